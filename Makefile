@@ -1,0 +1,62 @@
+PYTHON ?= python3
+
+DEV := $(CURDIR)/.dev
+BIN := $(DEV)/venv/bin
+COLLECTION := $(DEV)/collections/ansible_collections/bulwark/k8s
+SCENARIOS := baseline spod policy config_sync
+
+# These download their tools, so they cannot run offline.
+ONLINE_SANITY := ansible-doc changelog import pep8 pylint runtime-metadata validate-modules yamllint
+
+export PATH := $(BIN):$(PATH)
+export ANSIBLE_HOME := $(DEV)/ansible
+export ANSIBLE_COLLECTIONS_PATH := $(DEV)/collections
+export HYPOTHESIS_STORAGE_DIRECTORY := $(DEV)/cache/hypothesis
+
+.PHONY: demo plan test lint types sanity pytest molecule bench setup clean
+
+demo: setup
+	@"$(BIN)/python" -m tests.lab.demo
+
+plan: setup
+	"$(BIN)/ansible-playbook" -i examples/inventory.yml bulwark.k8s.plan
+
+test: lint types sanity pytest molecule
+
+lint: setup
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/ansible-lint" --offline
+
+types: setup
+	"$(BIN)/mypy"
+
+# ansible-test needs real files under ansible_collections/, and no git checkout around them that ignores them.
+sanity: setup
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && copy="$$work/ansible_collections/bulwark/k8s" && \
+	mkdir -p "$$copy" && tar -c --exclude=./.dev --exclude=./.git --exclude=./.ansible . | tar -x -C "$$copy" && \
+	cd "$$copy" && "$(BIN)/ansible-test" sanity --local $(addprefix --skip-test ,$(ONLINE_SANITY)) \
+		--python $$("$(BIN)/python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+
+pytest: setup
+	"$(BIN)/pytest" -q -n 2 $(ARGS)
+
+molecule: setup
+	for scenario in $(SCENARIOS); do \
+		"$(BIN)/python" -m tests.lab molecule test --scenario-name $$scenario || exit; \
+	done
+
+bench: setup
+	PYTHONPATH="$(DEV)/collections" "$(BIN)/python" -m tests.bench.readers
+
+setup: .dev/venv/installed
+	@mkdir -p "$(COLLECTION)"
+	@for part in galaxy.yml meta playbooks plugins roles; do ln -sfn ../../../../../$$part "$(COLLECTION)/$$part"; done
+
+.dev/venv/installed: requirements-dev.txt
+	$(PYTHON) -m venv .dev/venv
+	"$(BIN)/pip" install --quiet --requirement requirements-dev.txt
+	touch $@
+
+clean:
+	rm -rf .dev .ansible examples/output

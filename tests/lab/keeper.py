@@ -1,0 +1,126 @@
+"""Runs etcd and kube-apiserver for as long as its standard input stays open.
+
+The pipe closes however the owner ends, SIGKILL included, so the servers and their folder never outlive it.
+Prints one line of JSON once the API server is ready.
+"""
+
+import json
+import secrets
+import select
+import signal
+import socket
+import ssl
+import subprocess
+import sys
+import tempfile
+import urllib.request
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+_POLLS = 900
+_POLL_SECONDS = 0.1
+_ATTEMPTS = 3
+
+
+def main():
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(1))
+    # Another process may take a port between our choosing and binding it.
+    for _ in range(_ATTEMPTS):
+        with ExitStack() as stack:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bulwark-lab-")))
+            lab, servers = _start(folder, stack)
+            if _wait_until_ready(lab, servers):
+                print(json.dumps({**lab, "pids": [server.pid for server in servers]}), flush=True)
+                sys.stdin.read()
+                return
+            logs = "\n".join(log.read_text()[-2000:] for log in folder.glob("*.log"))
+    sys.exit(logs)
+
+
+def _start(folder, stack):
+    client, peer, secure = _free_ports(3)
+    etcd, peers = f"http://127.0.0.1:{client}", f"http://127.0.0.1:{peer}"
+    tokens = {"admin": secrets.token_hex(16), "nobody": secrets.token_hex(16)}
+    (folder / "tokens.csv").write_text(f"{tokens['admin']},admin,1,system:masters\n{tokens['nobody']},nobody,2\n")
+    (folder / "signing.key").write_bytes(_signing_key())
+    commands = [
+        [
+            "etcd",
+            "--data-dir=etcd",
+            f"--listen-client-urls={etcd}",
+            f"--advertise-client-urls={etcd}",
+            f"--listen-peer-urls={peers}",
+            f"--initial-advertise-peer-urls={peers}",
+            f"--initial-cluster=default={peers}",
+        ],
+        [
+            "kube-apiserver",
+            f"--etcd-servers={etcd}",
+            "--cert-dir=certs",
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            f"--secure-port={secure}",
+            "--endpoint-reconciler-type=none",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            "--service-account-issuer=https://lab.invalid",
+            "--service-account-key-file=signing.key",
+            "--service-account-signing-key-file=signing.key",
+            "--token-auth-file=tokens.csv",
+            "--authorization-mode=RBAC",
+            "--allow-privileged",
+            "--disable-admission-plugins=ServiceAccount",
+        ],
+    ]
+    servers = []
+    for command in commands:
+        log = stack.enter_context((folder / f"{command[0]}.log").open("w"))
+        server = stack.enter_context(
+            subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        )
+        stack.callback(server.kill)
+        servers.append(server)
+    lab = {
+        "url": f"https://127.0.0.1:{secure}",
+        "folder": str(folder),
+        "ca_file": str(folder / "certs" / "apiserver.crt"),
+        "tokens": tokens,
+    }
+    return lab, servers
+
+
+def _wait_until_ready(lab, servers):
+    for _ in range(_POLLS):
+        if select.select([sys.stdin], [], [], _POLL_SECONDS)[0]:
+            sys.exit(0)
+        if any(server.poll() is not None for server in servers):
+            return False
+        with suppress(OSError):
+            for path in ("/readyz", "/api/v1/namespaces/default"):
+                _get(lab, path)
+            return True
+    return False
+
+
+def _get(lab, path):
+    tls = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=lab["ca_file"]))
+    request = urllib.request.Request(lab["url"] + path, headers={"Authorization": f"Bearer {lab['tokens']['admin']}"})
+    urllib.request.build_opener(urllib.request.ProxyHandler({}), tls).open(request, timeout=5).close()
+
+
+def _free_ports(count):
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def _signing_key():
+    return ec.generate_private_key(ec.SECP256R1()).private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
+    )
+
+
+if __name__ == "__main__":
+    main()
