@@ -1,0 +1,62 @@
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: manifests
+short_description: Read Kubernetes objects from files, as kubectl does
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Reads YAML and JSON with kubectl's rules for scalars, lists and documents. C(docs/manifests.md) has the details.
+  - Text is never templated, so C({{ }}) in a manifest stays as it is.
+options:
+  _terms:
+    description: Files, folders or globs. Each must match a file.
+    type: list
+    elements: str
+    required: true
+  root:
+    description: The folder against which relative paths are resolved. It defaults to the playbook's folder.
+    type: str
+requirements:
+  - PyYAML
+  - rapidyaml
+"""
+
+EXAMPLES = r"""
+- name: List the names of the objects in a folder
+  ansible.builtin.debug:
+    msg: "{{ query('bulwark.k8s.manifests', 'manifests') | map(attribute='metadata.name') }}"
+"""
+
+RETURN = r"""
+_list:
+  description: The objects, with the items of a list in its place.
+  type: list
+  elements: dict
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils.core.data import Object, plain
+from ..module_utils.core.errors import BulwarkError
+from ..module_utils.core.manifests.reader import read_manifests
+from ..plugin_utils.filters import one_or_many
+
+
+class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.
+    def run(self, terms: list[Any], variables: Object | None = None, **options: Any) -> list[Object]:
+        self.set_options(var_options=variables, direct=options)
+        root = Path(self._loader.get_basedir(), plain(self.get_option("root") or ""))
+        paths = [str(path) for term in plain(terms) for path in one_or_many(term)]
+        try:
+            return [manifest.body for manifest in read_manifests(paths=paths, root=root)]
+        except BulwarkError as error:
+            message = str(error)
+        raise AnsibleLookupError(message)

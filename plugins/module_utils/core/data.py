@@ -1,0 +1,79 @@
+"""Plain data: the JSON values that every other module works on."""
+
+from __future__ import annotations
+
+import datetime
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from .errors import InputError
+
+Object = dict[str, Any]
+
+MAX_DEPTH = 128
+TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+INT64 = range(-(2**63), 2**63)
+
+_TYPE_NAMES = {
+    type(None): "null",
+    bool: "a boolean",
+    int: "a number",
+    float: "a number",
+    str: "a string",
+    list: "a list",
+    dict: "a map",
+}
+
+
+def type_name(value: object) -> str:
+    """Describe a value without showing it, since it may be a secret."""
+    return _TYPE_NAMES[type(value)]
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value under a chain of map keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def json_number(number: int | float) -> int | float:
+    """The number as Kubernetes holds it: a 64-bit integer if it is whole and fits, otherwise a float."""
+    if isinstance(number, int) and int(number) in INT64:
+        return int(number)
+    exact = Decimal(repr(float(number)) if isinstance(number, float) else number)
+    if not math.isfinite(exact):
+        raise InputError("JSON has no infinite or undefined numbers; quote the value if it is text")
+    if exact == exact.to_integral_value() and int(exact) in INT64:
+        return int(exact)
+    return float(exact)
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A deep copy made of exact JSON types, free of Ansible's lazy, tagged and vaulted ones."""
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, int | float):
+        return json_number(value)
+    if isinstance(value, Mapping | list | tuple) and depth >= MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    if isinstance(value, Mapping):
+        return {json_key(key): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, depth + 1) for item in value]
+    return _text(value.isoformat() if isinstance(value, datetime.date) else str(value))
+
+
+def json_key(key: object) -> str:
+    return str(key).lower() if isinstance(key, bool) else _text(str(key))
+
+
+def _text(value: str) -> str:
+    if value.isascii():
+        return str.__str__(value)
+    # Like Go, replace half of a surrogate pair, which no encoder would take.
+    return str.encode(value, "utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,29 @@
+"""Failures that reach the user as a message, never as a traceback."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+_PROBLEMS_SHOWN = 50
+
+
+class BulwarkError(Exception):
+    """A failure whose text is written for the user and holds no secret."""
+
+
+class InputError(BulwarkError):
+    """Malformed input. Carries every problem that was found, each starting with where it is."""
+
+    def __init__(self, *problems: str) -> None:
+        self.problems = problems
+        lines = list(problems[:_PROBLEMS_SHOWN])
+        if len(problems) > len(lines):
+            lines.append(f"... and {len(problems) - len(lines)} more problems")
+        super().__init__("\n".join(lines))
+
+
+def refuse(problems: Iterable[str]) -> None:
+    """Raise all the problems at once, if there are any."""
+    found = tuple(problems)
+    if found:
+        raise InputError(*found)

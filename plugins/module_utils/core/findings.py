@@ -1,0 +1,98 @@
+"""The one type in which every check reports."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .data import Object
+from .objects import Identity, Source
+
+Result = Literal["fail", "error", "warn", "skip"]
+
+SEVERITIES = ("critical", "high", "medium", "low", "info")
+_RESULTS: tuple[Result, ...] = ("fail", "error", "warn", "skip")
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    result: Result
+    policy: str
+    rule: str
+    severity: str
+    message: str
+    resource: Identity | None = None
+    source: Source | None = None
+    path: str = ""
+    title: str = ""
+    remedy: str = ""
+
+    @property
+    def blocks(self) -> bool:
+        return self.result in ("fail", "error")
+
+    @property
+    def fingerprint(self) -> str:
+        """The same in every run, wherever the object moves in its file and however the message is worded."""
+        parts = [self.policy, self.rule, self.resource.key if self.resource else None, self.path]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+    def as_dict(self) -> Object:
+        optional = {"title": self.title, "remedy": self.remedy, "source": self.source and self.source._asdict()}
+        return {
+            "result": self.result,
+            "policy": self.policy,
+            "rule": self.rule,
+            "severity": self.severity,
+            "message": self.message,
+            "resource": self.resource and self.resource.as_dict(),
+            "path": self.path,
+            "fingerprint": self.fingerprint,
+            **{name: value for name, value in optional.items() if value},
+        }
+
+    def __str__(self) -> str:
+        subject = " ".join(str(part) for part in (self.source, self.resource) if part)
+        said = f"{subject}: {self.message}" if subject else self.message
+        remedy = f" Remedy: {self.remedy}" if self.remedy else ""
+        return f"{self.result.upper()} {said} [{self.policy}/{self.rule}]{remedy}"
+
+
+def own_error(rule: str, message: str) -> Finding:
+    """A check could not be made, through no fault of any one object or policy."""
+    return Finding("error", "bulwark", rule, "high", message)
+
+
+@dataclass
+class Verdict:
+    """Everything that one check found. Passes are only counted."""
+
+    resources: int = 0
+    passes: int = 0
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return not any(finding.blocks for finding in self.findings)
+
+    def summary(self) -> dict[str, int]:
+        counts = Counter(finding.result for finding in self.findings)
+        return {"resources": self.resources, "pass": self.passes, **{result: counts[result] for result in _RESULTS}}
+
+    def ordered(self) -> list[Finding]:
+        """Worst first, so that a truncated list shows what matters. The order of the input plays no part."""
+        return sorted(
+            self.findings,
+            key=lambda finding: (
+                _RESULTS.index(finding.result),
+                SEVERITIES.index(finding.severity),
+                finding.policy,
+                finding.rule,
+                finding.resource or (),
+                finding.source or (),
+                finding.message,
+            ),
+        )

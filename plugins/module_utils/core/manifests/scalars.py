@@ -1,0 +1,85 @@
+"""What a YAML scalar means to kubectl, which follows neither YAML 1.1 nor 1.2 exactly."""
+
+from __future__ import annotations
+
+import base64
+import math
+import re
+from contextlib import suppress
+
+from ..data import INT64, json_key
+from ..errors import InputError
+
+Scalar = str | int | float | bool | None
+
+
+def _spelled(words: str, meaning: Scalar) -> dict[str, Scalar]:
+    return {form: meaning for word in words.split() for form in (word, word.title(), word.upper())}
+
+
+_WORDS: dict[str, Scalar] = {
+    **_spelled("y yes on true", True),
+    **_spelled("n no off false", False),
+    **_spelled("null ~", None),
+    **_spelled(".inf +.inf", math.inf),
+    **_spelled("-.inf", -math.inf),
+    **dict.fromkeys([".nan", ".NaN", ".NAN"], math.nan),
+    "": None,
+}
+_INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+|(?P<octal>0[0-7]*)|[1-9][0-9]{0,19})")
+_SIGNED_BINARY = re.compile(r"0b[-+][01]{1,63}")
+_FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_STANDARD_TAG = "tag:yaml.org,2002:"
+_TAGGED_TYPES = {"bool": (bool,), "int": (int,), "float": (int, float), "null": (type(None),)}
+
+
+def resolve_plain(text: str) -> Scalar:
+    """The meaning of a scalar written without quotes or a tag."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] not in "0123456789+-.":
+        return text
+    number = _number(text)
+    return text if number is None else number
+
+
+def resolve_tagged(text: str, tag: str) -> Scalar:
+    name = tag.removeprefix(_STANDARD_TAG) if tag.startswith(_STANDARD_TAG) else ""
+    if name == "binary":
+        with suppress(ValueError):
+            return base64.b64decode(text.replace("\n", ""), validate=True).decode(errors="replace")
+    elif name not in _TAGGED_TYPES:
+        return text
+    elif type(value := resolve_plain(text)) in _TAGGED_TYPES[name]:
+        return value
+    raise InputError(f"the value does not fit its tag !!{name}")
+
+
+def as_key(value: object) -> str:
+    """The JSON key that a YAML key becomes."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int) and value in INT64:
+        return json_key(value)
+    # kubectl rounds a float key to 32 bits, which keeps six digits for certain.
+    if isinstance(value, float) and (value == 0 or 1e-30 < abs(value) < 1e30) and float(f"{value:g}") == value:
+        return f"{value:g}"
+    if isinstance(value, dict | list):
+        raise InputError("a map or list cannot be a key; if this is text such as {{ name }}, put it in quotes")
+    raise InputError("this key is not read as text; put it in quotes")
+
+
+def _number(text: str) -> int | float | None:
+    digits = text.replace("_", "")
+    if match := _INTEGER.fullmatch(digits):
+        integer = int(digits, 8 if match["octal"] else 0)
+        if integer in INT64 or (digits[0].isdigit() and integer < 2**64):
+            return integer
+    if _SIGNED_BINARY.fullmatch(digits):
+        return int(digits[2:], 2)
+    if _FLOAT.fullmatch(digits):
+        # After a leading dot, an underscore must stand between digits. Python's rule is the same.
+        with suppress(ValueError):
+            number = float(text if text[0] == "." else digits)
+            return number if math.isfinite(number) else None
+    return None

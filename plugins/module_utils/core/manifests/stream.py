@@ -1,0 +1,98 @@
+"""Splits a file's text into documents, the way kubectl does."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Generator, Iterator
+from typing import NoReturn
+
+from ..data import TOO_DEEP, plain
+from ..errors import InputError
+from .document import Document, ParseError
+from .yaml_full import parse_full
+from .yaml_simple import parse_simple
+
+_SEPARATOR = re.compile(r"^---(.*)\n", re.MULTILINE)
+_NOT_SPACE = re.compile(r"\S")
+_NEXT_TOKEN = re.compile(r"[^\s,:]")
+
+
+def _not_json(constant: str) -> NoReturn:
+    raise ValueError(constant)
+
+
+_decode_json = json.JSONDecoder(parse_constant=_not_json).raw_decode
+
+
+def documents(text: str) -> Iterator[Document]:
+    text = text.replace("\r\n", "\n")
+    if not text.endswith("\n"):
+        text += "\n"
+    lines = _LineCounter(text)
+    start = 0
+    if text.startswith("{", _find(_NOT_SPACE, text, 0)):
+        start = yield from _json_documents(text, lines)
+    for separator in _SEPARATOR.finditer(text, start):
+        yield _yaml_document(text[start : separator.start()], lines.at(start))
+        if separator[1].strip()[:1] not in ("", "#"):
+            raise ParseError(lines.at(separator.start()), "only a comment may follow --- on its line")
+        start = separator.end()
+    yield _yaml_document(text[start:], lines.at(start))
+
+
+class _LineCounter:
+    """Turns rising offsets into line numbers, in one pass over the text."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._offset, self._line = text, 0, 1
+
+    def at(self, offset: int) -> int:
+        if offset > self._offset:
+            self._line += self._text.count("\n", self._offset, offset)
+            self._offset = offset
+        return self._line
+
+
+def _yaml_document(text: str, first_line: int) -> Document:
+    return parse_simple(text, first_line) or parse_full(text, first_line)
+
+
+def _json_documents(text: str, lines: _LineCounter) -> Generator[Document, None, int]:
+    """Yield JSON values, and return where YAML takes over: kubectl allows that until it has read two values."""
+    end = count = 0
+    while (start := _find(_NOT_SPACE, text, end)) < len(text):
+        try:
+            decoded, end = _decode_json(text, start)
+            value = plain(decoded)
+        except ValueError as error:
+            if count < 2:
+                break
+            raise ParseError(getattr(error, "lineno", lines.at(start)), "invalid JSON") from None
+        except RecursionError:
+            raise ParseError(lines.at(start), TOO_DEEP) from None
+        except InputError as error:
+            raise ParseError(lines.at(start), str(error)) from None
+        count += 1
+        has_items = isinstance(value, dict) and isinstance(value.get("items"), list)
+        yield Document(value, lines.at(start), list(map(lines.at, _item_offsets(text, start))) if has_items else ())
+    return end
+
+
+def _item_offsets(text: str, start: int) -> list[int]:
+    """Where each entry of `items` starts, in the valid JSON object at `start`."""
+    members = list(_child_offsets(text, start))
+    values = {_decode_json(text, key)[0]: value for key, value in zip(members[::2], members[1::2], strict=True)}
+    return list(_child_offsets(text, values["items"]))
+
+
+def _child_offsets(text: str, start: int) -> Iterator[int]:
+    position = _find(_NEXT_TOKEN, text, start + 1)
+    while text[position] not in "]}":
+        yield position
+        position = _find(_NEXT_TOKEN, text, _decode_json(text, position)[1])
+
+
+def _find(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.search(text, start)
+    return match.start() if match else len(text)

@@ -1,0 +1,81 @@
+"""A Kubernetes object, its identity, and where it came from."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .data import Object, dig
+
+CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
+NAMESPACE = ("", "Namespace")
+SECRET = ("", "Secret")
+
+
+class Source(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Identity(NamedTuple):
+    api_version: str
+    kind: str
+    namespace: str
+    name: str
+
+    @classmethod
+    def of(cls, body: Object) -> Identity:
+        metadata = body.get("metadata") or {}
+        name = metadata.get("name") or metadata.get("generateName") or ""
+        return cls(body["apiVersion"], body["kind"], metadata.get("namespace") or "", name)
+
+    @property
+    def group_kind(self) -> tuple[str, str]:
+        return self.api_version.rpartition("/")[0], self.kind
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """Equal for the same stored object, whichever API version names it."""
+        return *self.group_kind, self.namespace, self.name
+
+    def as_dict(self) -> dict[str, str]:
+        return {"apiVersion": self.api_version, "kind": self.kind, "namespace": self.namespace, "name": self.name}
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+class Manifest(NamedTuple):
+    body: Object
+    origin: Source | str
+    """A place in a file, or the option that held the object, such as `resources[2]`."""
+
+    @property
+    def identity(self) -> Identity:
+        return Identity.of(self.body)
+
+    @property
+    def source(self) -> Source | None:
+        return self.origin if isinstance(self.origin, Source) else None
+
+    def placed(self, *, namespaced: bool, default_namespace: str) -> Manifest:
+        """The manifest with the namespace that the API server would give it."""
+        written = dig(self.body, "metadata", "namespace") or ""
+        wanted = (written or default_namespace) if namespaced else ""
+        if wanted == written:
+            return self
+        metadata = {**(self.body.get("metadata") or {}), "namespace": wanted}
+        if not wanted:
+            del metadata["namespace"]
+        return self._replace(body={**self.body, "metadata": metadata})
+
+
+def defined_kind(crd: Object) -> tuple[str, str]:
+    """The group and kind that a CustomResourceDefinition adds."""
+    return str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))
+
+
+def defines_namespaced_kind(crd: Object) -> bool:
+    return bool(dig(crd, "spec", "scope") != "Cluster")

@@ -1,0 +1,153 @@
+"""Small, composable checks of a value's shape.
+
+A check takes a value and its path, and yields one message per problem, so that all problems come at once.
+"""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from .data import INT64, type_name
+from .errors import InputError
+
+Check = Callable[[Any, str], Iterator[str]]
+
+
+def anything(value: Any, path: str) -> Iterator[str]:
+    yield from ()
+
+
+def string(value: Any, path: str) -> Iterator[str]:
+    if not isinstance(value, str):
+        hint = "; put it in quotes" if isinstance(value, int | float) else ""
+        yield f"{path}: must be a string, not {type_name(value)}{hint}"
+
+
+def boolean(value: Any, path: str) -> Iterator[str]:
+    if not isinstance(value, bool):
+        yield f"{path}: must be true or false, not {type_name(value)}"
+
+
+def integer(allowed: range = INT64) -> Check:
+    def check(value: Any, path: str) -> Iterator[str]:
+        if type(value) is not int:
+            yield f"{path}: must be an integer, not {'a fraction' if type(value) is float else type_name(value)}"
+        elif value not in allowed:
+            yield f"{path}: must be between {allowed[0]} and {allowed[-1]}"
+
+    return check
+
+
+def then(*checks: Check) -> Check:
+    """Run checks in order up to the first that finds a problem, so that each can rely on the ones before."""
+
+    def check(value: Any, path: str) -> Iterator[str]:
+        for step in checks:
+            problems = list(step(value, path))
+            if problems:
+                yield from problems
+                return
+
+    return check
+
+
+def satisfies(predicate: Callable[[Any], object], expectation: str) -> Check:
+    def check(value: Any, path: str) -> Iterator[str]:
+        if not predicate(value):
+            yield f"{path}: {expectation}"
+
+    return check
+
+
+def parsed_by(parse: Callable[[Any], object]) -> Check:
+    """Accept what `parse` takes without an InputError."""
+
+    def check(value: Any, path: str) -> Iterator[str]:
+        try:
+            parse(value)
+        except InputError as error:
+            yield from (f"{path}: {problem}" for problem in error.problems)
+
+    return check
+
+
+def matching(pattern: str, expectation: str) -> Check:
+    return then(string, satisfies(re.compile(pattern).fullmatch, expectation))
+
+
+not_empty = satisfies(len, "must not be empty")
+word = then(string, not_empty)
+
+
+def one_of(*choices: str) -> Check:
+    def check(value: Any, path: str) -> Iterator[str]:
+        if value not in choices:
+            yield f"{path}: {value!r} is not one of {', '.join(filter(None, choices))}{suggestion(value, choices)}"
+
+    return then(string, check)
+
+
+def list_of(item: Check) -> Check:
+    def check(value: Any, path: str) -> Iterator[str]:
+        if not isinstance(value, list):
+            yield f"{path}: must be a list, not {type_name(value)}"
+            return
+        for index, entry in enumerate(value):
+            yield from item(entry, f"{path}[{index}]")
+
+    return check
+
+
+def set_of(item: Check, key: str | None = None) -> Check:
+    """A list in which no string, or no map's `key` field, is repeated."""
+
+    def check(value: Any, path: str) -> Iterator[str]:
+        seen = set()
+        for index, entry in enumerate(value):
+            identity = entry.get(key) if key else entry
+            if identity is not None and identity in seen:
+                yield f"{path}[{index}]: {identity!r} is listed twice"
+            seen.add(identity)
+
+    return then(list_of(item), check)
+
+
+def map_of(item: Check) -> Check:
+    def check(value: Any, path: str) -> Iterator[str]:
+        for key, entry in value.items():
+            yield from item(entry, _child(path, key))
+
+    return then(_is_map, check)
+
+
+def record(fields: Mapping[str, Check], required: Collection[str] = (), *, closed: bool = True) -> Check:
+    """A map with named fields. As in Kubernetes, a null field counts as absent."""
+
+    def check(value: Any, path: str) -> Iterator[str]:
+        for name, entry in value.items():
+            if name not in fields:
+                if closed:
+                    yield f"{_child(path, name)}: unknown field{suggestion(name, fields)}"
+            elif entry is not None:
+                yield from fields[name](entry, _child(path, name))
+        yield from (f"{_child(path, name)}: is required" for name in required if value.get(name) is None)
+
+    return then(_is_map, check)
+
+
+def suggestion(given: str, valid: Collection[str]) -> str:
+    by_lower_case = {name.lower(): name for name in valid}
+    nearest = difflib.get_close_matches(given.lower(), by_lower_case, n=1, cutoff=0.5)
+    return f"; did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
+
+
+def _is_map(value: Any, path: str) -> Iterator[str]:
+    if not isinstance(value, dict):
+        yield f"{path}: must be a map, not {type_name(value)}"
+
+
+def _child(path: str, name: str) -> str:
+    return f"{path}.{name}" if path else name
