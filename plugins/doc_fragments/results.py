@@ -1,0 +1,43 @@
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  dest:
+    description:
+      - A file for the whole result, as versioned JSON. Missing folders are created.
+      - It is also written in check mode and when the task fails, and writing it is not a change.
+    type: path
+  max_findings:
+    description: How many findings the task returns, worst first. O(dest) always gets all of them.
+    type: int
+    default: 200
+"""
+
+    FAIL_ON = r"""
+options:
+  fail_on:
+    description: Which findings fail the task. Malformed input fails it in any case.
+    type: str
+    default: violation
+    choices:
+      violation: A C(fail) or an C(error).
+      error: Only an C(error), which means that something could not be checked.
+      never: None. Read RV(ignore:passed) instead.
+attributes:
+  check_mode:
+    description: Can run in check mode.
+    details: It changes nothing, so it behaves the same.
+    support: full
+  diff_mode:
+    description: Shows what it changes in diff mode.
+    details: It changes nothing.
+    support: N/A
+  idempotent:
+    description: A second run with the same input reports no change.
+    support: full
+"""

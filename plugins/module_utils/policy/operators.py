@@ -1,0 +1,122 @@
+"""What each `cond` means for two values that are both present."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..core.data import type_name
+from ..core.errors import BulwarkError, InputError
+from ..core.libraries import re2
+
+Number = int | Fraction
+
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,64}(?:\.[0-9]{0,64})?|\.[0-9]{1,64})(?:[eE][-+]?[0-9]{1,3})?")
+
+
+class EvaluationError(BulwarkError):
+    """A rule has no verdict for an object. The text names types and never values, which may be secret."""
+
+
+class SpelledNumber(NamedTuple):
+    """An entry of `floatSlice`: it equals a number by value and a string by spelling."""
+
+    value: Fraction
+    spelling: str
+
+
+def parse_decimal(text: str) -> Fraction:
+    if not _DECIMAL.fullmatch(text):
+        raise InputError('must be a decimal number such as "1.5"')
+    return Fraction(text)
+
+
+def as_number(value: Any) -> Number | None:
+    """The exact decimal value, so that 3 * 0.1 equals 0.3. A boolean is not a number."""
+    if type(value) is int or type(value) is Fraction:
+        return value
+    return Fraction(repr(value)) if type(value) is float else None
+
+
+def described(value: Any) -> str:
+    return "a number" if type(value) is Fraction else type_name(value)
+
+
+@lru_cache(maxsize=1024)
+def compile_regex(pattern: str) -> Any:
+    if len(pattern) > 1 and pattern[0] == pattern[-1] == "/":
+        pattern = pattern[1:-1]
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = True
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        # After its colon, RE2's message quotes the pattern, which a valueRef may have read from a Secret.
+        reason = error.args[0].decode(errors="replace").partition(":")[0]
+        raise InputError(f"is not a regular expression in RE2 syntax: {reason}") from None
+
+
+def _same(left: Any, right: Any) -> bool:
+    if type(right) is SpelledNumber:
+        return left == right.spelling if type(left) is str else as_number(left) == right.value
+    if type(left) is not type(right):
+        number = as_number(left)
+        return number is not None and number == as_number(right)
+    if type(left) is list:
+        return len(left) == len(right) and all(map(_same, left, right))
+    if type(left) is dict:
+        return left.keys() == right.keys() and all(_same(value, right[key]) for key, value in left.items())
+    return bool(left == right)
+
+
+def _equal(left: Any, right: Any) -> bool:
+    if type(left) is not type(right) and left is not None and right is not None and described(left) != described(right):
+        raise EvaluationError(f"cannot compare {described(left)} with {described(right)}")
+    return _same(left, right)
+
+
+def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    def holds(left: Any, right: Any) -> bool:
+        if type(left) is str and type(right) is str:
+            return compare(left, right)  # The order of code points is the order of their UTF-8 bytes.
+        left_number, right_number = as_number(left), as_number(right)
+        if left_number is None or right_number is None:
+            raise EvaluationError(f"needs two numbers or two strings, not {described(left)} and {described(right)}")
+        return compare(left_number, right_number)
+
+    return holds
+
+
+def _is_in(left: Any, right: Any) -> bool:
+    if type(right) is not list:
+        raise EvaluationError(f"needs a list to look in, not {described(right)}")
+    return any(_same(left, entry) for entry in right)
+
+
+def _has_match(left: Any, right: Any) -> bool:
+    if type(left) is not str or type(right) is not str:
+        raise EvaluationError(f"needs two strings, not {described(left)} and {described(right)}")
+    try:
+        return compile_regex(right).search(left.encode()) is not None
+    except InputError as error:
+        raise EvaluationError(f"the pattern {error}") from None
+
+
+PRESENCE_TESTS = {"Exist": True, "NotExist": False}
+
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "Equal": _equal,
+    "NotEqual": lambda left, right: not _equal(left, right),
+    "Gt": _ordering(operator.gt),
+    "Gte": _ordering(operator.ge),
+    "Lt": _ordering(operator.lt),
+    "Lte": _ordering(operator.le),
+    "In": _is_in,
+    "NotIn": lambda left, right: not _is_in(left, right),
+    "Regex": _has_match,
+}

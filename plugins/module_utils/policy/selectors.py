@@ -1,0 +1,76 @@
+"""Which objects a policy is about."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.data import Object, dig
+from ..core.labels import LabelRequirement, label_requirements
+from ..core.objects import Identity
+
+
+@dataclass(frozen=True, slots=True)
+class FieldRequirement:
+    keys: tuple[str, ...]
+    operator: str
+    values: frozenset[str]
+
+    def matches(self, body: Object) -> bool:
+        """A field that is not a string, or lies under something that is not a map, matches no operator."""
+        value: Any = body
+        for key in self.keys:
+            if value is not None and not isinstance(value, dict):
+                return False
+            if value is None or key not in value:
+                return self.operator == "DoesNotExist" or (self.operator == "NotIn" and "" not in self.values)
+            value = value[key]
+        if not isinstance(value, str):
+            return False
+        return (not self.values or value in self.values) == (self.operator in ("In", "Exists"))
+
+
+@dataclass(frozen=True, slots=True)
+class ResourceSelector:
+    api_version: str
+    kind: str
+    namespace: str
+    name: str
+    labels: tuple[LabelRequirement, ...]
+    fields: tuple[FieldRequirement, ...]
+
+    def matches(self, identity: Identity, body: Object) -> bool:
+        """Whether an object of this selector's apiVersion and kind is selected."""
+        if self.namespace and self.namespace != identity.namespace:
+            return False
+        if self.name:
+            return self.name == identity.name
+        if self.labels:
+            labels = dig(body, "metadata", "labels") or {}
+            if not all(label.matches(labels) for label in self.labels):
+                return False
+        return not self.fields or all(field.matches(body) for field in self.fields)
+
+
+def compile_selector(written: Object) -> ResourceSelector:
+    exact = [(field, "In", [value]) for field, value in (dig(written, "fieldSelector", "matchFields") or {}).items()]
+    expressions = [
+        (entry["field"], entry["operator"], entry.get("value") or [])
+        for entry in dig(written, "fieldSelector", "matchExpressions") or []
+    ]
+    return ResourceSelector(
+        api_version=written["apiVersion"],
+        kind=written["kind"],
+        namespace=written.get("namespace") or "",
+        name=written.get("name") or "",
+        labels=label_requirements(written.get("labelSelector") or {}),
+        fields=tuple(
+            FieldRequirement(_keys(field), operator, frozenset(values))
+            for field, operator, values in exact + expressions
+        ),
+    )
+
+
+def _keys(field: str) -> tuple[str, ...]:
+    parent, marker, annotation = field.partition(".annotations.")
+    return (*parent.split("."), "annotations", annotation) if marker else tuple(field.split("."))

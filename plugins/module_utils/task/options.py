@@ -1,0 +1,65 @@
+"""Argument specs that several modules share. Each has a documentation fragment of the same name."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.module_utils.basic import env_fallback
+
+ArgumentSpec = dict[str, dict[str, Any]]
+
+
+def _from_environment(prefix: str, spec: ArgumentSpec) -> ArgumentSpec:
+    return {
+        name: option
+        | {"fallback": (env_fallback, [prefix + key.upper() for key in (name, *option.get("aliases", []))])}
+        for name, option in spec.items()
+    }
+
+
+RESULTS: ArgumentSpec = {"dest": {"type": "path"}, "max_findings": {"type": "int", "default": 200}}
+
+FAIL_ON: ArgumentSpec = {"fail_on": {"type": "str", "default": "violation", "choices": ["violation", "error", "never"]}}
+
+INPUTS: ArgumentSpec = {
+    "policies": {"type": "list", "elements": "dict", "default": []},
+    "policy_paths": {"type": "list", "elements": "path", "default": []},
+    "resources": {"type": "list", "elements": "dict", "default": []},
+    "resource_paths": {"type": "list", "elements": "path", "default": []},
+    "root": {"type": "path", "default": "."},
+    "namespace": {"type": "str", "default": "default"},
+}
+
+_PROXY_HEADERS: ArgumentSpec = {
+    "proxy_basic_auth": {"type": "str", "no_log": True},
+    "basic_auth": {"type": "str", "no_log": True},
+    "user_agent": {"type": "str"},
+}
+
+CONNECTION: ArgumentSpec = {
+    **_from_environment(
+        "K8S_AUTH_",
+        {
+            "kubeconfig": {"type": "raw"},
+            "context": {"type": "str"},
+            "host": {"type": "str"},
+            "api_key": {"type": "str", "no_log": True},
+            "username": {"type": "str"},
+            "password": {"type": "str", "no_log": True},
+            "validate_certs": {"type": "bool", "aliases": ["verify_ssl"]},
+            "ca_cert": {"type": "path", "aliases": ["ssl_ca_cert"]},
+            "client_cert": {"type": "path", "aliases": ["cert_file"]},
+            "client_key": {"type": "path", "aliases": ["key_file"], "no_log": False},
+            "proxy": {"type": "str"},
+            "no_proxy": {"type": "str"},
+            "persist_config": {"type": "bool"},
+            "impersonate_user": {"type": "str"},
+            "impersonate_groups": {"type": "list", "elements": "str"},
+        },
+    ),
+    "proxy_headers": {
+        "type": "dict",
+        "apply_defaults": True,
+        "options": _from_environment("K8S_AUTH_PROXY_HEADERS_", _PROXY_HEADERS),
+    },
+}

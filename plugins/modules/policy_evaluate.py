@@ -1,0 +1,110 @@
+#!/usr/bin/python
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: policy_evaluate
+short_description: Check manifests against ClusterValidatePolicy rules, without a cluster
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Runs every rule on every object that its policy selects, and reports all findings.
+  - Objects are judged as written, without the defaults that an API server would add.
+  - A rule that cannot be evaluated is an C(error), and so is a run in which no rule applied at all.
+extends_documentation_fragment:
+  - bulwark.k8s.inputs
+  - bulwark.k8s.results
+  - bulwark.k8s.results.fail_on
+options:
+  operation:
+    description: The operation to judge the objects for.
+    type: str
+    default: CREATE
+    choices: [CREATE, UPDATE, DELETE, CONNECT]
+  old_resources:
+    description:
+      - The objects as they were before an O(operation=UPDATE), paired by group, kind, namespace and name.
+      - A rule that reads the old object gives an C(error) for an object that has none here.
+    type: list
+    elements: dict
+    default: []
+seealso:
+  - module: bulwark.k8s.gated_apply
+  - plugin: bulwark.k8s.policy_findings
+    plugin_type: filter
+"""
+
+EXAMPLES = r"""
+- name: Check a folder of manifests
+  bulwark.k8s.policy_evaluate:
+    policy_paths: [policies]
+    resource_paths: [manifests]
+    dest: output/result.json
+
+- name: Ask whether a namespace may be deleted
+  bulwark.k8s.policy_evaluate:
+    policy_paths: [policies]
+    operation: DELETE
+    resources:
+      - {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+    fail_on: error
+  register: deletion
+"""
+
+RETURN = r"""
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+"""
+
+from ..module_utils.core.manifests.reader import read_manifests
+from ..module_utils.policy.offline import evaluate_offline
+from ..module_utils.policy.schema import OPERATIONS
+from ..module_utils.task.inputs import given_policies, given_resources
+from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.options import FAIL_ON, INPUTS, RESULTS, ArgumentSpec
+
+ARGUMENT_SPEC: ArgumentSpec = {
+    **INPUTS,
+    **RESULTS,
+    **FAIL_ON,
+    "operation": {"type": "str", "default": "CREATE", "choices": list(OPERATIONS)},
+    "old_resources": {"type": "list", "elements": "dict", "default": []},
+}
+
+
+def run(module: BulwarkModule) -> Report:
+    params = module.params
+    old = read_manifests(params["old_resources"], option="old_resources")
+    return Report(
+        evaluate_offline(given_policies(params), given_resources(params), old, params["operation"], params["namespace"])
+    )
+
+
+def main() -> None:
+    BulwarkModule("policy_evaluate", ARGUMENT_SPEC).run(run)
+
+
+if __name__ == "__main__":
+    main()
