@@ -1,0 +1,111 @@
+#!/usr/bin/python
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: spod_config
+short_description: Validate and render the Security Profiles Operator's configuration
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Builds the SecurityProfilesOperatorDaemon (SPOD) for an operator version, without a cluster.
+  - Fails on a seccomp allow list that would make the operator delete every profile, and warns about any other.
+extends_documentation_fragment:
+  - bulwark.k8s.results
+  - bulwark.k8s.results.fail_on
+options:
+  spec:
+    description:
+      - Any of the 20 core fields, by the names that operators 0.8 to 0.10 use. C(docs/spod.md) lists them.
+      - A null field counts as not given.
+    type: dict
+    default: {}
+  operator_version:
+    description:
+      - The operator's version, from V(0.8) to V(1.0). It decides the layout of RV(manifest).
+      - Quote it, because YAML reads a bare C(0.10) as 0.1.
+    type: str
+    required: true
+  namespace:
+    description: The operator's namespace. On OpenShift that is V(openshift-security-profiles).
+    type: str
+    default: security-profiles-operator
+seealso:
+  - plugin: bulwark.k8s.spod_manifest
+    plugin_type: filter
+"""
+
+EXAMPLES = r"""
+- name: Render a SPOD with the log enricher on
+  bulwark.k8s.spod_config:
+    operator_version: "0.10.1"
+    spec:
+      enableLogEnricher: true
+      verbosity: 1
+  register: spod
+"""
+
+RETURN = r"""
+manifest:
+  description: The object to apply. Its spec holds only what O(spec) gave.
+  returned: when the input is valid
+  type: dict
+effective_spec:
+  description: The spec with the CRD's defaults and the values that the operator creates a SPOD with.
+  returned: when the input is valid
+  type: dict
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+"""
+
+from ..module_utils.core.data import plain
+from ..module_utils.spod.config import DEFAULT_NAMESPACE, configure
+from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
+
+ARGUMENT_SPEC: ArgumentSpec = {
+    **RESULTS,
+    **FAIL_ON,
+    "spec": {"type": "dict", "default": {}},
+    "operator_version": {"type": "str", "required": True},
+    "namespace": {"type": "str", "default": DEFAULT_NAMESPACE},
+}
+
+
+def run(module: BulwarkModule) -> Report:
+    params = module.params
+    config = configure(plain(params["spec"]), params["operator_version"], params["namespace"])
+    for finding in config.verdict.findings:
+        if finding.result == "warn":
+            module.warn(finding.message)
+    return Report(config.verdict, {"manifest": config.manifest, "effective_spec": config.effective_spec})
+
+
+def main() -> None:
+    BulwarkModule("spod_config", ARGUMENT_SPEC).run(run)
+
+
+if __name__ == "__main__":
+    main()
