@@ -1,0 +1,73 @@
+"""Finds where a cluster serves each kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote
+
+from ..core.data import Object, dig
+from ..core.objects import Identity, defined_kind, defines_namespaced_kind
+from ..core.schema import suggestion
+from .api import Api, StatusError
+
+
+class Endpoint(NamedTuple):
+    plural: str
+    namespaced: bool
+
+    def path(self, identity: Identity) -> str:
+        steps = ["namespaces", identity.namespace] if self.namespaced else []
+        steps += [self.plural, identity.name]
+        return "/".join([_version_path(identity.api_version), *(quote(step, safe="") for step in steps)])
+
+
+class Discovery:
+    """Asks only about the API versions that are used, so that a broken aggregated API harms no other."""
+
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._served: dict[str, dict[str, Endpoint] | StatusError] = {}
+        self._expected: dict[tuple[str, str], Endpoint] = {}
+
+    def expect(self, crd: Object) -> None:
+        """Count a CRD's kinds as known, whether or not the cluster has it yet."""
+        self._expected.update(_defined_endpoints(crd))
+
+    def endpoint(self, identity: Identity) -> Endpoint:
+        api_version, kind = identity.api_version, identity.kind
+        if expected := self._expected.get((api_version, kind)):
+            return expected
+        if api_version not in self._served:
+            self._served[api_version] = self._fetch(api_version)
+        served = self._served[api_version]
+        if isinstance(served, StatusError):
+            raise served
+        if kind not in served:
+            hint = suggestion(kind, served) or "; is its CRD or operator installed?"
+            raise StatusError(404, {"message": f"the cluster does not serve {kind} in {api_version}{hint}"})
+        return served[kind]
+
+    def _fetch(self, api_version: str) -> dict[str, Endpoint] | StatusError:
+        try:
+            resources = self._api.request("GET", _version_path(api_version)).body.get("resources") or []
+        except StatusError as error:
+            return {} if error.code == 404 else error
+        return {
+            resource["kind"]: Endpoint(resource["name"], resource["namespaced"])
+            for resource in resources
+            if "/" not in resource["name"]
+        }
+
+
+def _defined_endpoints(crd: Object) -> Iterator[tuple[tuple[str, str], Endpoint]]:
+    group, kind = defined_kind(crd)
+    plural, versions = dig(crd, "spec", "names", "plural"), dig(crd, "spec", "versions")
+    if isinstance(plural, str) and plural.replace("-", "").isalnum() and isinstance(versions, list):
+        for version in versions:
+            if dig(version, "served"):
+                yield (f"{group}/{dig(version, 'name')}", kind), Endpoint(plural, defines_namespaced_kind(crd))
+
+
+def _version_path(api_version: str) -> str:
+    return f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"

@@ -1,0 +1,61 @@
+"""Reads, applies and deletes single objects."""
+
+from __future__ import annotations
+
+from ..core.data import Object
+from ..core.schema import matching, record
+from .api import Api, Reply, StatusError
+
+_PATH_STEP = matching(r"(?!\.\.?$)[^/%]+", "must not be empty, . or .., or contain / or %")
+
+ADDRESSABLE = record(
+    {
+        "apiVersion": matching(r"(?:[a-z0-9][-a-z0-9.]*/)?[a-z0-9][-a-z0-9]*", "must be a version or group/version"),
+        "metadata": record(
+            {"name": _PATH_STEP, "namespace": matching(r"[-a-z0-9]*", "must be a namespace name")},
+            required=["name"],
+            closed=False,
+        ),
+    },
+    required=["metadata"],
+    closed=False,
+)
+"""What an object needs so that its URL names it and nothing else."""
+
+
+class Store:
+    """Each write takes `dry_run` and `seen`: the live object that it was decided on, which must not have changed."""
+
+    def __init__(self, api: Api, field_manager: str) -> None:
+        self._api = api
+        self._field_manager = field_manager
+
+    def get(self, path: str) -> Object | None:
+        try:
+            return self._api.request("GET", path).body
+        except StatusError as error:
+            if error.code == 404:
+                return None
+            raise
+
+    def apply(self, path: str, body: Object, *, seen: Object | None, force: bool, dry_run: bool) -> Reply:
+        query = {"fieldManager": self._field_manager, "fieldValidation": "Strict", "force": str(force).lower()}
+        if dry_run:
+            query["dryRun"] = "All"
+        guarded = {**body, "metadata": {**body["metadata"], **_preconditions(seen)}}
+        return self._api.request("PATCH", path, query, guarded, "application/apply-patch+yaml")
+
+    def delete(self, path: str, *, seen: Object | None, dry_run: bool) -> Reply:
+        options = {
+            "apiVersion": "v1",
+            "kind": "DeleteOptions",
+            "propagationPolicy": "Background",
+            "preconditions": _preconditions(seen),
+            "dryRun": ["All"] if dry_run else [],
+        }
+        return self._api.request("DELETE", path, body=options)
+
+
+def _preconditions(seen: Object | None) -> Object:
+    metadata = seen["metadata"] if seen else {}
+    return {name: metadata[name] for name in ("uid", "resourceVersion") if name in metadata}

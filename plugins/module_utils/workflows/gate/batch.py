@@ -1,0 +1,58 @@
+"""Turns manifests into changes that each have one address on the cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ...cluster.api import StatusError
+from ...cluster.discovery import Discovery
+from ...cluster.store import ADDRESSABLE
+from ...core.errors import InputError, refuse
+from ...core.objects import CRD, Manifest
+from ...core.secrets import SECRET_SCHEMA, is_secret, with_string_data_encoded
+from .change import Change, without_server_metadata
+
+
+def prepare(manifests: Iterable[Manifest], *, deleting: bool) -> list[Change]:
+    """Everything that needs no cluster."""
+    given = list(manifests)
+    if not given:
+        raise InputError("there are no objects to apply or delete")
+    refuse(f"{manifest.origin}: {problem}" for manifest in given for problem in _problems(manifest))
+    return [Change(_sendable(manifest), deleting) for manifest in given]
+
+
+def locate(changes: list[Change], discovery: Discovery, default_namespace: str) -> None:
+    for change in changes:
+        if change.identity.group_kind == CRD:
+            discovery.expect(change.manifest.body)
+    for change in changes:
+        try:
+            endpoint = discovery.endpoint(change.identity)
+        except StatusError as error:
+            change.report("error", "discovery", str(error))
+            continue
+        change.manifest = change.manifest.placed(namespaced=endpoint.namespaced, default_namespace=default_namespace)
+        change.path = endpoint.path(change.identity)
+    refuse(_repeats(changes))
+
+
+def _problems(manifest: Manifest) -> Iterator[str]:
+    yield from ADDRESSABLE(manifest.body, "")
+    if is_secret(manifest.body):
+        yield from SECRET_SCHEMA(manifest.body, "")
+
+
+def _sendable(manifest: Manifest) -> Manifest:
+    """A manifest saved from `kubectl get` carries metadata that an apply must not."""
+    body = without_server_metadata(manifest.body)
+    return manifest._replace(body=with_string_data_encoded(body) if is_secret(body) else body)
+
+
+def _repeats(changes: list[Change]) -> Iterator[str]:
+    """Two versions of one object would each be dry-run without the other, and undo each other on every run."""
+    first_seen: dict[tuple[str, ...], Change] = {}
+    for change in changes:
+        first = first_seen.setdefault(change.identity.key, change)
+        if first is not change:
+            yield f"{change.manifest.origin}: {change.identity} is also given at {first.manifest.origin}"

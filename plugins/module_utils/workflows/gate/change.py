@@ -1,0 +1,103 @@
+"""One object's way through the gate."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...core.data import Object
+from ...core.findings import Finding, Result
+from ...core.manifests.writer import to_yaml
+from ...core.objects import CRD, NAMESPACE, Identity, Manifest
+from ...core.secrets import masked, scrubbed
+from ...policy.conditions import Request
+
+_SERVER_METADATA = frozenset(["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"])
+
+
+@dataclass(eq=False)
+class Change:
+    manifest: Manifest
+    deleting: bool
+    path: str = ""
+    """Empty if the cluster does not serve the kind."""
+    live: Object | None = None
+    stored: Object | None = None
+    """What the server would store. None until a dry run has succeeded."""
+    written: bool | None = False
+    """None if a write was sent and its outcome is unknown."""
+    findings: list[Finding] = field(default_factory=list)
+    """What the server had to say."""
+
+    @property
+    def identity(self) -> Identity:
+        return self.manifest.identity
+
+    @property
+    def is_foundation(self) -> bool:
+        """Other objects may need this one before the server will look at them."""
+        return self.identity.group_kind in (NAMESPACE, CRD)
+
+    @property
+    def refused(self) -> bool:
+        return any(finding.blocks for finding in self.findings)
+
+    @property
+    def action(self) -> Literal["create", "update", "delete", "none"]:
+        if self.deleting:
+            return "delete" if self.refused or (self.live and not is_terminating(self.live)) else "none"
+        if self.live is None:
+            return "create"
+        return "none" if self.stored and same_content(self.live, self.stored) else "update"
+
+    def request(self) -> Request | None:
+        """What policy is asked: about the dry run's result if there is one, otherwise about the object as written."""
+        if self.deleting:
+            return Request(self.manifest._replace(body=self.live), "DELETE") if self.live else None
+        proposed = self.manifest._replace(body=self.stored) if self.stored else self.manifest
+        return Request(proposed, "UPDATE", self.live) if self.live else Request(proposed, "CREATE")
+
+    def report(self, result: Result, rule: str, message: str, remedy: str = "") -> None:
+        self.findings.append(
+            Finding(
+                result=result,
+                policy="api-server",
+                rule=rule,
+                severity="low" if result == "warn" else "high",
+                message=message,
+                resource=self.identity,
+                source=self.manifest.source,
+                remedy=remedy,
+            )
+        )
+
+    def quoted(self, said_by_server: object) -> str:
+        return scrubbed(str(said_by_server), self.manifest.body, self.live, self.stored)
+
+    def diff(self) -> dict[str, str]:
+        before = self.live and without_server_metadata(self.live)
+        after = None if self.deleting else without_server_metadata(self.stored or self.manifest.body)
+        return {
+            "before_header": str(self.identity),
+            "after_header": str(self.identity) + ("" if self.stored or self.deleting else " (as written)"),
+            "before": to_yaml([masked(before)]) if before else "",
+            "after": to_yaml([masked(after, before)]) if after else "",
+        }
+
+
+def is_terminating(live: Object) -> bool:
+    return bool(live["metadata"].get("deletionTimestamp"))
+
+
+def without_server_metadata(body: Object) -> Object:
+    return {
+        **body,
+        "metadata": {name: value for name, value in body["metadata"].items() if name not in _SERVER_METADATA},
+    }
+
+
+def same_content(first: Object, second: Object) -> bool:
+    # Compared as JSON, because to Python true equals 1.
+    left, right = (json.dumps(without_server_metadata(body), sort_keys=True) for body in (first, second))
+    return left == right

@@ -1,0 +1,53 @@
+"""Describes what a gated apply did, and what it did not."""
+
+from __future__ import annotations
+
+from ...core.data import Object
+from ...core.findings import Verdict
+from .change import Change
+
+_CHANGES_SHOWN = 50
+_PAST_TENSE = {"create": "created", "update": "updated", "delete": "deleted"}
+
+
+class Outcome:
+    def __init__(self, changes: list[Change], verdict: Verdict, check_mode: bool) -> None:
+        self.verdict = verdict
+        self._changes = [change for change in changes if change.action != "none"]
+        self._unchanged = len(changes) - len(self._changes)
+        self._only_predicted = check_mode and verdict.passed
+        self._effective = [change for change in self._changes if self._only_predicted or change.written is not False]
+
+    @property
+    def changed(self) -> bool:
+        return bool(self._effective)
+
+    def details(self) -> Object:
+        changes = [
+            {"action": change.action, "resource": change.identity.as_dict(), "written": change.written}
+            for change in self._changes
+        ]
+        return {"changes": changes, "unchanged": self._unchanged}
+
+    def diff(self) -> list[dict[str, str]]:
+        return [change.diff() for change in self._effective]
+
+    def lines(self) -> list[str]:
+        if not self.verdict.passed and not self.changed:
+            return ["Refused: nothing was written."]
+        listed = [self._line(change) for change in self._changes[:_CHANGES_SHOWN]]
+        if len(self._changes) > len(listed):
+            listed.append(f"... and {len(self._changes) - len(listed)} more changes")
+        return [self._headline(), *listed]
+
+    def _headline(self) -> str:
+        total = len(self._changes)
+        if not self.verdict.passed:
+            return f"Stopped: {sum(bool(change.written) for change in self._changes)} of {total} changes were written."
+        return f"{total} {'to change' if self._only_predicted else 'changed'}, {self._unchanged} unchanged."
+
+    def _line(self, change: Change) -> str:
+        if self._only_predicted:
+            return f"would {change.action} {change.identity}"
+        status = {True: "", False: "not ", None: "perhaps "}[change.written]
+        return f"{status}{_PAST_TENSE[change.action]} {change.identity}"

@@ -1,0 +1,106 @@
+"""The conversations with the server about one change: preview it, write it, wait for it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Iterator
+
+from ...cluster.api import Reply, StatusError, UnreachableError
+from ...cluster.store import Store
+from ...core.data import dig
+from .change import Change, is_terminating, same_content
+
+ATTEMPTS = 5
+"""How often an object that others keep changing is looked at afresh."""
+
+_ESTABLISH_SECONDS = 30
+_POLL_SECONDS = 0.2
+
+
+class Steps:
+    def __init__(self, store: Store, *, force_conflicts: bool) -> None:
+        self._store = store
+        self._force = force_conflicts
+
+    def preview(self, change: Change, excused: Collection[int] = ()) -> None:
+        """Read the live object and dry-run the change. An `excused` HTTP status leaves it to be judged as written."""
+        for attempts_left in reversed(range(ATTEMPTS)):
+            change.findings, change.stored = [], None
+            try:
+                change.live = self._store.get(change.path)
+                self._dry_run(change)
+            except StatusError as error:
+                if error.is_stale and attempts_left:
+                    continue
+                if error.code not in excused:
+                    _report_refusal(change, "dry-run", error)
+            return
+
+    def write(self, change: Change, *, may_retry: bool) -> bool:
+        """Write a previewed change. False if it must be previewed again, because the live object has moved on."""
+        try:
+            self._send(change, force=self._force, dry_run=False)
+        except StatusError as error:
+            if may_retry and (error.is_stale or (change.deleting and error.code == 404)):
+                return False
+            # A timeout or a gateway's error does not say that the write was not made.
+            change.written = None if error.code >= 500 else False
+            _report_refusal(change, "write", error)
+        except UnreachableError as error:
+            change.written = None
+            change.report("error", "write", str(error))
+        else:
+            change.written = True
+        return True
+
+    def wait_until_established(self, crd: Change) -> None:
+        for _ in polls(_ESTABLISH_SECONDS):
+            conditions = dig(self._store.get(crd.path), "status", "conditions") or []
+            by_type = {condition["type"]: condition for condition in conditions}
+            if dig(by_type, "NamesAccepted", "status") == "False":
+                crd.report("error", "write", f"its names were not accepted: {dig(by_type, 'NamesAccepted', 'message')}")
+                return
+            if dig(by_type, "Established", "status") == "True":
+                return
+        crd.report("error", "write", f"was not established within {_ESTABLISH_SECONDS} seconds")
+
+    def _dry_run(self, change: Change) -> None:
+        if change.deleting and change.action == "none":
+            return
+        if change.live and is_terminating(change.live):
+            change.report("error", "dry-run", "is being deleted, so what is applied now would not last")
+            return
+        try:
+            reply = self._send(change, force=self._force, dry_run=True)
+        except StatusError as error:
+            if not error.ownership_conflicts or change.live is None:
+                raise
+            # The server compares before it normalises, so "0.5" conflicts with another manager's "500m".
+            reply = self._send(change, force=True, dry_run=True)
+            if not same_content(change.live, reply.body):
+                raise
+        change.stored = None if change.deleting else reply.body
+        for warning in reply.warnings:
+            change.report("warn", "warning", change.quoted(warning))
+
+    def _send(self, change: Change, *, force: bool, dry_run: bool) -> Reply:
+        if change.deleting:
+            return self._store.delete(change.path, seen=change.live, dry_run=dry_run)
+        return self._store.apply(change.path, change.manifest.body, seen=change.live, force=force, dry_run=dry_run)
+
+
+def polls(seconds: float) -> Iterator[None]:
+    """Yield at once, and then at short intervals until the time is up."""
+    deadline = time.monotonic() + seconds
+    yield
+    while time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+        yield
+
+
+def _report_refusal(change: Change, rule: str, error: StatusError) -> None:
+    if error.ownership_conflicts:
+        message = f"another field manager owns {change.quoted(', '.join(error.ownership_conflicts))}"
+        change.report("error", "conflict", message, "Leave these fields out, or take them over with force_conflicts.")
+    else:
+        change.report("error", rule, change.quoted(error))

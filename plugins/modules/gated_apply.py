@@ -1,0 +1,163 @@
+#!/usr/bin/python
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: gated_apply
+short_description: Apply or delete objects, only if the API server and every policy accept all of them
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Dry-runs every object by server-side apply, evaluates policy on what the server would store, and writes only if
+    all of it passes. Namespaces and CRDs are written first and deleted last.
+  - An object whose Namespace or CRD does not exist yet is judged as written, then dry-run and judged again once they
+    exist, before any other write.
+  - A write that fails stops the task, and RV(changes) says what was and was not written.
+  - The values of Secrets appear in no result, diff or log, so the task does not need C(no_log).
+extends_documentation_fragment:
+  - bulwark.k8s.inputs
+  - bulwark.k8s.results
+  - bulwark.k8s.connection
+options:
+  state:
+    description: Whether the objects should exist.
+    type: str
+    default: present
+    choices:
+      present: Apply them. Policy sees a CREATE, or an UPDATE with the live object as the old one.
+      absent: Delete them, without waiting for finalizers. Policy sees a DELETE of the live object.
+  gate:
+    description:
+      - Whether policy must pass. While this is on, at least one policy must select at least one of the objects.
+      - With V(false), no policy is read. The dry run still happens.
+    type: bool
+    default: true
+  force_conflicts:
+    description: Whether to take over fields that another field manager owns, instead of failing.
+    type: bool
+    default: false
+  field_manager:
+    description: The owner of the applied fields. A field that it owns and no longer applies is removed.
+    type: str
+    default: bulwark
+attributes:
+  check_mode:
+    description: Can run in check mode, and predicts what would change.
+    details: An object whose Namespace or CRD does not exist yet is only judged as written.
+    support: full
+  diff_mode:
+    description: Shows what it changes in diff mode.
+    details: The live object is compared with the result of the dry run.
+    support: full
+  idempotent:
+    description: A second run with the same input reports no change.
+    support: full
+seealso:
+  - module: bulwark.k8s.policy_evaluate
+"""
+
+EXAMPLES = r"""
+- name: Apply a folder of manifests through the gate
+  bulwark.k8s.gated_apply:
+    policy_paths: [policies]
+    resource_paths: [manifests]
+
+- name: Delete an object without asking any policy
+  bulwark.k8s.gated_apply:
+    state: absent
+    gate: false
+    resources:
+      - {apiVersion: v1, kind: ConfigMap, metadata: {name: old-settings, namespace: shop}}
+"""
+
+RETURN = r"""
+changes:
+  description: The objects that differ from the cluster, in the order of writing.
+  returned: when the input is valid and the cluster was reached
+  type: list
+  elements: dict
+  contains:
+    action:
+      description: V(create), V(update) or V(delete).
+      type: str
+    resource:
+      description: The object's C(apiVersion), C(kind), C(namespace) and C(name).
+      type: dict
+    written:
+      description: Whether the change was made. It is null if the write was sent and its outcome is unknown.
+      type: bool
+unchanged:
+  description: How many objects were already as wanted.
+  returned: when the input is valid and the cluster was reached
+  type: int
+gate:
+  description: Whether policy was asked.
+  returned: when the input is valid and the cluster was reached
+  type: bool
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+"""
+
+from ..module_utils.cluster.connection import Connection
+from ..module_utils.task.inputs import given_policies, given_resources
+from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.options import CONNECTION, INPUTS, RESULTS, ArgumentSpec
+from ..module_utils.workflows.gate.run import GateOptions, gated_apply
+
+ARGUMENT_SPEC: ArgumentSpec = {
+    **INPUTS,
+    **RESULTS,
+    **CONNECTION,
+    "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
+    "gate": {"type": "bool", "default": True},
+    "force_conflicts": {"type": "bool", "default": False},
+    "field_manager": {"type": "str", "default": GateOptions.field_manager},
+}
+
+
+def run(module: BulwarkModule) -> Report:
+    params = module.params
+    policies = given_policies(params) if params["gate"] else None
+    connection = Connection(params)
+    if not connection.verifies_tls:
+        module.warn(f"The certificate of {connection.host} is not verified.")
+    options = GateOptions(
+        deleting=params["state"] == "absent",
+        check_mode=module.check_mode,
+        force_conflicts=params["force_conflicts"],
+        field_manager=params["field_manager"],
+        namespace=params["namespace"],
+    )
+    outcome = gated_apply(connection, given_resources(params), policies, options)
+    details = {**outcome.details(), "gate": params["gate"]}
+    return Report(outcome.verdict, details, outcome.lines(), outcome.changed, outcome.diff() if module._diff else None)
+
+
+def main() -> None:
+    BulwarkModule("gated_apply", ARGUMENT_SPEC).run(run)
+
+
+if __name__ == "__main__":
+    main()
