@@ -31,7 +31,8 @@ options:
     default: []
   root:
     description:
-      - The folder against which O(policy_paths) and O(resource_paths) are resolved. Findings name files relative to it.
+      - The folder against which the paths of manifests, policies and kubeconfigs are resolved.
+      - Findings name files relative to it.
       - On a local connection, V(.) is the playbook's folder.
     type: path
     default: .

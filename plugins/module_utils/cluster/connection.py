@@ -66,6 +66,8 @@ def _load(options: Mapping[str, Any]) -> Any:
     if options.get("host") and any(all(map(options.get, names)) for names in _CREDENTIALS):
         return configuration
     kubeconfig, context = options.get("kubeconfig"), options.get("context") or None
+    if kubeconfig and isinstance(kubeconfig, str):
+        kubeconfig = _rooted(kubeconfig, options.get("root", "."))
     loading = {"context": context, "client_configuration": configuration}
     config = kubernetes.config
     try:
@@ -82,6 +84,14 @@ def _load(options: Mapping[str, Any]) -> Any:
         )
         raise BulwarkError(f"cannot use {_described(kubeconfig, context)}: {reason}") from None
     return configuration
+
+
+def _rooted(kubeconfig: str, root: str) -> str:
+    # Messages name the path, so content must not get that far.
+    if "\n" in kubeconfig or kubeconfig.lstrip().startswith("{"):
+        raise BulwarkError("kubeconfig: give a path or a dictionary; pass a file's text through from_yaml")
+    paths = map(os.path.expanduser, filter(None, kubeconfig.split(os.pathsep)))
+    return os.pathsep.join(str(Path(root, path)) for path in paths)
 
 
 def _runs_in_a_pod() -> bool:

@@ -20,7 +20,7 @@ def find_files(pattern: str, root: Path) -> list[str]:
     """The files that a file name, folder or glob stands for: sorted, and relative to `root` if the pattern is."""
     if not pattern:
         raise InputError("a path is empty")
-    expanded = os.path.expanduser(pattern)  # noqa: PTH111  # Path's version raises on an unknown user.
+    expanded = os.path.expanduser(pattern)
     is_literal = (root / expanded).exists()
     matches = [expanded] if is_literal else glob.glob(expanded, root_dir=root, recursive=True)
     files = sorted({file for match in matches for file in _files_under(match, root)})

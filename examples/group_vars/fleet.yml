@@ -1,0 +1,16 @@
+---
+# Paths are relative to the inventory's folder.
+policy_paths: [policies]
+policy_manifest_paths: [manifests]
+
+spod_operator_version: "0.10.1"
+spod_spec:
+  enableLogEnricher: true
+  enableSelinux: false
+
+config_sync_reconcilers:
+  - name: platform-reconciler
+    template: templates/reconciler.yaml
+    source_type: git
+    auth: ssh
+    secret_name: platform-deploy-key

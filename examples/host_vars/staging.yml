@@ -1,0 +1,5 @@
+---
+spod_spec:
+  enableLogEnricher: true
+  enableSelinux: false
+  verbosity: 1

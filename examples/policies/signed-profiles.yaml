@@ -1,0 +1,19 @@
+---
+apiVersion: policy.kcloudlabs.io/v1alpha1
+kind: ClusterValidatePolicy
+metadata:
+  name: signed-profiles
+spec:
+  resourceSelectors:
+    - {apiVersion: security-profiles-operator.x-k8s.io/v1alpha1, kind: SecurityProfilesOperatorDaemon}
+  validateRules:
+    - name: verify-signatures
+      severity: high
+      targetOperations: [CREATE, UPDATE]
+      template:
+        type: condition
+        condition:
+          cond: Equal
+          dataRef: {from: current, path: /spec/disableOciArtifactSignatureVerification}
+          value: {boolean: true}
+          message: base profiles must have their signatures verified

@@ -1,0 +1,2 @@
+---
+config_sync_reconcilers: []

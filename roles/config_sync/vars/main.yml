@@ -1,0 +1,2 @@
+---
+__config_sync_root: "{{ bulwark_root | default(inventory_dir, true) | default('.', true) | expanduser | realpath }}"

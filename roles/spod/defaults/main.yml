@@ -1,0 +1,2 @@
+---
+spod_namespace: security-profiles-operator

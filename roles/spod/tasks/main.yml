@@ -1,0 +1,12 @@
+---
+- name: Render the SPOD
+  ansible.builtin.import_tasks: render.yml
+
+- name: Take the SPOD through the gate
+  ansible.builtin.import_role:
+    name: bulwark.k8s.policy
+    tasks_from: gate
+  vars:
+    policy_batch_name: spod
+    policy_batch_objects: "{{ spod_rendered }}"
+    policy_batch_paths: []
