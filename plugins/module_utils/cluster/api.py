@@ -15,6 +15,7 @@ from .connection import Connection
 _CONNECT_SECONDS = 10
 _READ_SECONDS = 70  # The API server gives up after 60, and its answer says more than our timeout would.
 _RETRIES = 3
+_NOT_YAML_TEXT = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 
 
@@ -91,7 +92,7 @@ class Api:
             return self._connection.pool.request(
                 method,
                 host + target,
-                body=None if body is None else json.dumps(body, ensure_ascii=False).encode(),
+                body=None if body is None else _encoded(body),
                 headers=headers,
                 timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=_READ_SECONDS),
                 retries=retries,
@@ -102,3 +103,12 @@ class Api:
         except ValueError:
             # The library's message would quote the header, which may be the token.
             raise UnreachableError("a credential or an impersonated name holds a character that HTTP forbids") from None
+
+
+def _encoded(body: Object) -> bytes:
+    """JSON that is also YAML, which is how the server reads an apply.
+
+    YAML refuses the escaped surrogate pairs of ASCII-only JSON, and refuses or folds a few unescaped characters.
+    """
+    text = json.dumps(body, ensure_ascii=False)
+    return _NOT_YAML_TEXT.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()

@@ -5,11 +5,18 @@
 
 - name: Filter each reconciler's credentials
   ansible.builtin.set_fact:
-    config_sync_rendered: "{{ config_sync_rendered + [__config_sync_template | bulwark.k8s.filter_reconciler(**__config_sync_settings)] }}"
+    config_sync_rendered: "{{ config_sync_rendered + [__config_sync_filtered] }}"
   vars:
-    __config_sync_template: "{{ lookup('bulwark.k8s.manifests', config_sync_reconciler.template, root=__config_sync_root) }}"
-    __config_sync_settings: "{{ config_sync_reconciler | dict2items | rejectattr('key', '==', 'template') | items2dict }}"
+    __config_sync_filtered: >-
+      {{ lookup('bulwark.k8s.manifests', __config_sync_entry.template, root=__config_sync_root)
+         | bulwark.k8s.filter_reconciler(
+             name=__config_sync_entry.get('name'),
+             auth=__config_sync_entry.auth,
+             source_type=__config_sync_entry.source_type,
+             secret_name=__config_sync_entry.get('secret_name'),
+             ca_cert_secret_name=__config_sync_entry.get('ca_cert_secret_name'),
+             membership=__config_sync_entry.get('membership')) }}
   loop: "{{ config_sync_reconcilers }}"
   loop_control:
-    loop_var: config_sync_reconciler
-    label: "{{ config_sync_reconciler.name | default(config_sync_reconciler.template) }}"
+    loop_var: __config_sync_entry
+    label: "{{ __config_sync_entry.name | default(__config_sync_entry.template) }}"

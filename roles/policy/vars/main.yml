@@ -1,6 +1,7 @@
 ---
 __policy_mode: "{{ bulwark_mode | default('apply') }}"
-__policy_root: "{{ bulwark_root | default(inventory_dir, true) | default('.', true) | expanduser | realpath }}"
+# A list of names has no folder: its inventory_dir is the text "None".
+__policy_root: "{{ bulwark_root | default(inventory_dir if (inventory_dir | default('') | string) is abs else '.') | expanduser | realpath }}"
 __policy_output_dir: "{{ [__policy_root, bulwark_output_dir | default('output') | expanduser] | path_join }}"
 # A context's name may hold slashes, as an EKS cluster's does.
 __policy_output: "{{ __policy_output_dir }}/{{ inventory_hostname | urlencode | replace('/', '%2F') }}/{{ policy_batch_name }}"
