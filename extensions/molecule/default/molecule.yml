@@ -1,0 +1,4 @@
+---
+# The baseline role, on the example fleet's variables.
+scenario:
+  name: default

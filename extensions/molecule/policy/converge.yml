@@ -1,0 +1,7 @@
+---
+- name: Converge
+  hosts: all
+  gather_facts: false
+  roles:
+    - role: bulwark.k8s.policy
+      policy_manifest_paths: [manifests]

@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+import uuid
+
+import pytest
+
+from tests.builders import ROOT
+from tests.lab.cluster import outside_environment, running_lab
+
+COLLECTIONS = ROOT / ".dev/collections"
+
+
+@pytest.fixture(scope="session")
+def lab():
+    with running_lab() as lab:
+        lab.install_operators()
+        yield lab
+
+
+@pytest.fixture
+def new_name():
+    return f"test-{uuid.uuid4().hex[:8]}"
+
+
+@pytest.fixture
+def namespace(lab):
+    name = f"test-{uuid.uuid4().hex[:8]}"
+    lab.kubectl("create", "namespace", name)
+    return name
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run a program in the test's folder, where it can reach no cluster that the test does not name."""
+
+    def run(*command, env=None, cwd=tmp_path):
+        isolated = {
+            **outside_environment(),
+            "KUBECONFIG": str(tmp_path / "no-kubeconfig"),
+            "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS),
+            "ANSIBLE_NOCOLOR": "1",
+            **(env or {}),
+        }
+        return subprocess.run(command, cwd=cwd, env=isolated, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.fixture
+def module(run, tmp_path):
+    """Run a module as its own process, as Ansible does, and return its result."""
+
+    def module(name, *, env=None, check_mode=False, diff=False, **arguments):
+        file = tmp_path / "arguments"
+        internal = {"_ansible_check_mode": check_mode, "_ansible_diff": diff}
+        file.write_text(json.dumps({"ANSIBLE_MODULE_ARGS": arguments | internal}))
+        path = f"ansible_collections.bulwark.k8s.plugins.modules.{name}"
+        done = run(sys.executable, "-m", path, file, env={"PYTHONPATH": str(COLLECTIONS), **(env or {})})
+        assert "Traceback" not in done.stderr, done.stderr
+        return {"failed": False, **json.loads(done.stdout)}
+
+    return module
+
+
+@pytest.fixture
+def play(run, tmp_path):
+    """Run tasks from a playbook, check how it ends, and return its output."""
+
+    def play(tasks, *arguments, env=None, succeeds=True):
+        (tmp_path / "play.yml").write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
+        done = run("ansible-playbook", "play.yml", *arguments, env=env)
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return play
+
+
+@pytest.fixture
+def gate(module, lab):
+    """`gated_apply` on the lab. With no policy, the gate is off."""
+
+    def gate(*resources, policies=(), **options):
+        options = {"kubeconfig": str(lab.kubeconfig), "gate": bool(policies), **options}
+        return module("gated_apply", resources=resources, policies=policies, **options)
+
+    return gate

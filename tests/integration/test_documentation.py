@@ -1,0 +1,74 @@
+"""The documentation that Ansible shows is true."""
+
+import importlib
+import inspect
+import json
+import shutil
+
+import pytest
+import yaml
+
+from tests.builders import ROOT
+
+
+def plugins(folder):
+    return sorted(file.stem for file in (ROOT / "plugins" / folder).glob("*.py"))
+
+
+def source(folder, name):
+    return importlib.import_module(f"ansible_collections.bulwark.k8s.plugins.{folder}.{name}")
+
+
+@pytest.fixture
+def documented(run):
+    def documented(kind, name):
+        done = run("ansible-doc", "--json", "--type", kind, f"bulwark.k8s.{name}")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)[f"bulwark.k8s.{name}"]
+
+    return documented
+
+
+def comparable(options):
+    return {
+        name: {
+            **{key: option.get(key) for key in ("type", "elements", "default")},
+            **{key: sorted(option.get(key, [])) for key in ("choices", "aliases")},
+            "required": option.get("required", False),
+            "options": comparable(option.get("options") or option.get("suboptions") or {}),
+        }
+        for name, option in options.items()
+    }
+
+
+@pytest.mark.parametrize("name", plugins("modules"))
+def test_a_modules_options_match_its_argument_spec(documented, name):
+    doc = documented("module", name)["doc"]
+    assert comparable(doc["options"]) == comparable(source("modules", name).ARGUMENT_SPEC)
+    assert set(doc["attributes"]) == {"check_mode", "diff_mode", "idempotent"}
+
+
+@pytest.mark.parametrize("name", plugins("filter"))
+def test_a_filters_options_match_its_signature(documented, name):
+    options = documented("filter", name)["doc"]["options"]
+    del options["_input"]
+    _, *parameters = inspect.signature(getattr(source("filter", name), name)).parameters.values()
+    assert {
+        key: inspect.Parameter.empty if one.get("required") else one.get("default") for key, one in options.items()
+    } == {parameter.name: parameter.default for parameter in parameters}
+
+
+@pytest.mark.parametrize("role", ["spod", "policy", "config_sync"])
+def test_a_roles_defaults_match_its_argument_spec(documented, role):
+    options = documented("role", role)["entry_points"]["main"]["options"]
+    stated = {
+        name: option["default"] for name, option in options.items() if name.startswith(role) and "default" in option
+    }
+    assert stated == yaml.safe_load((ROOT / "roles" / role / "defaults/main.yml").read_text())
+
+
+def test_every_example_runs(play, lab, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    examples = [source(folder, name).EXAMPLES for folder in ("modules", "filter", "lookup") for name in plugins(folder)]
+    tasks = [task for example in examples for task in yaml.safe_load(example)]
+    assert f"ok={len(tasks)} " in play(tasks, env=lab.env)

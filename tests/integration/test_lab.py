@@ -1,0 +1,53 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.builders import ROOT
+from tests.lab import binaries
+
+OWNER = """
+import json, time
+from tests.lab.cluster import running_lab
+with running_lab() as lab:
+    print(json.dumps([str(lab.folder), lab.pids]), flush=True)
+    time.sleep(120)
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_nothing_outlives_the_labs_owner(ending):
+    with subprocess.Popen([sys.executable, "-c", OWNER], cwd=ROOT, stdout=subprocess.PIPE) as owner:
+        folder, pids = json.loads(owner.stdout.readline())
+        assert Path(folder).exists()
+        owner.send_signal(ending)
+    for _ in range(300):
+        if not Path(folder).exists():
+            break
+        time.sleep(0.1)
+    assert not Path(folder).exists()
+    for pid in pids:
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
+
+
+def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_path):
+    async def no_candidates():
+        raise RuntimeError("no candidates were found for kubernetes-server")
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(binaries, "_PREFIX", tmp_path)
+    monkeypatch.setattr(binaries, "_solve_and_install", no_candidates)
+    with pytest.raises(binaries.LabError, match="run `make plan`"):
+        binaries.search_path()
+
+
+def test_the_demo(run):
+    done = run(sys.executable, "-m", "tests.lab.demo", cwd=ROOT)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.count("passed   0 written, 4 unchanged") == done.stdout.count("REFUSED  0 written") == 2

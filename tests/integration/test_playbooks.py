@@ -1,0 +1,153 @@
+"""The playbooks, from a folder that is not the collection's."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+
+from tests.builders import NO_HOST_NETWORK, ROOT, config_map, policy, resource, rule
+from tests.lab.cluster import UPSTREAM, running_lab
+
+TEMPLATE = ROOT / "examples/templates/reconciler.yaml"
+SPOD = ("spod/spod", "-n", "security-profiles-operator")
+JINJA = "{{ 6 * 7 }} {% if broken"
+
+
+@pytest.fixture
+def playbook(run, tmp_path):
+    def playbook(name, *arguments, inventory="lab,", env=None, succeeds=True, **variables):
+        (tmp_path / "vars.json").write_text(json.dumps(variables))
+        done = run("ansible-playbook", "-i", inventory, f"bulwark.k8s.{name}", "-e@vars.json", *arguments, env=env)
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return playbook
+
+
+@pytest.fixture
+def fresh_lab():
+    with running_lab() as lab:
+        lab.install_operators()
+        yield lab
+
+
+def test_plan_resolves_paths_against_the_inventory_and_needs_no_cluster(playbook, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "fleet", ignore=shutil.ignore_patterns("output"))
+    playbook("plan", inventory="fleet/inventory.yml", bulwark_hosts="staging")
+    [folder] = (tmp_path / "fleet/output").iterdir()
+    spod, reconciler = yaml.safe_load_all((folder / "baseline.yaml").read_text())
+    assert (folder.name, spod["spec"]["verbosity"]) == ("staging", 1)
+    assert reconciler["metadata"]["name"] == "platform-reconciler"
+    assert json.loads((folder / "baseline.plan.json").read_text())["summary"]["pass"] == 6
+
+    output = playbook("plan", inventory="fleet/inventory.yml", succeeds=False, policy_manifest_paths=["refused"])
+    assert "FAIL refused/sniffer.yaml:3 DaemonSet shop/sniffer: hostNetwork is not allowed" in output
+
+
+def test_plan_with_a_bare_list_of_names(playbook, tmp_path):
+    (tmp_path / "policy.json").write_text(json.dumps(NO_HOST_NETWORK))
+    playbook("plan", inventory="one,team/two", policy_paths=["policy.json"], policy_manifests=[config_map("a")])
+    assert sorted(folder.name for folder in (tmp_path / "output").iterdir()) == ["one", "team%2Ftwo"]
+
+
+def test_a_plan_of_nothing_fails(playbook):
+    assert "nothing was evaluated" in playbook("plan", succeeds=False, policy_definitions=[NO_HOST_NETWORK])
+
+
+def test_a_host_never_falls_back_to_the_current_context(playbook, lab, namespace):
+    variables = {"policy_gate": False, "policy_manifests": [config_map("a", namespace)]}
+    output = playbook("apply", inventory="production,", env=lab.env, succeeds=False, **variables)
+    assert "cannot use context 'production'" in output
+    assert lab.get("configmap/a", "-n", namespace) is None
+    playbook("apply", inventory="production,", bulwark_kubeconfig=str(lab.kubeconfig), bulwark_context="", **variables)
+    assert lab.get("configmap/a", "-n", namespace)
+
+
+def test_a_refusal_in_any_role_leaves_the_cluster_untouched(playbook, fresh_lab):
+    def versions():
+        listed = fresh_lab.get("namespaces,spod,deployments,secrets", "--all-namespaces")["items"]
+        return {item["metadata"]["uid"]: item["metadata"]["resourceVersion"] for item in listed}
+
+    reconciler = {"name": "r", "template": str(TEMPLATE), "auth": "none", "source_type": "git"}
+    baseline = {
+        "spod_operator_version": "0.10.1",
+        "spod_spec": {"verbosity": 1},
+        "config_sync_reconcilers": [reconciler],
+        "policy_manifests": [resource("Namespace", "new"), resource("Secret", "last", "new")],
+        "policy_definitions": [NO_HOST_NETWORK],
+    }
+    before = versions()
+    for change, said in [
+        ({"policy_definitions": [policy(rule("Equal", "/kind", value={"string": "Secret"}))]}, "FAIL Secret new/last"),
+        ({"policy_definitions": [policy(rule("Equal", "/metadata/name", value={"string": "r"}))]}, "FAIL Deployment"),
+        ({"config_sync_reconcilers": [{**reconciler, "auth": "ssh"}]}, "secret_name: is required"),
+        ({"config_sync_reconcilers": [{**reconciler, "name": "Not_A_Name"}]}, "api-server/dry-run"),
+    ]:
+        assert said in playbook("apply", env=fresh_lab.env, succeeds=False, **baseline | change)
+    assert "would create Secret new/last" in playbook("apply", "--check", "--diff", env=fresh_lab.env, **baseline)
+    assert versions() == before
+    playbook("apply", env=fresh_lab.env, **baseline)
+    assert len(versions()) == len(before) + 4
+
+
+def test_a_spod_and_a_reconciler_are_applied_once(playbook, fresh_lab, tmp_path):
+    template, spec = TEMPLATE, {"enableSelinux": False, "enableLogEnricher": False, "enableAppArmor": False}
+    sample = tmp_path / "spod.json"
+    sample.write_text(json.dumps(resource("SecurityProfilesOperatorDaemon", "spod", spec=spec)))
+    if UPSTREAM:
+        template = UPSTREAM / "samples/config-sync/reconciler-deployment.yaml"
+        sample = UPSTREAM / "samples/spod/config-0.10.1.yaml"
+    credentials = {"auth": "ssh", "source_type": "git", "secret_name": "key", "ca_cert_secret_name": "ca"}
+    baseline = {
+        "spod_operator_version": "0.10.1",
+        "spod_spec": f"{{{{ lookup('bulwark.k8s.manifests', '{sample}').spec }}}}",
+        "config_sync_reconcilers": [{"name": "root-reconciler", "template": str(template), **credentials}],
+        "policy_paths": [str(ROOT / "examples/policies")],
+    }
+    assert "changed=1 " in playbook("apply", env=fresh_lab.env, **baseline)
+
+    assert fresh_lab.get(*SPOD)["spec"].items() >= spec.items()
+    pod = fresh_lab.get("deployment/root-reconciler", "-n", "config-management-system")["spec"]["template"]["spec"]
+    secrets = {volume["name"]: volume["secret"]["secretName"] for volume in pod["volumes"] if "secret" in volume}
+    assert secrets == {"git-creds": "key", "ca-cert": "ca"}
+    [syncing] = [container for container in pod["containers"] if container["name"].endswith("-sync")]
+    assert [mount["name"] for mount in syncing["volumeMounts"]] == ["ca-cert", "git-creds", "repo"]
+
+    assert "changed=0 " in playbook("apply", env=fresh_lab.env, **baseline)
+
+
+def test_braces_in_files_stay_text_through_the_roles(playbook, lab, namespace, tmp_path):
+    template = yaml.safe_load(TEMPLATE.read_text())
+    template["metadata"] = {"namespace": namespace, "annotations": {"text": JINJA}}
+    for name, body in {
+        "template": template,
+        "direct": config_map("direct", namespace, text=JINJA),
+        "looked-up": config_map("looked-up", namespace, text=JINJA),
+        "refusing": policy(rule("Exist", "/kind", message=JINJA)),
+    }.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(body))
+    baseline = {
+        "config_sync_reconcilers": [{"name": "r", "template": "template.json", "auth": "none", "source_type": "oci"}],
+        "policy_manifest_paths": ["direct.json"],
+        "policy_manifests": "{{ query('bulwark.k8s.manifests', 'looked-up.json', root='" + str(tmp_path) + "') }}",
+    }
+    assert f"/direct: {JINJA} [" in playbook("plan", succeeds=False, policy_paths=["refusing.json"], **baseline)
+    assert (tmp_path / "output/lab/baseline.yaml").read_text().count(JINJA) == 2
+
+    playbook("apply", env=lab.env, policy_gate=False, **baseline)
+    assert [item["data"]["text"] for item in lab.get("configmaps", "-n", namespace)["items"]] == [JINJA, JINJA]
+    assert lab.get("deployment/r", "-n", namespace)["metadata"]["annotations"]["text"] == JINJA
+
+
+def test_braces_stay_text_in_a_tasks_result_and_a_filters(play, tmp_path):
+    (tmp_path / "object.json").write_text(json.dumps(config_map(JINJA)))
+    (tmp_path / "policy.json").write_text(json.dumps(policy(rule("Exist", "/kind"))))
+    files = {"resource_paths": ["object.json"], "policy_paths": ["policy.json"], "fail_on": "never"}
+    inline = "{{ query('bulwark.k8s.manifests', 'object.json') | bulwark.k8s.policy_findings(policies) }}"
+    tasks = [
+        {"bulwark.k8s.policy_evaluate": files, "register": "result"},
+        {"set_fact": {"inline": inline}, "vars": {"policies": "{{ query('bulwark.k8s.manifests', 'policy.json') }}"}},
+        {"debug": {"msg": "<{{ result.findings[0].resource.name }}> <{{ inline[0].resource.name }}>"}},
+    ]
+    assert f"<{JINJA}> <{JINJA}>" in play(tasks)

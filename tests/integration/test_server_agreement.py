@@ -1,0 +1,74 @@
+"""What the collection knows without a cluster, against what a real API server says."""
+
+import json
+
+import pytest
+
+from ansible_collections.bulwark.k8s.plugins.filter.filter_reconciler import filter_reconciler
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.scopes import Scopes
+from ansible_collections.bulwark.k8s.plugins.module_utils.spod.config import configure
+from tests.builders import ROOT, resource
+from tests.lab.cluster import UPSTREAM, running_lab
+from tests.spod_specs import EVERY_CORE_FIELD
+
+
+def test_the_scope_of_every_built_in_kind(lab):
+    rows = [line.split()[-3:] for line in lab.kubectl("api-resources", "--no-headers").splitlines()]
+    built_in = [row for row in rows if "example.com/" not in row[0] and "x-k8s.io/" not in row[0]]
+    live = {(api, kind): namespaced == "true" for api, namespaced, kind in built_in}
+    objects = read_manifests([resource(kind, "a", api_version=api) for api, kind in live])
+    assert len(live) > 50
+    assert {one.identity[:2]: bool(one.identity.namespace) for one in Scopes("default").place(objects)} == live
+
+
+def test_every_filtered_reconciler_is_valid(lab):
+    paths = [ROOT / "examples/templates", *([UPSTREAM / "samples/config-sync"] if UPSTREAM else [])]
+    membership = {"spec": {"workload_identity_pool": "pool", "identity_provider": "provider"}}
+    deployments = [
+        filter_reconciler(template, auth, source, "secret", ca, membership, name="any")
+        for template, _ in read_manifests(paths=map(str, paths))
+        for auth in ("none", "gcenode", "gcpserviceaccount", "token")
+        for source in ("git", "oci", "helm")
+        for ca in ("", "ca")
+    ]
+    assert len(lab.kubectl("create", "--dry-run=server", "-f-", objects=deployments).splitlines()) == len(deployments)
+
+
+if UPSTREAM:
+
+    @pytest.mark.parametrize("version", ["0.8.4", "0.10.1", "1.0.0"])
+    def test_each_operators_crd_stores_every_core_field_and_agrees_on_defaults(version):
+        def leaves(tree, path=()):
+            if not isinstance(tree, dict):
+                return {path: tree}
+            return {at: leaf for key, value in tree.items() for at, leaf in leaves(value, (*path, key)).items()}
+
+        def stored_spec(manifest):
+            created = lab.kubectl(
+                "create", "--dry-run=server", "--validate=strict", "-ojson", "-f-", objects=[manifest]
+            )
+            return leaves(json.loads(created)["spec"])
+
+        with running_lab() as lab:
+            lab.install_crds(UPSTREAM / f"crds/spo-{version}/securityprofilesoperatordaemon.yaml")
+            full = configure(EVERY_CORE_FIELD, version, "default").manifest
+            assert stored_spec(full).items() >= leaves(full["spec"]).items()
+
+            empty = configure({}, version, "default")
+            parents = {"selinux": {"options": {}}, "scheduling": {}} if version == "1.0.0" else {"selinuxOptions": {}}
+            theirs, ours = stored_spec({**empty.manifest, "spec": parents}), leaves(empty.effective_spec)
+            shared = theirs.keys() & ours.keys()
+            assert len(shared) >= 3
+            assert {path: theirs[path] for path in shared} == {path: ours[path] for path in shared}
+
+    def test_upstreams_sample_policies_load_and_no_unsupported_rule_passes(module):
+        namespace = resource("Namespace", "a", metadata={"annotations": {"owned-by": "test", "float": "1.4"}})
+        options = {"policy_paths": [str(UPSTREAM / "samples/policies")], "operation": "DELETE"}
+        result = module("policy_evaluate", resources=[namespace], **options)
+        assert [(found["result"], found["policy"], found["rule"]) for found in result["findings"]] == [
+            *(("fail", "test-multi-validate", rule) for rule in "146"),
+            ("error", "test-delete-ns", "0"),
+            *(("error", "test-multi-validate", rule) for rule in "23"),
+        ]
+        assert result["summary"]["pass"] == 3

@@ -1,0 +1,28 @@
+"""The packages of module_utils depend on each other in one direction."""
+
+import ast
+
+from tests.builders import ROOT
+
+MODULE_UTILS = ROOT / "plugins/module_utils"
+SUBJECTS = {"policy", "spod", "config_sync"}
+MAY_IMPORT = {
+    "core": set(),
+    **{package: {"core"} for package in (*SUBJECTS, "cluster")},
+    "workflows": {"core", "cluster", *SUBJECTS},
+    "task": {"core", "policy"},
+}
+
+
+def imported_packages(file):
+    depth = len(file.relative_to(MODULE_UTILS).parts)
+    imports = [node for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)]
+    return {node.module.partition(".")[0] for node in imports if node.level == depth}
+
+
+def test_packages_import_only_what_lies_below_them():
+    found = {}
+    for file in MODULE_UTILS.glob("*/**/*.py"):
+        found.setdefault(file.relative_to(MODULE_UTILS).parts[0], set()).update(imported_packages(file))
+    assert "cluster" in found["workflows"]
+    assert {package: used - MAY_IMPORT[package] for package, used in found.items() if used - MAY_IMPORT[package]} == {}

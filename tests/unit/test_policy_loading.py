@@ -1,0 +1,89 @@
+"""A policy that cannot work is refused when it is loaded."""
+
+import copy
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import policy_findings
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
+from tests.builders import pod, policy, rule
+
+EXISTS = rule("Exist", "/a")
+
+
+def problems(policies):
+    with pytest.raises(InputError) as raised:
+        policy_findings(pod("a"), policies)
+    return raised.value.problems
+
+
+@pytest.mark.parametrize(
+    ("a_rule", "message"),
+    [
+        (rule("Exists", "/a"), "condition.cond: 'Exists' is not one of"),
+        (rule("Exist", "/a", affectmode="allow"), "condition.affectmode: unknown field; did you mean affectMode?"),
+        (rule("Equal", "/a"), "Equal needs a value or a valueRef"),
+        (rule("Equal", "/a", value={}), "Equal needs a value or a valueRef"),
+        (rule("Equal", "/a", value={"string": "1", "integer": 1}), "must hold one value"),
+        (rule("Equal", "/a", value={"string": 1}), "value.string: must be a string, not a number; put it in quotes"),
+        (rule("Equal", "/a", value={"integer": True}), "must be an integer, not a boolean"),
+        (rule("Equal", "/a", value={"float": "1e99999999"}), "must be a decimal number"),
+        (rule("Regex", "/a", value={"string": "(?=a)"}), "not a regular expression in RE2 syntax"),
+        (rule("Gt", "/a", value={"integer": 1}, valueProcess={"operation": "*"}), "operationWith: is required"),
+        (rule("Exist", "/a//b"), "has an empty step"),
+        (rule("Exist", "metadata.labels.a.io/b"), "mixes dots and slashes"),
+        (rule("Exist", "/spec/containers[0]/image"), "mixes slashes and brackets"),
+        (rule("Exist", "spec..a"), "is not a path"),
+        (rule("Exist", "/a", operations=["*", "CREATE"]), "* must stand alone"),
+        ({"renderedCue": "validate: valid: true"}, "needs a template or cue"),
+        ({**EXISTS, "name": "1"}, "only digits"),
+    ],
+)
+def test_a_bad_rule(a_rule, message):
+    [problem] = problems(policy(a_rule))
+    assert problem.startswith("policies[0]: spec.validateRules[0]")
+    assert message in problem
+
+
+def test_all_problems_come_at_once():
+    expression = {"field": "a", "operator": "In", "values": ["b"]}
+    selector = {"apiVersion": "v1", "fieldSelector": {"matchExpressions": [expression]}}
+    named = {**EXISTS, "name": "twice"}
+    assert problems([policy(selectors=[selector]), policy(EXISTS), policy(EXISTS), policy(named, named), {}]) == (
+        "policies[0]: spec.validateRules: must not be empty",
+        "policies[0]: spec.resourceSelectors[0].fieldSelector.matchExpressions[0].values: "
+        "unknown field; did you mean value?",
+        "policies[0]: spec.resourceSelectors[0].kind: is required",
+        "policies[2]: metadata.name: 'test' is also used at policies[1]",
+        "policies[3]: spec.validateRules[1]: 'twice' is listed twice",
+        "policies[4]: apiVersion: is required",
+        "policies[4]: kind: is required",
+    )
+
+
+def test_other_objects_and_no_objects_are_not_policies():
+    assert "'Pod' is not one of ClusterValidatePolicy" in problems(pod("a"))[1]
+    assert problems([]) == ("no policy was loaded, so nothing can be checked",)
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+@given(st.data())
+def test_a_damaged_policy_is_refused_or_evaluated(data):
+    selector = {"apiVersion": "v1", "kind": "Pod", "labelSelector": {"matchLabels": {"a": "b"}}}
+    process = {"operation": "+", "operationWith": 1}
+    rules = rule("Gt", "/spec/priority", value={"integer": 1}, valueProcess=process, operations=["CREATE"]), EXISTS
+    damaged = copy.deepcopy(policy(*rules, selectors=[selector, {"apiVersion": "v1", "kind": "Pod"}]))
+    holder, key = data.draw(st.sampled_from(list(places(damaged))))
+    holder[key] = data.draw(st.sampled_from([None, True, 0, 1.5, [], [None], {}, {"a": []}]) | st.text('a/.[]"0*~%'))
+    try:
+        messages = [found["message"] for found in policy_findings(pod("a", priority=5), damaged)]
+    except InputError as error:
+        messages = error.problems
+    assert all(isinstance(message, str) and message for message in messages)
