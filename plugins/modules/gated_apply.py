@@ -80,7 +80,7 @@ changes:
   elements: dict
   contains:
     action:
-      description: V(create), V(update) or V(delete).
+      description: V(create), V(update) or V(delete). An object that could not be read counts as new.
       type: str
     resource:
       description: The object's C(apiVersion), C(kind), C(namespace) and C(name).

@@ -129,14 +129,18 @@ def test_namespaces_and_crds_go_first_and_check_mode_does_without_them(gate, lab
     ]
     checked = gate(*objects, policies=[NO_HOST_NETWORK], check_mode=True, diff=True)
     assert (checked["failed"], checked["changed"], checked["summary"]["pass"]) == (False, True, 4)
+    assert [found["rule"] for found in checked["findings"]] == ["as-written"] * 2
     assert checked["diff"][2]["after_header"] == f"Widget {new_name}/w (as written)"
     assert lab.get("namespace", new_name) is None
 
     applied = gate(*objects, policies=[NO_HOST_NETWORK])
     assert actions(applied) == [("create", name, True) for name in (f"widgets.{group}", new_name, "w", "a")]
+    assert applied["findings"] == []
     assert not gate(*objects)["changed"]
 
     objects[0]["spec"]["colour"] = "red"
+    objects[2]["metadata"]["labels"] = {"only": "a-label"}
+    assert gate(*objects)["msg"].startswith("Refused: nothing was written.")
     objects[2] = crd(group, "Widget", size={"type": "integer"}, colour={"type": "string"})
     assert actions(gate(*objects)) == [("update", f"widgets.{group}", True), ("update", "w", True)]
     assert lab.get(f"widgets.{group}/w", "-n", new_name)["spec"] == {"size": 1, "colour": "red"}
@@ -153,6 +157,15 @@ def test_an_object_in_a_new_namespace_is_gated_again_before_any_other_write(gate
     assert (result["failed"], result["changed"]) == (True, True)
     assert actions(result) == [("create", new_name, True), ("create", "a", False), ("create", "p", False)]
     assert lab.get("configmap/a", "-n", namespace) is None
+
+
+def test_defaults_that_the_batch_itself_brings_are_gated(gate, lab, namespace):
+    limits = resource("LimitRange", "l", namespace, spec={"limits": [{"type": "Container", "default": {"cpu": "64"}}]})
+    no_limits = policy(rule("Exist", "/spec/containers/0/resources/limits"))
+    result = gate(limits, pod("p", namespace), policies=[no_limits])
+    assert blocking(result) == [("p", "0")]
+    assert actions(result) == [("create", "l", True), ("create", "p", False)]
+    assert lab.get("pod/p", "-n", namespace) is None
 
 
 def test_a_failed_write_stops_the_run_and_says_what_was_written(gate, lab, namespace):

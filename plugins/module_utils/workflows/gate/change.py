@@ -14,6 +14,8 @@ from ...core.secrets import masked, scrubbed
 from ...policy.conditions import Request
 
 _SERVER_METADATA = frozenset(["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"])
+_ADMISSION_GROUP = "admissionregistration.k8s.io"
+_ADMISSION_DEFAULTS = ("IngressClass", "LimitRange", "PriorityClass", "RuntimeClass", "ServiceAccount", "StorageClass")
 
 
 @dataclass(eq=False)
@@ -24,7 +26,7 @@ class Change:
     """Empty if the cluster does not serve the kind."""
     live: Object | None = None
     stored: Object | None = None
-    """What the server would store. None until a dry run has succeeded."""
+    """What the server would store, or has stored. None until a dry run has succeeded."""
     written: bool | None = False
     """None if a write was sent and its outcome is unknown."""
     findings: list[Finding] = field(default_factory=list)
@@ -38,6 +40,12 @@ class Change:
     def is_foundation(self) -> bool:
         """Other objects may need this one before the server will look at them."""
         return self.identity.group_kind in (NAMESPACE, CRD)
+
+    @property
+    def shapes_admission(self) -> bool:
+        """Once this is written, the server may store other objects differently than their dry runs showed."""
+        group, kind = self.identity.group_kind
+        return group == _ADMISSION_GROUP or kind in _ADMISSION_DEFAULTS
 
     @property
     def refused(self) -> bool:

@@ -10,6 +10,7 @@ from ...cluster.api import Api, StatusError, UnreachableError
 from ...cluster.connection import PARALLEL_REQUESTS, Connection
 from ...cluster.discovery import Discovery
 from ...cluster.store import Store
+from ...core.data import dig
 from ...core.findings import Verdict, own_error
 from ...core.objects import CRD, NAMESPACE, Manifest, defined_kind
 from ...policy.evaluator import Evaluation
@@ -76,7 +77,7 @@ class _Gate:
     def verdict(self) -> Verdict:
         verdict = Verdict()
         if self._policies:
-            evaluation = self._evaluate(self._policies, self.in_write_order)
+            evaluation = _evaluate(self._policies, self.in_write_order)
             verdict = evaluation.verdict
             # Selecting is enough: the cluster decides the operation, and a CREATE rule must not fail a second run.
             if verdict.resources and not evaluation.selecting:
@@ -112,30 +113,44 @@ class _Gate:
 
     def _write(self, changes: list[Change]) -> bool:
         """Write in order, and stop at the first failure."""
-        return all(map(self._write_one, changes))
-
-    def _write_one(self, change: Change) -> bool:
-        for attempts_left in reversed(range(ATTEMPTS)):
-            if change.action == "none" or self._steps.write(change, may_retry=bool(attempts_left)):
-                break
-            # Someone else changed the object, so the server would now store something that policy has not seen.
-            self._steps.preview(change)
-            if change.refused or (self._policies and not self._evaluate(self._policies, [change]).verdict.passed):
+        previews_hold = True
+        for change in changes:
+            if not self._write_one(change, preview_holds=previews_hold):
                 return False
-        return not change.refused
+            if change.written and change.shapes_admission:
+                previews_hold = False
+        return True
 
-    @staticmethod
-    def _evaluate(policies: PolicySet, changes: list[Change]) -> Evaluation:
-        return Evaluation(policies, filter(None, (change.request() for change in changes)))
+    def _write_one(self, change: Change, *, preview_holds: bool) -> bool:
+        for attempts_left in reversed(range(ATTEMPTS)):
+            if not preview_holds:
+                self._steps.preview(change)
+                if not self._passes(change):
+                    return False
+            if change.action == "none":
+                return True
+            self._steps.write(change, may_retry=bool(attempts_left))
+            if change.written or change.refused:
+                break
+            preview_holds = False  # Someone else has changed the object.
+        # What was really stored is judged too, so that no surprise goes unreported.
+        return self._passes(change)
+
+    def _passes(self, change: Change) -> bool:
+        return not change.refused and (not self._policies or _evaluate(self._policies, [change]).verdict.passed)
+
+
+def _evaluate(policies: PolicySet, changes: list[Change]) -> Evaluation:
+    return Evaluation(policies, filter(None, (change.request() for change in changes)))
 
 
 class _Foundations:
-    """The Namespaces and CRDs that a batch creates or updates."""
+    """The Namespaces and the CRDs' schemas that a batch creates or updates."""
 
     def __init__(self, foundations: list[Change]) -> None:
         changing = [change for change in foundations if change.action != "none"]
         self._namespaces = {one.identity.name: one.action for one in changing if one.identity.group_kind == NAMESPACE}
-        self._kinds = {defined_kind(one.manifest.body) for one in changing if one.identity.group_kind == CRD}
+        self._kinds = {defined_kind(one.manifest.body) for one in changing if _changes_a_schema(one)}
 
     def define(self, change: Change) -> bool:
         return change.identity.group_kind in self._kinds
@@ -148,3 +163,8 @@ class _Foundations:
         if self.define(change):
             return _SCHEMA_MISMATCH
         return _NOT_FOUND if self._namespaces.get(change.identity.namespace) == "create" else ()
+
+
+def _changes_a_schema(change: Change) -> bool:
+    before, after = (dig(body, "spec", "versions") for body in (change.live, change.stored or change.manifest.body))
+    return change.identity.group_kind == CRD and before != after

@@ -32,17 +32,19 @@ class Steps:
             except StatusError as error:
                 if error.is_stale and attempts_left:
                     continue
-                if error.code not in excused:
+                if error.code in excused:
+                    change.report("warn", "as-written", "judged as written: a dry run needs its Namespace or CRD first")
+                else:
                     _report_refusal(change, "dry-run", error)
             return
 
-    def write(self, change: Change, *, may_retry: bool) -> bool:
-        """Write a previewed change. False if it must be previewed again, because the live object has moved on."""
+    def write(self, change: Change, *, may_retry: bool) -> None:
+        """Write a previewed change. If the live object has moved on, it may end neither written nor refused."""
         try:
-            self._send(change, force=self._force, dry_run=False)
+            reply = self._send(change, force=self._force, dry_run=False)
         except StatusError as error:
             if may_retry and (error.is_stale or (change.deleting and error.code == 404)):
-                return False
+                return
             # A timeout or a gateway's error does not say that the write was not made.
             change.written = None if error.code >= 500 else False
             _report_refusal(change, "write", error)
@@ -51,7 +53,7 @@ class Steps:
             change.report("error", "write", str(error))
         else:
             change.written = True
-        return True
+            change.stored = None if change.deleting else reply.body
 
     def wait_until_established(self, crd: Change) -> None:
         for _ in polls(_ESTABLISH_SECONDS):
@@ -100,7 +102,7 @@ def polls(seconds: float) -> Iterator[None]:
 
 def _report_refusal(change: Change, rule: str, error: StatusError) -> None:
     if error.ownership_conflicts:
-        message = f"another field manager owns {change.quoted(', '.join(error.ownership_conflicts))}"
+        message = f"another field manager owns {', '.join(error.ownership_conflicts)}"
         change.report("error", "conflict", message, "Leave these fields out, or take them over with force_conflicts.")
     else:
         change.report("error", rule, change.quoted(error))
