@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
 
 from .data import Object, dig
 from .objects import SECRET, Identity
@@ -12,6 +14,10 @@ from .schema import map_of, record, satisfies, string, then
 
 HIDDEN = "(hidden)"
 HIDDEN_CHANGED = "(hidden, changed)"
+
+_HARMLESS_FIELDS = ("apiVersion", "kind", "type", "immutable")
+_HARMLESS_METADATA = ("name", "generateName", "namespace", "labels", "finalizers", "ownerReferences")
+_SHORT = 5
 
 
 def is_secret(body: Object) -> bool:
@@ -48,30 +54,38 @@ def with_string_data_encoded(secret: Object) -> Object:
 
 
 def masked(body: Object, previous: Object | None = None) -> Object:
-    """The object, fit to show. A Secret keeps its keys, and marks each value that differs from `previous`."""
-    if not is_secret(body):
+    """The object, fit to show. A Secret keeps its keys, and marks each value that differs from `previous`.
+
+    It hides all but the fields known to be harmless, since `plan` shows Secrets that no server has checked for typos,
+    and kubectl and other tools keep whole copies of a Secret, old ones too, in its annotations.
+    """
+    if body["kind"].lower() not in ("secret", "secrets"):
         return body
-
-    def mask(*path: str) -> object:
-        values, before = dig(body, *path), dig(previous, *path) or {}
-        if not isinstance(values, dict):
-            return HIDDEN
-        return {key: HIDDEN if before.get(key, value) == value else HIDDEN_CHANGED for key, value in values.items()}
-
-    shown = {**body, **{name: mask(name) for name in ("data", "stringData") if body.get(name) is not None}}
-    # kubectl and other tools keep whole copies of a Secret, old ones too, in its annotations.
-    if dig(body, "metadata", "annotations"):
-        shown["metadata"] = {**body["metadata"], "annotations": mask("metadata", "annotations")}
+    shown = _masked_except(_HARMLESS_FIELDS, body, previous)
+    if body.get("metadata"):
+        shown["metadata"] = _masked_except(_HARMLESS_METADATA, body["metadata"], dig(previous, "metadata"))
     return shown
+
+
+def _masked_except(harmless: Collection[str], fields: Object, previous: Any) -> Object:
+    def mask(value: Any, before: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: mask(entry, dig(before, key)) for key, entry in value.items()}
+        return HIDDEN if before in (None, value) else HIDDEN_CHANGED
+
+    return {name: value if name in harmless else mask(value, dig(previous, name)) for name, value in fields.items()}
 
 
 def scrubbed(text: str, *bodies: Object | None) -> str:
     """The text without any value of the Secrets among `bodies`, which hold no `stringData`."""
     spellings = {spelling for body in bodies if body and is_secret(body) for spelling in _spellings(body)}
-    # A placeholder first, so that a short value is not found again inside HIDDEN.
-    for spelling in sorted(filter(None, spellings), key=len, reverse=True):
-        text = text.replace(spelling, "\0")
-    return text.replace("\0", HIDDEN)
+    present = sorted((spelling for spelling in spellings if spelling and spelling in text), key=len, reverse=True)
+    # A short value counts only as a whole word: blanking it out of other words would spell it out.
+    patterns = [
+        re.escape(spelling) if len(spelling) > _SHORT else rf"(?<!\w){re.escape(spelling)}(?!\w)"
+        for spelling in present
+    ]
+    return re.sub("|".join(patterns), HIDDEN, text) if patterns else text
 
 
 def _spellings(secret: Object) -> Iterator[str]:

@@ -1,0 +1,40 @@
+import base64
+
+import pytest
+
+from ansible_collections.bulwark.k8s.plugins.filter.to_masked_yaml import to_masked_yaml
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.secrets import scrubbed
+from tests.builders import config_map, resource
+
+VALUES = {"key": "hunter2"}
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        resource("Secret", "a", stringData=VALUES),
+        resource("Secret", "a", stringdata=VALUES),
+        resource("Secret", "a", data="hunter2"),
+        resource("Secret", "a", data=[VALUES]),
+        resource("Secret", "a", metadata={"stringData": VALUES}),
+        resource("secret", "a", stringData=VALUES),
+        resource("Secret", "a", api_version="core/v1", stringData=VALUES),
+    ],
+)
+def test_a_secret_is_masked_even_if_mistyped(secret):
+    text = to_masked_yaml([secret, config_map("b", key="visible")])
+    assert "hunter2" not in text
+    assert all(part in text for part in ("name: a", "(hidden)", "key: visible"))
+
+
+@pytest.mark.parametrize(
+    ("value", "said", "shown"),
+    [
+        ("hunter2", "saw xhunter2x and aHVudGVyMg==", "saw x(hidden)x and (hidden)"),
+        ('a "b"\nsecond line', r'saw "a \"b\"\nsecond line", then second line', 'saw "(hidden)", then (hidden)'),
+        ("e", "Secret needs more than e", "Secret needs more than (hidden)"),
+        ("", "nothing to hide", "nothing to hide"),
+    ],
+)
+def test_scrubbing(value, said, shown):
+    assert scrubbed(said, resource("Secret", "a", data={"key": base64.b64encode(value.encode()).decode()})) == shown
