@@ -57,6 +57,15 @@ def test_files_folders_and_globs(tmp_path, patterns, expected):
     assert [found.source.file for found in read_manifests(paths=patterns, root=tmp_path)] == expected
 
 
+def test_a_link_to_a_folder_is_followed_once(tmp_path):
+    for folder in ("top", "shared"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "shared/a.yaml").write_text(HEAD)
+    (tmp_path / "top/link").symlink_to("../shared")
+    (tmp_path / "shared/loop").symlink_to("../top")
+    assert [found.source.file for found in read_manifests(paths=["top"], root=tmp_path)] == ["top/link/a.yaml"]
+
+
 def test_all_problems_come_at_once(tmp_path):
     (tmp_path / "empty").mkdir()
     (tmp_path / "dangling").mkdir()
@@ -83,6 +92,11 @@ def test_all_problems_come_at_once(tmp_path):
         (f"{HEAD}...\n{HEAD}", "f.yaml:5: "),
         (f"{HEAD}---\n{HEAD}".replace("\n", "\r"), "kubectl would drop this document"),
         (f"{HEAD}v: caf\xe9\n".encode("latin-1"), "f.yaml:4: is not UTF-8"),
+        (f"---\n{HEAD}".replace("\n", "\r"), "bare CR"),
+        (f"{HEAD}spec:\n\ta: 1\n", "f.yaml:5: .*indented with tabs"),
+        (f"{HEAD}a:\xa01\nb: 2\n", "no-break space"),
+        (f"```yaml\n{HEAD}```\n", "Markdown fence"),
+        ('{\n  // note\n  "kind": "A"\n}', "does not start a comment"),
         (f"{HEAD}v: \x07\n", "f.yaml:4: invalid YAML: control characters"),
         ("apiVersion: v1\nkind: A\nmetadata: {labels: {version: 1.2}}\n", "metadata.labels.version: .*in quotes"),
         (f"{HEAD}v: {'[' * 100_000}", "nested more than 128|maximum nesting depth"),

@@ -51,6 +51,11 @@ class FieldPath:
 
 
 def parse_path(text: str) -> FieldPath:
+    """Refuses the slips that would be absent from every object, and so pass a rejecting rule unnoticed."""
+    if text != text.strip():
+        raise InputError("starts or ends with a space")
+    if text.startswith(("$.", "{")):
+        raise InputError("is JSONPath; write /spec/hostNetwork or spec.hostNetwork")
     has_slashes = text.startswith("/") or "/" in re.sub(_QUOTED, "", text)
     steps = _slash_steps(text) if has_slashes else _dotted_steps(text)
     return FieldPath(tuple(steps), "".join(f"/{step}" for step in steps))
@@ -60,10 +65,9 @@ def _slash_steps(text: str) -> list[Step]:
     words = text.removeprefix("/").removesuffix("/").split("/")
     if not all(words):
         raise InputError("has an empty step")
-    # Either of these would be absent from every object, and so pass a rejecting rule unnoticed.
     if "." in words[0]:
         raise InputError('mixes dots and slashes; write /metadata/labels/a.io~1b or metadata.labels["a.io/b"]')
-    if any(re.search(r".\[(?:[0-9]+|\*)\]$", word) for word in words):
+    if any(re.search(r".\[(?:[0-9]*|\*)\]$", word) for word in words):
         raise InputError("mixes slashes and brackets; write /spec/containers/0 or spec.containers[0]")
     return [_bare_step(word.replace("~1", "/").replace("~0", "~")) for word in words]
 

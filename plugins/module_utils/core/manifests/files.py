@@ -47,7 +47,15 @@ def _files_under(match: str, root: Path) -> Iterator[str]:
     if not top.is_dir():
         yield str(Path(match))
         return
-    for folder, _, names in os.walk(top, onerror=_raise):
+    visited = set()
+    # kubectl passes over a link to a folder. Here that would leave objects unchecked, or policies unused.
+    for folder, subfolders, names in os.walk(top, onerror=_raise, followlinks=True):
+        subfolders.sort()
+        real_folder = Path(folder).resolve()
+        if real_folder in visited:
+            subfolders.clear()
+            continue
+        visited.add(real_folder)
         relative = Path(match) / Path(folder).relative_to(top)
         yield from (str(relative / name) for name in names if name.endswith(_EXTENSIONS))
 

@@ -16,6 +16,13 @@ from .yaml_simple import parse_simple
 _SEPARATOR = re.compile(r"^---(.*)\n", re.MULTILINE)
 _NOT_SPACE = re.compile(r"\S")
 _NEXT_TOKEN = re.compile(r"[^\s,:]")
+_UNSEEN_CAUSES = (
+    (r"(?m)^ *\t", "YAML cannot be indented with tabs"),
+    (r"\xa0", "there is a no-break space here"),
+    (r"\r", "lines here end in a bare CR; save the file with LF or CRLF"),
+    (r"(?m)^```", "remove the Markdown fence"),
+    (r"(?m)^\s*//", "// does not start a comment"),
+)
 
 
 def _not_json(constant: str) -> NoReturn:
@@ -27,8 +34,15 @@ _decode_json = json.JSONDecoder(parse_constant=_not_json).raw_decode
 
 def documents(text: str) -> Iterator[Document]:
     text = text.replace("\r\n", "\n")
-    if not text.endswith("\n"):
-        text += "\n"
+    try:
+        yield from _documents(text if text.endswith("\n") else f"{text}\n")
+    except ParseError as error:
+        nearby = "\n".join(text.split("\n", error.line)[max(error.line - 2, 0) : error.line])
+        causes = "".join(f"; {advice}" for pattern, advice in _UNSEEN_CAUSES if re.search(pattern, nearby))
+        raise ParseError(error.line, f"{error}{causes}") from None
+
+
+def _documents(text: str) -> Iterator[Document]:
     lines = _LineCounter(text)
     start = 0
     if text.startswith("{", _find(_NOT_SPACE, text, 0)):
