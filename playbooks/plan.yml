@@ -3,6 +3,8 @@
   hosts: "{{ bulwark_hosts | default('all') }}"
   connection: local
   gather_facts: false
+  vars:
+    # Not bulwark_mode, which an extra variable could turn into apply.
+    __bulwark_plan_only: true
   roles:
     - role: bulwark.k8s.baseline
-      bulwark_mode: plan

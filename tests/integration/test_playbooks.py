@@ -51,14 +51,23 @@ def test_plan_with_a_bare_list_of_names(playbook, tmp_path):
     assert sorted(folder.name for folder in (tmp_path / "output").iterdir()) == ["one", "team%2Ftwo"]
 
 
+def test_no_variable_makes_plan_write(playbook, lab, namespace):
+    variables = {"policy_definitions": [NO_HOST_NETWORK], "policy_manifests": [config_map("a", namespace)]}
+    playbook("plan", env=lab.env, bulwark_mode="apply", **variables)
+    assert lab.get("configmap/a", "-n", namespace) is None
+
+
 def test_a_plan_of_nothing_fails(playbook):
     assert "nothing was evaluated" in playbook("plan", succeeds=False, policy_definitions=[NO_HOST_NETWORK])
 
 
 def test_a_host_never_falls_back_to_the_current_context(playbook, lab, namespace):
     variables = {"policy_gate": False, "policy_manifests": [config_map("a", namespace)]}
-    output = playbook("apply", inventory="production,", env=lab.env, succeeds=False, **variables)
-    assert "cannot use context 'production'" in output
+    for blank in ({}, {"bulwark_context": None}):
+        output = playbook("apply", inventory="production,", env=lab.env, succeeds=False, **variables | blank)
+        assert "cannot use context 'production'" in output
+    one_server = {"K8S_AUTH_HOST": lab.url, "K8S_AUTH_API_KEY": lab.tokens["admin"], "K8S_AUTH_CA_CERT": lab.ca_file}
+    assert "the same cluster" in playbook("apply", inventory="a,b", env=one_server, succeeds=False, **variables)
     assert lab.get("configmap/a", "-n", namespace) is None
     playbook("apply", inventory="production,", bulwark_kubeconfig=str(lab.kubeconfig), bulwark_context="", **variables)
     assert lab.get("configmap/a", "-n", namespace)

@@ -16,5 +16,5 @@
     tasks_from: gate
   vars:
     policy_batch_name: baseline
-    policy_batch_objects: "{{ spod_rendered + config_sync_rendered + policy_manifests }}"
-    policy_batch_paths: "{{ policy_manifest_paths }}"
+    policy_batch_rendered: "{{ spod_rendered + config_sync_rendered }}"
+    policy_batch_manifests: true

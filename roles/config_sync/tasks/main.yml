@@ -8,5 +8,5 @@
     tasks_from: gate
   vars:
     policy_batch_name: config_sync
-    policy_batch_objects: "{{ config_sync_rendered }}"
-    policy_batch_paths: []
+    policy_batch_rendered: "{{ config_sync_rendered }}"
+    policy_batch_manifests: false

@@ -66,13 +66,12 @@ argument_specs:
         description: The name of the batch's output files.
         type: str
         required: true
-      policy_batch_objects:
-        description: The objects, in place of O(policy_manifests).
+      policy_batch_rendered:
+        description: The objects that other roles rendered.
         type: list
         elements: dict
         required: true
-      policy_batch_paths:
-        description: Files with more objects, in place of O(policy_manifest_paths).
-        type: list
-        elements: str
+      policy_batch_manifests:
+        description: Whether O(policy_manifests) and O(policy_manifest_paths) join the batch.
+        type: bool
         required: true

@@ -3,8 +3,8 @@
   bulwark.k8s.policy_evaluate:
     policies: "{{ policy_definitions }}"
     policy_paths: "{{ policy_paths }}"
-    resources: "{{ policy_batch_objects }}"
-    resource_paths: "{{ policy_batch_paths }}"
+    resources: "{{ __policy_objects }}"
+    resource_paths: "{{ __policy_object_paths }}"
     root: "{{ __policy_root }}"
     namespace: "{{ bulwark_namespace | default(omit) }}"
     dest: "{{ __policy_output }}.plan.json"
@@ -14,6 +14,6 @@
 - name: Write the rendered objects
   when: (__policy_output | dirname) is directory
   ansible.builtin.copy:
-    content: "{{ policy_batch_objects | bulwark.k8s.to_masked_yaml }}"
+    content: "{{ __policy_objects | bulwark.k8s.to_masked_yaml }}"
     dest: "{{ __policy_output }}.yaml"
     mode: "0644"

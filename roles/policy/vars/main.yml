@@ -1,5 +1,7 @@
 ---
-__policy_mode: "{{ bulwark_mode | default('apply') }}"
+__policy_mode: "{{ 'plan' if __bulwark_plan_only is defined else bulwark_mode | default('apply') }}"
+__policy_objects: "{{ policy_batch_rendered + (policy_manifests | default([], true) if policy_batch_manifests else []) }}"
+__policy_object_paths: "{{ policy_manifest_paths if policy_batch_manifests else [] }}"
 # A list of names has no folder: its inventory_dir is the text "None".
 __policy_root: "{{ bulwark_root | default(inventory_dir if (inventory_dir | default('') | string) is abs else '.') | expanduser | realpath }}"
 __policy_output_dir: "{{ [__policy_root, bulwark_output_dir | default('output') | expanduser] | path_join }}"

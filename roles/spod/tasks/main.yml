@@ -8,5 +8,5 @@
     tasks_from: gate
   vars:
     policy_batch_name: spod
-    policy_batch_objects: "{{ spod_rendered }}"
-    policy_batch_paths: []
+    policy_batch_rendered: "{{ spod_rendered }}"
+    policy_batch_manifests: false

@@ -3,7 +3,7 @@
   when: spod_spec is defined and spod_spec is not none
   bulwark.k8s.spod_config:
     spec: "{{ spod_spec }}"
-    operator_version: "{{ spod_operator_version }}"
+    operator_version: "{{ spod_operator_version | default(omit) }}"
     namespace: "{{ spod_namespace }}"
   register: __spod_config
   vars:
