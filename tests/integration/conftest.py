@@ -58,7 +58,9 @@ def module(run, tmp_path):
         path = f"ansible_collections.bulwark.k8s.plugins.modules.{name}"
         done = run(sys.executable, "-m", path, file, env={"PYTHONPATH": str(COLLECTIONS), **(env or {})})
         assert "Traceback" not in done.stderr, done.stderr
-        return {"failed": False, **json.loads(done.stdout)}
+        # The controller takes the internal keys off before anything sees the result.
+        result = {key: value for key, value in json.loads(done.stdout).items() if not key.startswith("_ansible")}
+        return {"failed": False, **result}
 
     return module
 

@@ -81,6 +81,7 @@ def test_gated_apply_at_full_verbosity(play, lab, namespace, tmp_path, emitted):
         {"resources": new},
         {"resources": f"kind: Secret\nstringData: {NEW}"},
         {"definition": new},
+        {"resources": [new], "api_key": OLD, "proxy_headers": {"basic_auth": NEW}},
         {"resources": [new], "state": "absent"},
     ]
     common = {"policies": [NO_HOST_NETWORK]}
@@ -99,7 +100,7 @@ def test_gated_apply_at_full_verbosity(play, lab, namespace, tmp_path, emitted):
 
     check(output)
     assert "changed=2 " in output
-    assert "ignored=11" in output
+    assert "ignored=12" in output
     assert "+  key: (hidden, changed)\n   same: (hidden)" in output
     assert "last-applied-configuration: (hidden)" in output
     assert "saw (hidden)" in output
