@@ -58,11 +58,11 @@ def test_files_folders_and_globs(tmp_path, patterns, expected):
 
 
 def test_a_link_to_a_folder_is_followed_once(tmp_path):
-    for folder in ("top", "shared"):
+    for folder in ("top", "common"):
         (tmp_path / folder).mkdir()
-    (tmp_path / "shared/a.yaml").write_text(HEAD)
-    (tmp_path / "top/link").symlink_to("../shared")
-    (tmp_path / "shared/loop").symlink_to("../top")
+    (tmp_path / "common/a.yaml").write_text(HEAD)
+    (tmp_path / "top/link").symlink_to("../common")
+    (tmp_path / "common/loop").symlink_to("../top")
     assert [found.source.file for found in read_manifests(paths=["top"], root=tmp_path)] == ["top/link/a.yaml"]
 
 
