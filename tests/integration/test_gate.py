@@ -111,7 +111,9 @@ def test_the_gate_needs_a_policy_that_selects_something(gate, lab, namespace):
     wanted = config_map("a", namespace)
     assert "no policy was loaded" in gate(wanted, gate=True)["msg"]
     for_pods = policy(rule("Exist", "/nothing"), selectors=[{"apiVersion": "v1", "kind": "Pod"}])
-    assert "no policy selects any of these objects" in gate(wanted, policies=[for_pods])["msg"]
+    unselected = gate(wanted, policies=[for_pods])
+    assert "no policy selects any of these objects" in unselected["msg"]
+    assert [found["result"] for found in unselected["findings"]] == ["error", "warn"]
     assert gate(wanted, policies=[policy({"cue": "validate: valid: true"})])["summary"]["error"] == 1
     assert lab.get("configmap/a", "-n", namespace) is None
 

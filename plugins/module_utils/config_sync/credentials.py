@@ -63,8 +63,10 @@ class Credentials:
             kept.append(_workload_identity_volume(pool))
         return kept
 
-    def mounts(self, mounts: Any, path: str = "mounts") -> list[Object]:
-        kept = [mount for mount in _entries(mounts, path) if mount["name"] != CA_CERT and self._keeps(mount["name"])]
+    def mounts(self, mounts: Any) -> list[Object]:
+        kept = [
+            mount for mount in _entries(mounts, "mounts") if mount["name"] != CA_CERT and self._keeps(mount["name"])
+        ]
         if self.ca_cert_secret_name:
             kept.append({"name": CA_CERT, "mountPath": "/etc/ca-cert", "readOnly": True})
         return sorted(kept, key=lambda mount: mount["name"])

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from .lines import abridged
+
 _PROBLEMS_SHOWN = 50
 
 
@@ -16,10 +18,7 @@ class InputError(BulwarkError):
 
     def __init__(self, *problems: str) -> None:
         self.problems = problems
-        lines = list(problems[:_PROBLEMS_SHOWN])
-        if len(problems) > len(lines):
-            lines.append(f"... and {len(problems) - len(lines)} more problems")
-        super().__init__("\n".join(lines))
+        super().__init__("\n".join(abridged(problems, _PROBLEMS_SHOWN, "problems")))
 
 
 def refuse(problems: Iterable[str]) -> None:

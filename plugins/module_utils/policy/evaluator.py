@@ -14,6 +14,7 @@ from .schema import API_VERSION, KIND
 
 class Evaluation:
     def __init__(self, policies: PolicySet, requests: Iterable[Request]) -> None:
+        self._policies = policies
         self.verdict = Verdict()
         self.selecting: set[str] = set()
         """The policies that selected an object."""
@@ -28,7 +29,10 @@ class Evaluation:
                     if request.operation in rule.operations:
                         self.applied.add(policy.name)
                         self._run(policy, rule, request, identity)
-        self.verdict.findings += [self._idle(policy) for policy in policies if policy.name not in self.applied]
+
+    def idle_warnings(self) -> list[Finding]:
+        """One for each policy that matched nothing. They mean something only for a whole run."""
+        return [self._idle(policy) for policy in self._policies if policy.name not in self.applied]
 
     def _run(self, policy: Policy, rule: Rule, request: Request, identity: Identity) -> None:
         passed = True

@@ -33,6 +33,7 @@ def evaluate_offline(
     )
     evaluation = Evaluation(policies, requests)
     verdict = evaluation.verdict
+    verdict.findings += evaluation.idle_warnings()
     if not evaluation.applied:
         reason = f"no rule applies to {operation} of these objects" if verdict.resources else "there are no objects"
         verdict.findings.append(own_error("nothing-evaluated", f"nothing was evaluated: {reason}"))

@@ -21,4 +21,4 @@ def given_resources(params: Object) -> Iterator[Manifest]:
 
 
 def _read(params: Object, inline: str, paths: str) -> Iterator[Manifest]:
-    return read_manifests(params[inline] or [], params[paths] or [], Path(params["root"]), inline)
+    return read_manifests(params[inline], params[paths], Path(params["root"]), inline)

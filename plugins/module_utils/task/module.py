@@ -12,6 +12,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..core.data import Object
 from ..core.errors import BulwarkError, InputError
 from ..core.findings import Finding, Verdict, own_error
+from ..core.lines import abridged
 from .options import ArgumentSpec
 from .result_file import write_result
 
@@ -91,7 +92,4 @@ class BulwarkModule(AnsibleModule):  # type: ignore[misc]  # ansible-core ships 
 
 def _described(summary: dict[str, int], findings: list[Finding]) -> list[str]:
     counts = ", ".join(f"{count} {name}" for name, count in summary.items() if name != "resources")
-    lines = [f"{summary['resources']} checked: {counts}.", *map(str, findings[:_FINDINGS_IN_MESSAGE])]
-    if len(findings) > _FINDINGS_IN_MESSAGE:
-        lines.append(f"... and {len(findings) - _FINDINGS_IN_MESSAGE} more findings")
-    return lines
+    return [f"{summary['resources']} checked: {counts}.", *abridged(findings, _FINDINGS_IN_MESSAGE, "findings")]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...core.data import Object
 from ...core.findings import Verdict
+from ...core.lines import abridged
 from .change import Change
 
 _CHANGES_SHOWN = 50
@@ -35,10 +36,7 @@ class Outcome:
     def lines(self) -> list[str]:
         if not self.verdict.passed and not self.changed:
             return ["Refused: nothing was written."]
-        listed = [self._line(change) for change in self._changes[:_CHANGES_SHOWN]]
-        if len(self._changes) > len(listed):
-            listed.append(f"... and {len(self._changes) - len(listed)} more changes")
-        return [self._headline(), *listed]
+        return [self._headline(), *abridged(list(map(self._line, self._changes)), _CHANGES_SHOWN, "changes")]
 
     def _headline(self) -> str:
         total = len(self._changes)

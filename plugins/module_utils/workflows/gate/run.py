@@ -79,6 +79,7 @@ class _Gate:
         if self._policies:
             evaluation = _evaluate(self._policies, self.in_write_order)
             verdict = evaluation.verdict
+            verdict.findings += evaluation.idle_warnings()
             # Selecting is enough: the cluster decides the operation, and a CREATE rule must not fail a second run.
             if verdict.resources and not evaluation.selecting:
                 message = "nothing was evaluated: no policy selects any of these objects; add one, or set gate: false"
