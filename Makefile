@@ -39,7 +39,7 @@ sanity: setup
 		--python $$("$(BIN)/python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 
 pytest: setup
-	"$(BIN)/pytest" -q -n 2 $(ARGS)
+	"$(BIN)/pytest" -q -n 2 --dist loadgroup $(ARGS)
 
 molecule: setup
 	for scenario in $(SCENARIOS); do \

@@ -3,3 +3,4 @@ requires_ansible: ">=2.16.0"
 action_groups:
   cluster:
     - gated_apply
+    - policy_audit

@@ -5,6 +5,6 @@
   gather_facts: false
   vars:
     # Not bulwark_mode, which an extra variable could turn into apply.
-    __bulwark_plan_only: true
+    __bulwark_fixed_mode: plan
   roles:
     - role: bulwark.k8s.baseline

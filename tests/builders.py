@@ -31,14 +31,24 @@ def crd(group, kind, scope="Namespaced", **properties):
     return resource("CustomResourceDefinition", f"{plural}.{group}", api_version="apiextensions.k8s.io/v1", spec=spec)
 
 
-def rule(cond, path, root="current", operations=None, **condition):
-    template = {"type": "condition", "condition": {"cond": cond, "dataRef": {"from": root, "path": path}, **condition}}
+def condition(cond, path, root="current", source=None, **fields):
+    """`source` is the `k8s` or `http` of the reference."""
+    return {"cond": cond, "dataRef": {"from": root, "path": path, **({root: source} if source else {})}, **fields}
+
+
+def rule(cond, path, root="current", operations=None, **fields):
+    template = {"type": "condition", "condition": condition(cond, path, root, **fields)}
     return {"template": template, **({"targetOperations": operations} if operations else {})}
 
 
 def policy(*rules, name="test", selectors=()):
     spec = {"validateRules": list(rules), "resourceSelectors": list(selectors)}
     return resource("ClusterValidatePolicy", name, api_version="policy.kcloudlabs.io/v1alpha1", spec=spec)
+
+
+def waiver(policy_name, *resources, **fields):
+    terms = {"reason": "is being replaced", "owner": "platform", "expires": "2999-01-01"}
+    return {"policy": policy_name, "resources": list(resources), **terms, **fields}
 
 
 NO_HOST_NETWORK = policy(

@@ -16,7 +16,7 @@ spec:
         type: condition
         condition:
           cond: Equal
-          dataRef: {from: current, path: /spec/template/spec/hostNetwork}
+          dataRef: {from: pod, path: /spec/hostNetwork}
           value: {boolean: true}
           message: hostNetwork is not allowed
     - name: non-root
@@ -28,6 +28,6 @@ spec:
         condition:
           affectMode: allow
           cond: Equal
-          dataRef: {from: current, path: /spec/template/spec/securityContext/runAsNonRoot}
+          dataRef: {from: pod, path: /spec/securityContext/runAsNonRoot}
           value: {boolean: true}
           message: pods must not run as root

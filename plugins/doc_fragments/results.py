@@ -7,6 +7,25 @@ from __future__ import annotations
 class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
+  waivers:
+    description:
+      - Findings to accept. A waived finding is a C(skip), and fails nothing.
+      - Each has C(policy), C(resources), C(reason), C(owner) and C(expires), and may have C(rule), C(ruleDigest) and
+        C(covers). C(docs/waivers.md) describes them.
+    type: list
+    elements: dict
+    default: []
+  waiver_paths:
+    description: Files, folders or globs that hold more O(waivers). Each must match a file.
+    type: list
+    elements: path
+    default: []
+  root:
+    description:
+      - The folder against which the paths of files to read are resolved. Findings name files relative to it.
+      - On a local connection, V(.) is the playbook's folder.
+    type: path
+    default: .
   dest:
     description:
       - A file for the whole result, as versioned JSON. Missing folders are created.

@@ -33,6 +33,15 @@ options:
     description: The namespace of a namespaced object that names none.
     type: str
     default: default
+  references:
+    description: The object or objects that C(k8s) and C(owner) references may find, beside the input.
+    type: raw
+  waivers:
+    description: A waiver, or a list of them.
+    type: raw
+  http_allow:
+    description: The origin or origins that policies may send requests to.
+    type: raw
 """
 
 EXAMPLES = r"""
@@ -51,27 +60,42 @@ _value:
   elements: dict
 """
 
-from ..module_utils.core.data import Object
+from ..module_utils.core.data import Object, one_or_many
 from ..module_utils.core.manifests.reader import read_manifests
+from ..module_utils.core.waivers.register import Waivers
+from ..module_utils.core.waivers.waiver import read_waivers
+from ..module_utils.engines.cue import Cue
+from ..module_utils.engines.web import Web
 from ..module_utils.policy.loader import load_policies
-from ..module_utils.policy.offline import evaluate_offline
-from ..plugin_utils.filters import Filters, as_filters, one_or_many
+from ..module_utils.policy.model import PolicySet
+from ..module_utils.policy.offline import Given, evaluate_offline
+from ..module_utils.policy.request import Engines
+from ..plugin_utils.filters import Filters, as_filters
+
+Objects = Object | list[Object]
 
 
 def policy_findings(
-    resources: Object | list[Object],
-    policies: Object | list[Object],
+    resources: Objects,
+    policies: Objects,
     operation: str = "CREATE",
-    old_resources: Object | list[Object] | None = None,
+    old_resources: Objects | None = None,
     namespace: str = "default",
+    references: Objects | None = None,
+    waivers: Objects | None = None,
+    http_allow: str | list[str] | None = None,
 ) -> list[Object]:
-    verdict = evaluate_offline(
-        load_policies(read_manifests(one_or_many(policies), option="policies")),
-        read_manifests(one_or_many(resources)),
-        read_manifests(one_or_many(old_resources), option="old_resources"),
-        operation,
-        namespace,
+    engines = Engines(Cue(), Web(map(str, one_or_many(http_allow))).fetch)
+    accepted = Waivers(read_waivers(one_or_many(waivers)))
+    loaded = load_policies(read_manifests(one_or_many(policies), option="policies"), engines.cue)
+    given = Given(
+        resources=read_manifests(one_or_many(resources)),
+        old_resources=read_manifests(one_or_many(old_resources), option="old_resources"),
+        references=read_manifests(one_or_many(references), option="references"),
+        operation=operation,
+        namespace=namespace,
     )
+    verdict = accepted.applied_to(evaluate_offline(PolicySet(loaded), given, engines))
     return [finding.as_dict() for finding in verdict.ordered()]
 
 

@@ -31,11 +31,11 @@ _value:
   type: str
 """
 
-from ..module_utils.core.data import Object
+from ..module_utils.core.data import Object, one_or_many
 from ..module_utils.core.manifests.reader import read_manifests
 from ..module_utils.core.manifests.writer import to_yaml
 from ..module_utils.core.secrets import masked
-from ..plugin_utils.filters import Filters, as_filters, one_or_many
+from ..plugin_utils.filters import Filters, as_filters
 
 
 def to_masked_yaml(resources: Object | list[Object]) -> str:

@@ -44,10 +44,9 @@ from typing import Any
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils.core.data import Object, plain
+from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.errors import BulwarkError
 from ..module_utils.core.manifests.reader import read_manifests
-from ..plugin_utils.filters import one_or_many
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.

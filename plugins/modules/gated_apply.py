@@ -14,10 +14,13 @@ description:
     all of it passes. Namespaces and CRDs are written first and deleted last.
   - An object whose Namespace or CRD does not exist yet is judged as written, then dry-run and judged again once they
     exist, before any other write.
+  - A waiver is the only way past a finding. References find the batch's own objects, and then the cluster's.
   - A write that fails stops the task, and RV(changes) says what was and was not written.
   - The values of Secrets appear in no result, diff or log, so the task does not need C(no_log).
 extends_documentation_fragment:
-  - bulwark.k8s.inputs
+  - bulwark.k8s.inputs.policies
+  - bulwark.k8s.inputs.resources
+  - bulwark.k8s.inputs.engines
   - bulwark.k8s.results
   - bulwark.k8s.connection
 options:
@@ -96,6 +99,11 @@ gate:
   description: Whether policy was asked.
   returned: when the input is valid and the cluster was reached
   type: bool
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -120,14 +128,20 @@ msg:
   type: str
 """
 
-from ..module_utils.cluster.connection import Connection
-from ..module_utils.task.inputs import given_policies, given_resources
+from ..module_utils.core.waivers.register import POLICY_CHECKS
+from ..module_utils.policy.model import PolicySet
+from ..module_utils.task.connection import given_connection
+from ..module_utils.task.inputs import given_resources, given_waivers
 from ..module_utils.task.module import BulwarkModule, Report
-from ..module_utils.task.options import CONNECTION, INPUTS, RESULTS, ArgumentSpec
+from ..module_utils.task.options import CONNECTION, POLICIES, RESOURCES, RESULTS, ArgumentSpec
+from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.workflows.gate.judge import Law
 from ..module_utils.workflows.gate.run import GateOptions, gated_apply
 
 ARGUMENT_SPEC: ArgumentSpec = {
-    **INPUTS,
+    **POLICIES,
+    **RESOURCES,
+    **ENGINES,
     **RESULTS,
     **CONNECTION,
     "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
@@ -139,10 +153,11 @@ ARGUMENT_SPEC: ArgumentSpec = {
 
 def run(module: BulwarkModule) -> Report:
     params = module.params
-    policies = given_policies(params) if params["gate"] else None
-    connection = Connection(params)
-    if not connection.verifies_tls:
-        module.warn(f"The certificate of {connection.host} is not verified.")
+    engines = given_engines(params)
+    if params["gate"]:
+        law = Law(PolicySet(given_policies(params, engines)), given_waivers(params, POLICY_CHECKS), engines)
+    else:
+        law = Law(None, given_waivers(params), engines)
     options = GateOptions(
         deleting=params["state"] == "absent",
         check_mode=module.check_mode,
@@ -150,8 +165,8 @@ def run(module: BulwarkModule) -> Report:
         field_manager=params["field_manager"],
         namespace=params["namespace"],
     )
-    outcome = gated_apply(connection, given_resources(params), policies, options)
-    details = {**outcome.details(), "gate": params["gate"]}
+    outcome = gated_apply(given_connection(module), given_resources(params), law, options)
+    details = {**outcome.details(), "gate": params["gate"], "cue_version": engines.cue.version}
     return Report(outcome.verdict, details, outcome.lines(), outcome.changed, outcome.diff() if module._diff else None)
 
 

@@ -14,7 +14,9 @@ description:
   - Objects are judged as written, without the defaults that an API server would add.
   - A rule that cannot be evaluated is an C(error), and so is a run in which no rule applied at all.
 extends_documentation_fragment:
-  - bulwark.k8s.inputs
+  - bulwark.k8s.inputs.policies
+  - bulwark.k8s.inputs.resources
+  - bulwark.k8s.inputs.engines
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
 options:
@@ -30,7 +32,20 @@ options:
     type: list
     elements: dict
     default: []
+  references:
+    description:
+      - Objects that C(k8s) and C(owner) references may find, beside the objects that are checked.
+      - They are not checked themselves.
+    type: list
+    elements: dict
+    default: []
+  reference_paths:
+    description: Files, folders or globs that hold more O(references).
+    type: list
+    elements: path
+    default: []
 seealso:
+  - module: bulwark.k8s.policy_audit
   - module: bulwark.k8s.gated_apply
   - plugin: bulwark.k8s.policy_findings
     plugin_type: filter
@@ -54,6 +69,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -79,16 +99,22 @@ msg:
 """
 
 from ..module_utils.core.manifests.reader import read_manifests
-from ..module_utils.policy.offline import evaluate_offline
+from ..module_utils.core.waivers.register import POLICY_CHECKS
+from ..module_utils.policy.model import PolicySet
+from ..module_utils.policy.offline import Given, evaluate_offline
 from ..module_utils.policy.schema import OPERATIONS
-from ..module_utils.task.inputs import given_policies, given_resources
+from ..module_utils.task.inputs import given_manifests, given_resources, given_waivers
 from ..module_utils.task.module import BulwarkModule, Report
-from ..module_utils.task.options import FAIL_ON, INPUTS, RESULTS, ArgumentSpec
+from ..module_utils.task.options import FAIL_ON, POLICIES, RESOURCES, RESULTS, ArgumentSpec, manifests_options
+from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 
 ARGUMENT_SPEC: ArgumentSpec = {
-    **INPUTS,
+    **POLICIES,
+    **RESOURCES,
+    **ENGINES,
     **RESULTS,
     **FAIL_ON,
+    **manifests_options("references", "reference_paths"),
     "operation": {"type": "str", "default": "CREATE", "choices": list(OPERATIONS)},
     "old_resources": {"type": "list", "elements": "dict", "default": []},
 }
@@ -96,10 +122,16 @@ ARGUMENT_SPEC: ArgumentSpec = {
 
 def run(module: BulwarkModule) -> Report:
     params = module.params
-    old = read_manifests(params["old_resources"], option="old_resources")
-    return Report(
-        evaluate_offline(given_policies(params), given_resources(params), old, params["operation"], params["namespace"])
+    engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS)
+    given = Given(
+        resources=given_resources(params),
+        old_resources=read_manifests(params["old_resources"], option="old_resources"),
+        references=given_manifests(params, "references", "reference_paths"),
+        operation=params["operation"],
+        namespace=params["namespace"],
     )
+    verdict = evaluate_offline(PolicySet(given_policies(params, engines)), given, engines)
+    return Report(waivers.applied_to(verdict), {"cue_version": engines.cue.version})
 
 
 def main() -> None:

@@ -82,6 +82,7 @@ msg:
 
 from ..module_utils.core.data import plain
 from ..module_utils.spod.config import DEFAULT_NAMESPACE, configure
+from ..module_utils.task.inputs import given_waivers
 from ..module_utils.task.module import BulwarkModule, Report
 from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
 
@@ -97,10 +98,11 @@ ARGUMENT_SPEC: ArgumentSpec = {
 def run(module: BulwarkModule) -> Report:
     params = module.params
     config = configure(plain(params["spec"]), params["operator_version"], params["namespace"])
-    for finding in config.verdict.findings:
+    verdict = given_waivers(params, "spod").applied_to(config.verdict)
+    for finding in verdict.findings:
         if finding.result == "warn":
             module.warn(finding.message)
-    return Report(config.verdict, {"manifest": config.manifest, "effective_spec": config.effective_spec})
+    return Report(verdict, {"manifest": config.manifest, "effective_spec": config.effective_spec})
 
 
 def main() -> None:

@@ -27,8 +27,3 @@ def as_filters(function: Callable[..., Any]) -> Filters:
         raise AnsibleFilterError(message)
 
     return {function.__name__: jinja_filter}
-
-
-def one_or_many(value: Any) -> list[Any]:
-    """`lookup()` gives a lone object without its list."""
-    return value if isinstance(value, list) else [value]

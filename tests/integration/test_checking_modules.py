@@ -31,7 +31,7 @@ def test_dest_has_every_finding_and_the_result_only_the_first(module, tmp_path):
 
     [file] = (tmp_path / "new").iterdir()
     stored = json.loads(file.read_text())
-    assert set(stored) == {"format", "version", "module", "finished", "passed", "summary", "findings"}
+    assert set(stored) == {"format", "version", "module", "finished", "cue_version", "passed", "summary", "findings"}
     assert (stored["format"], stored["version"], stored["summary"]) == ("bulwark.k8s/result", 1, result["summary"])
     assert [found["result"] for found in stored["findings"]] == ["fail", "error"]
 

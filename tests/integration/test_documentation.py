@@ -69,6 +69,7 @@ def test_a_roles_defaults_match_its_argument_spec(documented, role):
 
 def test_every_example_runs(play, lab, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    lab.kubectl("apply", "--server-side", "--field-manager=bulwark", "-f", tmp_path / "manifests")
     examples = [source(folder, name).EXAMPLES for folder in ("modules", "filter", "lookup") for name in plugins(folder)]
     tasks = [task for example in examples for task in yaml.safe_load(example)]
     assert f"ok={len(tasks)} " in play(tasks, env=lab.env)

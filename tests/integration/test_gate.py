@@ -114,7 +114,7 @@ def test_the_gate_needs_a_policy_that_selects_something(gate, lab, namespace):
     unselected = gate(wanted, policies=[for_pods])
     assert "no policy selects any of these objects" in unselected["msg"]
     assert [found["result"] for found in unselected["findings"]] == ["error", "warn"]
-    assert gate(wanted, policies=[policy({"cue": "validate: valid: true"})])["summary"]["error"] == 1
+    assert gate(wanted, policies=[policy({"cue": "validate: valid: object.none"})])["summary"]["error"] == 1
     assert lab.get("configmap/a", "-n", namespace) is None
 
     on_create = policy(rule("Exist", "/nothing", operations=["CREATE"]))

@@ -5,7 +5,13 @@ import pytest
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.api import Api, UnreachableError
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.connection import Connection
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.waivers.register import Waivers
+from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
+from ansible_collections.bulwark.k8s.plugins.module_utils.engines.web import Web
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.model import PolicySet
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.request import Engines
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.judge import Law
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.run import GateOptions, gated_apply
 from tests.builders import config_map, policy, rule
 
@@ -17,9 +23,11 @@ def apply_with(lab, namespace, monkeypatch):
 
     def apply_with(fault, **options):
         def apply(objects, **options):
-            policies = load_policies(read_manifests([policy(rule("Exist", "/data/forbidden"))]))
+            engines = Engines(Cue(), Web([]).fetch)
+            policies = load_policies(read_manifests([policy(rule("Exist", "/data/forbidden"))]), engines.cue)
+            law = Law(PolicySet(policies), Waivers(), engines)
             connection = Connection({"kubeconfig": str(lab.kubeconfig)})
-            return gated_apply(connection, read_manifests(objects), policies, GateOptions(**options))
+            return gated_apply(connection, read_manifests(objects), law, GateOptions(**options))
 
         def request(api, method, path, query=None, body=None, *more):
             if faults and method != "GET" and not (query or body).get("dryRun"):

@@ -37,11 +37,11 @@ def test_nothing_outlives_the_labs_owner(ending):
 
 
 def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_path):
-    async def no_candidates():
+    async def no_candidates(packages, prefix):
         raise RuntimeError("no candidates were found for kubernetes-server")
 
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(binaries, "_PREFIX", tmp_path)
+    monkeypatch.setattr(binaries, "_DEV", tmp_path)
     monkeypatch.setattr(binaries, "_solve_and_install", no_candidates)
     with pytest.raises(binaries.LabError, match="run `make plan`"):
         binaries.search_path()

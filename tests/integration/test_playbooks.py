@@ -6,7 +6,7 @@ import shutil
 import pytest
 import yaml
 
-from tests.builders import NO_HOST_NETWORK, ROOT, config_map, policy, resource, rule
+from tests.builders import NO_HOST_NETWORK, ROOT, config_map, policy, resource, rule, waiver
 from tests.lab.cluster import UPSTREAM, running_lab
 
 TEMPLATE = ROOT / "examples/templates/reconciler.yaml"
@@ -55,6 +55,33 @@ def test_no_variable_makes_plan_write(playbook, lab, namespace):
     variables = {"policy_definitions": [NO_HOST_NETWORK], "policy_manifests": [config_map("a", namespace)]}
     playbook("plan", env=lab.env, bulwark_mode="apply", **variables)
     assert lab.get("configmap/a", "-n", namespace) is None
+
+
+def test_audit_reads_only_and_reports_policy_drift_and_waivers(playbook, fresh_lab, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "fleet", ignore=shutil.ignore_patterns("output"))
+    fleet = {
+        "inventory": "fleet/inventory.yml",
+        "env": fresh_lab.env,
+        "bulwark_hosts": "staging",
+        "bulwark_context": "lab",
+    }
+    assert "is in the baseline, and not in the cluster" in playbook(
+        "audit", succeeds=False, bulwark_mode="apply", **fleet
+    )
+    assert fresh_lab.get("namespace/shop") is None
+
+    playbook("apply", **fleet)
+    assert "changed=0" in playbook("audit", policy_audit_namespaces=["shop"], **fleet)
+    fresh_lab.kubectl("create", "-f", ROOT / "examples/refused")
+    fresh_lab.kubectl("scale", "deployment/web", "--replicas=5", "-n", "shop")
+    waivers = [waiver("no-host-access", {"kind": "DaemonSet", "namespace": "shop", "name": "*"}, rule="non-root")]
+    playbook("audit", succeeds=False, policy_audit_namespaces=["shop"], bulwark_waivers=waivers, **fleet)
+    findings = json.loads((tmp_path / "fleet/output/staging/baseline.audit.json").read_text())["findings"]
+    assert [(found["result"], found["rule"]) for found in findings if found["result"] != "warn"] == [
+        ("fail", "drift"),
+        ("fail", "host-network"),
+        ("skip", "non-root"),
+    ]
 
 
 def test_a_plan_of_nothing_fails(playbook):

@@ -6,9 +6,10 @@ import pytest
 
 from ansible_collections.bulwark.k8s.plugins.filter.filter_reconciler import filter_reconciler
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.quantity import as_quantity
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.scopes import Scopes
 from ansible_collections.bulwark.k8s.plugins.module_utils.spod.config import configure
-from tests.builders import ROOT, resource
+from tests.builders import ROOT, pod, resource
 from tests.lab.cluster import UPSTREAM, running_lab
 from tests.spod_specs import EVERY_CORE_FIELD
 
@@ -20,6 +21,41 @@ def test_the_scope_of_every_built_in_kind(lab):
     objects = read_manifests([resource(kind, "a", api_version=api) for api, kind in live])
     assert len(live) > 50
     assert {one.identity[:2]: bool(one.identity.namespace) for one in Scopes("default").place(objects)} == live
+
+
+def test_quantities(lab):
+    texts = [
+        f"{number}{suffix}"
+        for number in ("0", "1", "+1.5", ".5", "2.", "0.0000000001", "007", "9999999999", "1,5", "1 ", "0x1")
+        for suffix in (
+            "",
+            "n",
+            "u",
+            "m",
+            "k",
+            "K",
+            "M",
+            "G",
+            "E",
+            "Ki",
+            "ki",
+            "Gi",
+            "Ei",
+            "MB",
+            "e3",
+            "E-2",
+            "e",
+            "i",
+            "e1.5",
+        )
+    ]
+    with lab.session() as request:
+        for text in texts:
+            body = pod("a", volumes=[{"name": "a", "emptyDir": {"sizeLimit": text}}])
+            status, answer = request("POST", "/api/v1/namespaces/default/pods?dryRun=All", body)
+            assert (status == 201) == (as_quantity(text) is not None), text
+            if status == 201 and as_quantity(text) < 10**21:
+                assert as_quantity(answer["spec"]["volumes"][0]["emptyDir"]["sizeLimit"]) == as_quantity(text), text
 
 
 def test_every_filtered_reconciler_is_valid(lab):
@@ -61,14 +97,3 @@ if UPSTREAM:
             shared = theirs.keys() & ours.keys()
             assert len(shared) >= 3
             assert {path: theirs[path] for path in shared} == {path: ours[path] for path in shared}
-
-    def test_upstreams_sample_policies_load_and_no_unsupported_rule_passes(module):
-        namespace = resource("Namespace", "a", metadata={"annotations": {"owned-by": "test", "float": "1.4"}})
-        options = {"policy_paths": [str(UPSTREAM / "samples/policies")], "operation": "DELETE"}
-        result = module("policy_evaluate", resources=[namespace], **options)
-        assert [(found["result"], found["policy"], found["rule"]) for found in result["findings"]] == [
-            *(("fail", "test-multi-validate", rule) for rule in "146"),
-            ("error", "test-delete-ns", "0"),
-            *(("error", "test-multi-validate", rule) for rule in "23"),
-        ]
-        assert result["summary"]["pass"] == 3

@@ -1,4 +1,4 @@
-"""Finds the lab's programs on PATH, or installs them into the checkout from conda-forge."""
+"""Finds the programs that the tests need on PATH, or installs them into the checkout from conda-forge."""
 
 import asyncio
 import fcntl
@@ -7,11 +7,10 @@ import shutil
 import sys
 from pathlib import Path
 
-PROGRAMS = ("etcd", "kube-apiserver", "kubectl")
 KUBERNETES = os.environ.get("BULWARK_LAB_KUBERNETES", "1.34")
+CUE = os.environ.get("BULWARK_LAB_CUE", "0.16")
 
-_PREFIX = Path(__file__).resolve().parents[2] / ".dev" / f"lab-{KUBERNETES}"
-_PACKAGES = ["etcd", f"kubernetes-server {KUBERNETES}.*", f"kubernetes-client {KUBERNETES}.*"]
+_DEV = Path(__file__).resolve().parents[2] / ".dev"
 
 
 class LabError(Exception):
@@ -19,31 +18,46 @@ class LabError(Exception):
 
 
 def search_path():
-    """A value for PATH that holds all the programs."""
-    if all(shutil.which(program) for program in PROGRAMS):
+    """A value for PATH that holds a cluster's programs."""
+    packages = ["etcd", f"kubernetes-server {KUBERNETES}.*", f"kubernetes-client {KUBERNETES}.*"]
+    if all(shutil.which(program) for program in ("etcd", "kube-apiserver", "kubectl")):
         return os.environ["PATH"]
-    _PREFIX.mkdir(parents=True, exist_ok=True)
-    with (_PREFIX / "lock").open("w") as lock:
+    return _with(_installed(f"lab-{KUBERNETES}", packages))
+
+
+def cue_search_path(version=CUE):
+    """A value for PATH whose `cue` has this minor version. Verdicts depend on it, so the machine's own will not do."""
+    return _with(_installed(f"cue-{version}", [f"cue {version}.*"]))
+
+
+def _with(folder):
+    return f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+def _installed(name, packages):
+    prefix = _DEV / name
+    prefix.mkdir(parents=True, exist_ok=True)
+    with (prefix / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (_PREFIX / "installed").exists():
-            _install()
-            (_PREFIX / "installed").touch()
-    return f"{_PREFIX / 'bin'}{os.pathsep}{os.environ['PATH']}"
+        if not (prefix / "installed").exists():
+            _install(packages, prefix)
+            (prefix / "installed").touch()
+    return prefix / "bin"
 
 
-def _install():
-    print(f"Installing etcd and Kubernetes {KUBERNETES} from conda-forge", file=sys.stderr)
+def _install(packages, prefix):
+    print(f"Installing {', '.join(packages)} from conda-forge", file=sys.stderr)
     try:
-        asyncio.run(_solve_and_install())
+        asyncio.run(_solve_and_install(packages, prefix))
     except Exception as error:  # rattler's errors share no base class.
         raise LabError(
-            f"The lab needs {', '.join(PROGRAMS)}, and they could not be installed for this platform: {error}\n"
-            "Put them on PATH, or run `make plan`, which checks the example fleet without a cluster."
+            f"The lab needs {', '.join(packages)}, and they could not be installed for this platform: {error}\n"
+            "Put etcd, kube-apiserver and kubectl on PATH, or run `make plan`, which needs no cluster."
         ) from error
 
 
-async def _solve_and_install():
+async def _solve_and_install(packages, prefix):
     import rattler  # Only a first run needs it.
 
-    records = await rattler.solve(["conda-forge"], _PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, target_prefix=_PREFIX, show_progress=False)
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, target_prefix=prefix, show_progress=False)

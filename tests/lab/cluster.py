@@ -2,20 +2,26 @@
 
 import json
 import os
+import ssl
 import subprocess
 import sys
-from contextlib import contextmanager
+import uuid
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from tests.lab.binaries import LabError, search_path
 
 UPSTREAM = Path(os.environ["BULWARK_UPSTREAM"]) if os.environ.get("BULWARK_UPSTREAM") else None
 
+_OWN_CRDS = Path(__file__).with_name("crds")
 _OPERATOR_NAMESPACES = ("security-profiles-operator", "config-management-system")
 
 
 class Lab:
-    def __init__(self, name, url, folder, ca_file, tokens, pids):
+    def __init__(self, name, url, etcd, folder, ca_file, tokens, pids):
+        self._etcd = etcd
         self.url, self.folder, self.ca_file, self.tokens, self.pids = url, Path(folder), ca_file, tokens, pids
         self.kubeconfig = self.folder / "kubeconfig"
         self.config = {
@@ -49,18 +55,53 @@ class Lab:
         self.kubectl("apply", "--server-side", "--filename", path)
         self.kubectl("wait", "--for=condition=Established", "--filename", path)
 
+    def install_policy_crd(self):
+        self.install_crds(UPSTREAM / "crds" / "kinitiras" if UPSTREAM else _OWN_CRDS / "policy.yaml")
+
+    @contextmanager
+    def session(self):
+        """Yields a function that makes one request, far more quickly than kubectl, and gives status and body."""
+        tls = ssl.create_default_context(cafile=self.ca_file)
+        headers = {"Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": "application/json"}
+
+        def request(method, path, body=None):
+            connection.request(method, path, body and json.dumps(body), headers)
+            response = connection.getresponse()
+            return response.status, json.load(response)
+
+        with closing(HTTPSConnection(urlsplit(self.url).netloc, context=tls)) as connection:
+            yield request
+
+    def create_many(self, objects):
+        """Of the core group."""
+        with self.session() as request:
+            for body in objects:
+                scope = "/namespaces/{namespace}".format(**body["metadata"]) if "namespace" in body["metadata"] else ""
+                status, answer = request("POST", f"/api/v1{scope}/{body['kind'].lower()}s", body)
+                if status != 201:
+                    raise LabError(answer["message"])
+
+    def compact(self):
+        """Have etcd forget every earlier revision, as it does every five minutes in a real cluster."""
+        self.kubectl("annotate", "--overwrite", "namespace/default", f"compacted={uuid.uuid4()}")
+        revision = self.get("namespace/default")["metadata"]["resourceVersion"]
+        with closing(HTTPConnection(urlsplit(self._etcd).netloc)) as connection:
+            connection.request("POST", "/v3/kv/compaction", json.dumps({"revision": revision}))
+            if (response := connection.getresponse()).status != 200:
+                raise LabError(response.read())
+
     def install_operators(self):
         """Stand in for installing the operators: their CRDs and namespaces, and nothing that runs."""
-        self.install_crds(UPSTREAM / "crds" / "spo-0.10.1" if UPSTREAM else Path(__file__).with_name("crds"))
+        self.install_crds(UPSTREAM / "crds" / "spo-0.10.1" if UPSTREAM else _OWN_CRDS / "spod.yaml")
         for namespace in _OPERATOR_NAMESPACES:
             self.kubectl("create", "namespace", namespace)
 
 
 @contextmanager
-def running_lab(name="lab"):
+def running_lab(name="lab", flags=()):
     """Start a cluster whose kubeconfig context is `name`."""
     with subprocess.Popen(
-        [sys.executable, "-I", str(Path(__file__).with_name("keeper.py"))],
+        [sys.executable, "-I", str(Path(__file__).with_name("keeper.py")), *flags],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**os.environ, "PATH": search_path()},

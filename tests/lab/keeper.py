@@ -1,7 +1,7 @@
 """Runs etcd and kube-apiserver for as long as its standard input stays open.
 
 The pipe closes however the owner ends, SIGKILL included, so the servers and their folder never outlive it.
-Prints one line of JSON once the API server is ready.
+Its arguments are more flags for the API server. Prints one line of JSON once the API server is ready.
 """
 
 import json
@@ -73,6 +73,7 @@ def _start(folder, stack):
             "--authorization-mode=RBAC",
             "--allow-privileged",
             "--disable-admission-plugins=ServiceAccount",
+            *sys.argv[1:],
         ],
     ]
     servers = []
@@ -85,6 +86,7 @@ def _start(folder, stack):
         servers.append(server)
     lab = {
         "url": f"https://127.0.0.1:{secure}",
+        "etcd": etcd,
         "folder": str(folder),
         "ca_file": str(folder / "certs" / "apiserver.crt"),
         "tokens": tokens,

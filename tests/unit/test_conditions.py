@@ -2,8 +2,8 @@
 
 import pytest
 
-from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import policy_findings
 from tests.builders import policy, resource, rule
+from tests.verdicts import objections
 
 MISSING = ...
 HIT, MISS, ERROR = "fail", "pass", "error"
@@ -14,7 +14,7 @@ def thing(**spec):
 
 
 def verdict(a_rule, body, **options):
-    findings = policy_findings(body, policy(a_rule), **options)
+    findings = objections(body, policy(a_rule), **options)
     assert len(findings) <= 1
     return findings[0]["result"] if findings else MISS
 
@@ -79,6 +79,28 @@ CONSTANTS = [
     ("NotIn", None, {"stringSlice": ["a"]}, HIT),
     ("NotIn", "a", {"stringSlice": ["a"]}, MISS),
     ("NotIn", MISSING, {"stringSlice": ["a"]}, MISS),
+    ("Contains", ["NET_RAW", "ALL"], {"string": "ALL"}, HIT),
+    ("Contains", ["ALLOW"], {"string": "ALL"}, MISS),
+    ("Contains", [1, "5", 5.0], {"integer": 5}, HIT),
+    ("Contains", [1], {"boolean": True}, MISS),
+    ("Contains", "app:latest", {"string": ":lat"}, HIT),
+    ("Contains", "app:1", {"string": ".*"}, MISS),
+    ("Contains", {"key": "value"}, {"string": "key"}, HIT),
+    ("Contains", {"key": "value"}, {"string": "value"}, MISS),
+    *[("Contains", left, {"string": "a"}, MISS) for left in (None, MISSING, [])],
+    ("Contains", 15, {"string": "5"}, ERROR),
+    ("Contains", "15", {"integer": 5}, ERROR),
+    ("Equal", "0.5", {"quantity": "500m"}, HIT),
+    ("Equal", 0.5, {"quantity": "500m"}, HIT),
+    ("Equal", "1024Mi", {"quantity": "1Gi"}, HIT),
+    ("Equal", "2000m", {"quantity": 2}, HIT),
+    ("Equal", None, {"quantity": 0}, MISS),
+    ("NotEqual", "1G", {"quantity": "1Gi"}, HIT),
+    ("Gt", "1Gi", {"quantity": "512Mi"}, HIT),
+    ("Gt", "512M", {"quantity": "512Mi"}, MISS),
+    ("Lte", "1e3", {"quantity": "1k"}, HIT),
+    ("Gt", MISSING, {"quantity": "1"}, MISS),
+    *[("Gt", left, {"quantity": "1"}, ERROR) for left in ("512MB", "1K", "", "lots", True, None, ["1"])],
     ("Regex", "app:latest", {"string": ":latest$"}, HIT),
     ("Regex", "app:latest\n", {"string": ":latest$"}, MISS),
     ("Regex", "app:latest", {"string": "/^app/"}, HIT),
@@ -139,6 +161,11 @@ def test_value_process(left, right, operation, operand, expected):
     assert verdict(a_rule, thing(left=left, right=right)) == expected
 
 
+def test_a_processed_quantity_stays_one():
+    half = {"operation": "*", "operationWith": "50%"}
+    assert verdict(rule("Equal", "/spec/a", value={"quantity": "1Gi"}, valueProcess=half), thing(a="512Mi")) == HIT
+
+
 @pytest.mark.parametrize(
     ("path", "pointer"),
     [
@@ -159,7 +186,7 @@ def test_value_process(left, right, operation, operand, expected):
 )
 def test_paths(path, pointer):
     body = thing(list=[{"a": "text"}], map={"app.io/name": 1, "~1": 1, "0": 1})
-    assert [found["path"] for found in policy_findings(body, policy(rule("Exist", path)))] == [pointer] * bool(pointer)
+    assert [found["path"] for found in objections(body, policy(rule("Exist", path)))] == [pointer] * bool(pointer)
 
 
 def test_the_old_object_exists_on_update_only():
@@ -170,25 +197,8 @@ def test_the_old_object_exists_on_update_only():
     assert verdict(rule("NotExist", "/spec", root="old"), thing()) == HIT
 
 
-@pytest.mark.parametrize("mode", ["reject", "allow"])
-@pytest.mark.parametrize(
-    "condition",
-    [
-        *[{"dataRef": {"from": root, "path": "a"}} for root in ("k8s", "owner", "http")],
-        {"valueRef": {"from": "http", "path": "body.a"}},
-        *[{"dataRef": {"from": "current", "path": path}} for path in ("/spec/*/a", "spec.list[*].a", "spec.*")],
-    ],
-)
-def test_what_is_not_supported_is_an_error(condition, mode):
-    assert verdict(rule("Equal", "/spec/a", value={"integer": 1}, affectMode=mode, **condition), thing()) == ERROR
-
-
-def test_cue_is_an_error_even_beside_a_passing_template():
-    assert verdict({"cue": "validate: valid: true", **rule("Exist", "/nothing")}, thing()) == ERROR
-
-
 def test_an_error_shows_no_value():
     for a_rule in (rule("Gt", "/spec/right", value={"integer": 1}), rule("Regex", "/kind", valueRef=RIGHT)):
-        [finding] = policy_findings(thing(right="(hunter2"), policy(a_rule))
+        [finding] = objections(thing(right="(hunter2"), policy(a_rule))
         assert finding["result"] == ERROR
         assert "hunter2" not in str(finding)

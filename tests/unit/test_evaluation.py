@@ -129,7 +129,7 @@ def test_only_namespaced_objects_get_a_namespace():
 
 
 def test_a_policy_that_matches_nothing_warns():
-    idle = policy(ALWAYS, name="idle", selectors=[{"apiVersion": "v1", "kind": "pod"}])
+    idle = policy(ALWAYS, name="idle", selectors=[{"apiVersion": "v1", "kind": "Service"}])
     assert [(found["result"], found["policy"]) for found in policy_findings(WEB, [idle, NO_HOST_NETWORK])] == [
         ("warn", "idle")
     ]

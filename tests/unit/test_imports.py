@@ -8,9 +8,9 @@ MODULE_UTILS = ROOT / "plugins/module_utils"
 SUBJECTS = {"policy", "spod", "config_sync"}
 MAY_IMPORT = {
     "core": set(),
-    **{package: {"core"} for package in (*SUBJECTS, "cluster")},
+    **{package: {"core"} for package in (*SUBJECTS, "cluster", "engines")},
     "workflows": {"core", "cluster", *SUBJECTS},
-    "task": {"core", "policy"},
+    "task": {"core", "policy", "cluster", "engines"},
 }
 
 

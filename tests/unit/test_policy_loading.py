@@ -3,14 +3,16 @@
 import copy
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import policy_findings
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
-from tests.builders import pod, policy, rule
+from tests.builders import condition, pod, policy, rule
 
 EXISTS = rule("Exist", "/a")
+PODS = {"apiVersion": "v1", "kind": "Pod"}
+URL = {"url": "https://service.invalid"}
 
 
 def problems(policies):
@@ -42,6 +44,25 @@ def problems(policies):
         (rule("Exist", "/a", operations=["*", "CREATE"]), "* must stand alone"),
         ({"renderedCue": "validate: valid: true"}, "needs a template or cue"),
         ({**EXISTS, "name": "1"}, "only digits"),
+        (rule("Gt", "/a", value={"quantity": "512MB"}), "must be a Kubernetes quantity"),
+        (rule("In", "/a", value={"quantity": "1"}), "does not go with In"),
+        (rule("Contains", "/a", value={"stringSlice": ["ALL"]}), "looks for one value"),
+        (rule("In", "/a/*", valueRef={"from": "current", "path": "/b/*"}), "must also be in dataRef"),
+        (rule("Exist", "/a", "containers"), "did you mean container?"),
+        ({**EXISTS, "when": condition("Equal", "/a")}, "when: Equal needs a value"),
+        ({**EXISTS, "unless": [condition("Exist", "/a", affectMode="allow")]}, "unless[0].affectMode: unknown field"),
+        (rule("Exist", "/a", "k8s"), "k8s: is required when from is k8s"),
+        (rule("Exist", "/a", "k8s", source=PODS), "needs a name or a labelSelector"),
+        (rule("Exist", "/a", "k8s", source=PODS | {"labelSelector": {"matchLabels": {"a,b": ""}}}), "not a label key"),
+        *[
+            (rule("Exist", "/a", "k8s", source=PODS | {"name": name}), "not a dotted path")
+            for name in ("{{}}", "{{ .metadata.name }}", "{{/metadata/name}}", "{{spec.*}}")
+        ],
+        (rule("Exist", "/a", "k8s", source=PODS | {"name": "{{metadata.name}"}), "is not closed"),
+        (rule("Exist", "body", "http", source={"method": "GET"}), "http.url: is required"),
+        (rule("Exist", "body", "http", source={"url": "service.invalid/a"}), "must start with http"),
+        (rule("Exist", "body", "http", source=URL | {"auth": {"username": "a"}}), "needs a staticToken or an authUrl"),
+        (rule("Exist", "body", "http", source=URL | {"auth": {"token": "a", "expireDuration": "5"}}), "a duration"),
     ],
 )
 def test_a_bad_rule(a_rule, message):
@@ -77,14 +98,19 @@ def places(value):
         yield from places(value[key])
 
 
+@settings(max_examples=600)
 @given(st.data())
 def test_a_damaged_policy_is_refused_or_evaluated(data):
     selector = {"apiVersion": "v1", "kind": "Pod", "labelSelector": {"matchLabels": {"a": "b"}}}
     process = {"operation": "+", "operationWith": 1}
     rules = rule("Gt", "/spec/priority", value={"integer": 1}, valueProcess=process, operations=["CREATE"]), EXISTS
+    target = PODS | {"namespace": "{{metadata.namespace}}", "labelSelector": {"matchLabels": {"a": "{{kind}}"}}}
+    http = URL | {"params": {"a": "{{kind}}"}, "auth": {"authUrl": URL["url"], "expireDuration": "1m"}}
+    guards = {"when": [condition("Exist", "/a", "k8s", target)], "unless": condition("Exist", "body", "http", http)}
+    rules += (rule("Gt", "/ports/*/a", "container", value={"quantity": "1k"}) | guards,)
     damaged = copy.deepcopy(policy(*rules, selectors=[selector, {"apiVersion": "v1", "kind": "Pod"}]))
     holder, key = data.draw(st.sampled_from(list(places(damaged))))
-    holder[key] = data.draw(st.sampled_from([None, True, 0, 1.5, [], [None], {}, {"a": []}]) | st.text('a/.[]"0*~%'))
+    holder[key] = data.draw(st.sampled_from([None, True, 0, 1.5, [], [None], {}, {"a": []}]) | st.text('a/.[]"0*~%{}'))
     try:
         messages = [found["message"] for found in policy_findings(pod("a", priority=5), damaged)]
     except InputError as error:

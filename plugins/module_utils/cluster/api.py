@@ -29,6 +29,7 @@ class StatusError(BulwarkError):
     def __init__(self, code: int, status: Object) -> None:
         super().__init__(status.get("message") or f"the server answered HTTP {code}")
         self.code = code
+        self.continue_token: str = dig(status, "metadata", "continue") or ""
         causes = dig(status, "details", "causes") or []
         self.ownership_conflicts = [
             f"{cause.get('field')} ({cause.get('message')})"

@@ -15,10 +15,12 @@ from .api import Api, StatusError
 class Endpoint(NamedTuple):
     plural: str
     namespaced: bool
+    listable: bool = True
 
     def path(self, identity: Identity) -> str:
-        steps = ["namespaces", identity.namespace] if self.namespaced else []
-        steps += [self.plural, identity.name]
+        """Of a list, if the identity has no name."""
+        steps = ["namespaces", identity.namespace] if self.namespaced and identity.namespace else []
+        steps += filter(None, [self.plural, identity.name])
         return "/".join([_version_path(identity.api_version), *(quote(step, safe="") for step in steps)])
 
 
@@ -38,15 +40,25 @@ class Discovery:
         api_version, kind = identity.api_version, identity.kind
         if expected := self._expected.get((api_version, kind)):
             return expected
-        if api_version not in self._served:
-            self._served[api_version] = self._fetch(api_version)
-        served = self._served[api_version]
-        if isinstance(served, StatusError):
-            raise served
+        served = self.served(api_version)
         if kind not in served:
             hint = suggestion(kind, served) or "; is its CRD or operator installed?"
             raise StatusError(404, {"message": f"the cluster does not serve {kind} in {api_version}{hint}"})
         return served[kind]
+
+    def served(self, api_version: str) -> dict[str, Endpoint]:
+        if api_version not in self._served:
+            self._served[api_version] = self._fetch(api_version)
+        served = self._served[api_version]
+        if isinstance(served, StatusError):
+            raise served.with_traceback(None)
+        return served
+
+    def api_versions(self) -> list[str]:
+        """All that the cluster serves. Each group's preferred version comes before its others."""
+        groups = self._api.request("GET", "/apis").body.get("groups") or []
+        entries = [entry for group in groups for entry in (group.get("preferredVersion"), *group["versions"]) if entry]
+        return list(dict.fromkeys(["v1", *(entry["groupVersion"] for entry in entries)]))
 
     def _fetch(self, api_version: str) -> dict[str, Endpoint] | StatusError:
         try:
@@ -54,7 +66,9 @@ class Discovery:
         except StatusError as error:
             return {} if error.code == 404 else error
         return {
-            resource["kind"]: Endpoint(resource["name"], resource["namespaced"])
+            resource["kind"]: Endpoint(
+                resource["name"], resource["namespaced"], "list" in (resource.get("verbs") or ())
+            )
             for resource in resources
             if "/" not in resource["name"]
         }

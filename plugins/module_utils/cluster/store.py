@@ -8,11 +8,12 @@ from .api import Api, Reply, StatusError
 
 _PATH_STEP = matching(r"(?!\.\.?$)[^/%]+", "must not be empty, . or .., or contain / or %")
 
+NAMESPACE_NAME = matching(r"[-a-z0-9]*", "must be a namespace name")
 ADDRESSABLE = record(
     {
         "apiVersion": matching(r"(?:[a-z0-9][-a-z0-9.]*/)?[a-z0-9][-a-z0-9]*", "must be a version or group/version"),
         "metadata": record(
-            {"name": _PATH_STEP, "namespace": matching(r"[-a-z0-9]*", "must be a namespace name")},
+            {"name": _PATH_STEP, "namespace": NAMESPACE_NAME},
             required=["name"],
             closed=False,
         ),
@@ -23,6 +24,15 @@ ADDRESSABLE = record(
 """What an object needs so that its URL names it and nothing else."""
 
 
+def get_object(api: Api, path: str) -> Object | None:
+    try:
+        return api.request("GET", path).body
+    except StatusError as error:
+        if error.code == 404:
+            return None
+        raise
+
+
 class Store:
     """Each write takes `dry_run` and `seen`: the live object that it was decided on, which must not have changed."""
 
@@ -31,12 +41,7 @@ class Store:
         self._field_manager = field_manager
 
     def get(self, path: str) -> Object | None:
-        try:
-            return self._api.request("GET", path).body
-        except StatusError as error:
-            if error.code == 404:
-                return None
-            raise
+        return get_object(self._api, path)
 
     def apply(self, path: str, body: Object, *, seen: Object | None, force: bool, dry_run: bool) -> Reply:
         query = {"fieldManager": self._field_manager, "fieldValidation": "Strict", "force": str(force).lower()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -37,6 +37,22 @@ def dig(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def one_or_many(value: Any) -> list[Any]:
+    """A list, where users may leave out the brackets around a lone entry, as `lookup()` does."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    """Every string under a value, without the keys."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for entry in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(entry)
 
 
 def json_number(number: int | float) -> int | float:

@@ -21,6 +21,10 @@ class InputError(BulwarkError):
         super().__init__("\n".join(abridged(problems, _PROBLEMS_SHOWN, "problems")))
 
 
+class EvaluationError(BulwarkError):
+    """A rule has no verdict for one object. The run goes on."""
+
+
 def refuse(problems: Iterable[str]) -> None:
     """Raise all the problems at once, if there are any."""
     found = tuple(problems)

@@ -14,7 +14,7 @@ from .objects import Identity, Source
 Result = Literal["fail", "error", "warn", "skip"]
 
 SEVERITIES = ("critical", "high", "medium", "low", "info")
-_RESULTS: tuple[Result, ...] = ("fail", "error", "warn", "skip")
+RESULTS: tuple[Result, ...] = ("fail", "error", "warn", "skip")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,10 @@ class Finding:
     path: str = ""
     title: str = ""
     remedy: str = ""
+    rule_digest: str = ""
+    """Tells an unnamed rule from another that takes its place."""
+    waivable: bool = True
+    waiver: Object | None = None
 
     @property
     def blocks(self) -> bool:
@@ -41,7 +45,13 @@ class Finding:
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
     def as_dict(self) -> Object:
-        optional = {"title": self.title, "remedy": self.remedy, "source": self.source and self.source._asdict()}
+        optional = {
+            "title": self.title,
+            "remedy": self.remedy,
+            "rule_digest": self.rule_digest,
+            "waiver": self.waiver,
+            "source": self.source and self.source._asdict(),
+        }
         return {
             "result": self.result,
             "policy": self.policy,
@@ -52,18 +62,21 @@ class Finding:
             "path": self.path,
             "fingerprint": self.fingerprint,
             **{name: value for name, value in optional.items() if value},
+            **({} if self.waivable else {"waivable": False}),
         }
 
     def __str__(self) -> str:
         subject = " ".join(str(part) for part in (self.source, self.resource) if part)
         said = f"{subject}: {self.message}" if subject else self.message
-        remedy = f" Remedy: {self.remedy}" if self.remedy else ""
-        return f"{self.result.upper()} {said} [{self.policy}/{self.rule}]{remedy}"
+        line = f"{self.result.upper()} {said} [{self.policy}/{self.rule}]" + (f" at {self.path}." if self.path else "")
+        if self.waiver:
+            return f"{line} Waived until {self.waiver['expires']}: {self.waiver['reason']}"
+        return f"{line} Remedy: {self.remedy}" if self.remedy else line
 
 
 def own_error(rule: str, message: str) -> Finding:
     """A check could not be made, through no fault of any one object or policy."""
-    return Finding("error", "bulwark", rule, "high", message)
+    return Finding("error", "bulwark", rule, "high", message, waivable=False)
 
 
 @dataclass
@@ -80,19 +93,20 @@ class Verdict:
 
     def summary(self) -> dict[str, int]:
         counts = Counter(finding.result for finding in self.findings)
-        return {"resources": self.resources, "pass": self.passes, **{result: counts[result] for result in _RESULTS}}
+        return {"resources": self.resources, "pass": self.passes, **{result: counts[result] for result in RESULTS}}
 
     def ordered(self) -> list[Finding]:
         """Worst first, so that a truncated list shows what matters. The order of the input plays no part."""
         return sorted(
             self.findings,
             key=lambda finding: (
-                _RESULTS.index(finding.result),
+                RESULTS.index(finding.result),
                 SEVERITIES.index(finding.severity),
                 finding.policy,
                 finding.rule,
                 finding.resource or (),
                 finding.source or (),
+                finding.path,
                 finding.message,
             ),
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -29,6 +30,10 @@ LABEL_SELECTOR = record(
 )
 
 
+LABEL_VALUE = re.compile(r"(?:[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?")
+LABEL_KEY = re.compile(rf"(?:[a-z0-9][-a-z0-9.]{{0,252}}/)?(?=.){LABEL_VALUE.pattern}")
+
+
 @dataclass(frozen=True, slots=True)
 class LabelRequirement:
     key: str
@@ -40,6 +45,12 @@ class LabelRequirement:
         if found and self.values:
             found = (labels[self.key] or "") in self.values
         return found == (self.operator in ("In", "Exists"))
+
+    def __str__(self) -> str:
+        """As the `labelSelector` of a request spells it."""
+        if self.values:
+            return f"{self.key} {self.operator.lower()} ({','.join(sorted(self.values))})"
+        return self.key if self.operator == "Exists" else f"!{self.key}"
 
 
 def label_requirements(selector: Object) -> tuple[LabelRequirement, ...]:

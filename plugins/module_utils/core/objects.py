@@ -10,6 +10,9 @@ CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
 NAMESPACE = ("", "Namespace")
 SECRET = ("", "Secret")
 
+OWN_API_VERSION = "bulwark.k8s/v1"
+"""The version of the files that users write for this collection: waivers and policy tests."""
+
 
 class Source(NamedTuple):
     file: str
@@ -44,7 +47,9 @@ class Identity(NamedTuple):
         return {"apiVersion": self.api_version, "kind": self.kind, "namespace": self.namespace, "name": self.name}
 
     def __str__(self) -> str:
-        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+        """With no name, it stands for every object of its kind."""
+        name = self.name or "*"
+        return f"{self.kind} {self.namespace}/{name}" if self.namespace else f"{self.kind} {name}"
 
 
 class Manifest(NamedTuple):

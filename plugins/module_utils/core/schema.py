@@ -101,6 +101,13 @@ def list_of(item: Check) -> Check:
     return check
 
 
+def one_or_list_of(item: Check) -> Check:
+    def check(value: Any, path: str) -> Iterator[str]:
+        return (list_of(item) if isinstance(value, list) else item)(value, path)
+
+    return check
+
+
 def set_of(item: Check, key: str | None = None) -> Check:
     """A list in which no string, or no map's `key` field, is repeated."""
 

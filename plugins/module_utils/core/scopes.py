@@ -35,19 +35,23 @@ _CLUSTER_SCOPED = {group: frozenset(kinds.split()) for group, kinds in _CLUSTER_
 
 
 class Scopes:
-    """Knows the built-in kinds, and learns custom ones from the CRDs that pass through `place`."""
+    """Knows the built-in kinds, and learns custom ones from the CRDs that pass through it."""
 
     def __init__(self, default_namespace: str) -> None:
         self._default_namespace = default_namespace
         self._learned: dict[tuple[str, str], bool] = {}
 
+    def learn(self, manifests: Iterable[Manifest]) -> Iterator[Manifest]:
+        for manifest in manifests:
+            if manifest.identity.group_kind == CRD:
+                self._learned[defined_kind(manifest.body)] = defines_namespaced_kind(manifest.body)
+            yield manifest
+
     def place(self, manifests: Iterable[Manifest]) -> Iterator[Manifest]:
         """Give each manifest its namespace. One of an unknown kind comes last, as its CRD may still follow."""
         waiting = []
-        for manifest in manifests:
+        for manifest in self.learn(manifests):
             group_kind = manifest.identity.group_kind
-            if group_kind == CRD:
-                self._learned[defined_kind(manifest.body)] = defines_namespaced_kind(manifest.body)
             if group_kind[0] in _CLUSTER_SCOPED or group_kind in self._learned:
                 yield self.place_one(manifest)
             else:

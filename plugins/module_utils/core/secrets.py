@@ -1,14 +1,15 @@
-"""Keeps the values of Secrets out of diffs, rendered files and messages."""
+"""Keeps the values of Secrets, and the credentials in policies, out of diffs, rendered files and messages."""
 
 from __future__ import annotations
 
 import base64
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from .data import Object, dig
+from .credentials import policy_credentials, with_credentials_replaced
+from .data import Object, dig, strings_in
 from .objects import SECRET, Identity
 from .schema import map_of, record, satisfies, string, then
 
@@ -59,26 +60,38 @@ def masked(body: Object, previous: Object | None = None) -> Object:
     It hides all but the fields known to be harmless, since `plan` shows Secrets that no server has checked for typos,
     and kubectl and other tools keep whole copies of a Secret, old ones too, in its annotations.
     """
-    if body["kind"].lower() not in ("secret", "secrets"):
+    if body["kind"].lower() in ("secret", "secrets"):
+        shown = _masked_except(_HARMLESS_FIELDS, body, previous)
+    elif any(policy_credentials(body)):
+        shown = with_credentials_replaced(body, previous, _mask)
+    else:
         return body
-    shown = _masked_except(_HARMLESS_FIELDS, body, previous)
     if body.get("metadata"):
         shown["metadata"] = _masked_except(_HARMLESS_METADATA, body["metadata"], dig(previous, "metadata"))
     return shown
 
 
 def _masked_except(harmless: Collection[str], fields: Object, previous: Any) -> Object:
-    def mask(value: Any, before: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: mask(entry, dig(before, key)) for key, entry in value.items()}
-        return HIDDEN if before in (None, value) else HIDDEN_CHANGED
+    return {name: value if name in harmless else _mask(value, dig(previous, name)) for name, value in fields.items()}
 
-    return {name: value if name in harmless else mask(value, dig(previous, name)) for name, value in fields.items()}
+
+def _mask(value: Any, before: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _mask(entry, dig(before, key)) for key, entry in value.items()}
+    return HIDDEN if before in (None, value) else HIDDEN_CHANGED
+
+
+def holds_secrets(body: Object) -> bool:
+    return is_secret(body) or any(policy_credentials(body))
 
 
 def scrubbed(text: str, *bodies: Object | None) -> str:
-    """The text without any value of the Secrets among `bodies`, which hold no `stringData`."""
-    spellings = {spelling for body in bodies if body and is_secret(body) for spelling in _spellings(body)}
+    """The text without any secret value that is in one of `bodies`."""
+    return without_values(text, (value for body in bodies if body for value in _secret_values(body)))
+
+
+def without_values(text: str, values: Iterable[str]) -> str:
+    spellings = {spelling for value in values for spelling in _spellings(value)}
     present = sorted((spelling for spelling in spellings if spelling and spelling in text), key=len, reverse=True)
     # A short value counts only as a whole word: blanking it out of other words would spell it out.
     patterns = [
@@ -88,10 +101,15 @@ def scrubbed(text: str, *bodies: Object | None) -> str:
     return re.sub("|".join(patterns), HIDDEN, text) if patterns else text
 
 
-def _spellings(secret: Object) -> Iterator[str]:
-    values = list((dig(secret, "metadata", "annotations") or {}).values())
-    for encoded in (secret.get("data") or {}).values():
-        values += [encoded, (_decode(encoded or "") or b"").decode(errors="replace")]
-    for value in filter(None, values):
-        for part in (value, *(line.strip() for line in value.splitlines())):
-            yield from (part, json.dumps(part)[1:-1], json.dumps(part, ensure_ascii=False)[1:-1])
+def _secret_values(body: Object) -> Iterator[str]:
+    if not holds_secrets(body):
+        return
+    yield from policy_credentials(body)
+    yield from strings_in([dig(body, "metadata", "annotations"), body.get("stringData")])
+    for encoded in strings_in(body.get("data")):
+        yield from (encoded, (_decode(encoded) or b"").decode(errors="replace"))
+
+
+def _spellings(value: str) -> Iterator[str]:
+    for part in (value, *(line.strip() for line in value.splitlines())):
+        yield from (part, json.dumps(part)[1:-1], json.dumps(part, ensure_ascii=False)[1:-1])

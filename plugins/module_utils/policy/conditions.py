@@ -1,115 +1,89 @@
-"""A template condition, and the verdict that it gives on one request."""
+"""A template's condition, the `when` and `unless` around it, and what they say to one request."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..core.data import Object
-from ..core.objects import Manifest
-from .operators import COMPARISONS, PRESENCE_TESTS, EvaluationError, as_number, described, parse_decimal
-from .paths import ABSENT, FieldPath
-
-ARITHMETIC: dict[str, Callable[[Any, Fraction], Fraction]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-}
-
-
-class Request(NamedTuple):
-    """What an admission webhook would be asked."""
-
-    manifest: Manifest
-    operation: str
-    old: Object | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Constant:
-    value: Any
-
-    def read(self, request: Request) -> Any:
-        return self.value
-
-
-@dataclass(frozen=True, slots=True)
-class Reference:
-    root: str
-    path: FieldPath
-
-    def read(self, request: Request) -> Any:
-        if self.root == "current":
-            return self.path.find(request.manifest.body)
-        if request.operation != "UPDATE":
-            return ABSENT
-        if request.old is None:
-            raise EvaluationError("reads the old object, and old_resources does not have it")
-        return self.path.find(request.old)
-
-
-@dataclass(frozen=True, slots=True)
-class Processed:
-    """A right side after `valueProcess`."""
-
-    source: Constant | Reference
-    operation: str
-    operand: Fraction
-
-    def read(self, request: Request) -> Any:
-        value = self.source.read(request)
-        if value is ABSENT:
-            return ABSENT
-        number = as_number(value)
-        if number is None:
-            raise EvaluationError(f"valueProcess needs a number, not {described(value)}")
-        if self.operation == "/" and not self.operand:
-            raise EvaluationError("valueProcess divides by zero")
-        return ARITHMETIC[self.operation](number, self.operand)
-
-
-def parse_operand(written: int | str) -> Fraction:
-    text = str(written)
-    return parse_decimal(text[:-1]) / 100 if text.endswith("%") else parse_decimal(text)
+from ..core.errors import EvaluationError
+from .operands import Operand
+from .operators import COMPARISONS, PRESENCE_TESTS
+from .paths import ABSENT, NO_BINDINGS, Bindings
+from .references import Reference
+from .request import Objection, Outside, Request
 
 
 @dataclass(frozen=True, slots=True)
 class Condition:
     cond: str
     left: Reference
-    right: Constant | Reference | Processed | None
-    rejects_on_hit: bool
-    message: str
+    right: Operand | None
 
-    @property
-    def pointer(self) -> str:
-        return self.left.path.pointer
+    def items(self, request: Request, outside: Outside, bindings: Bindings) -> Iterable[tuple[Bindings, Any]]:
+        """The left side: one value, or one for each item that its wildcards stand for."""
+        return self.left.path.expand(self.left.document(request, outside), bindings)
 
-    def rejection(self, request: Request) -> str | None:
-        """The reason for rejecting the request, or None if it passes."""
-        try:
-            return self.message if self._hits(request) == self.rejects_on_hit else None
-        except EvaluationError as error:
-            raise EvaluationError(f"{self.cond} on {self.pointer}: {error}") from None
-
-    def _hits(self, request: Request) -> bool:
-        left = self.left.read(request)
+    def hits(self, left: Any, request: Request, outside: Outside, bindings: Bindings) -> bool:
         if self.right is None:
             return (left is not ABSENT) == PRESENCE_TESTS[self.cond]
-        right = self.right.read(request)
+        right = self.right.read(request, outside, bindings)
         return left is not ABSENT and right is not ABSENT and COMPARISONS[self.cond](left, right)
 
 
-@dataclass(frozen=True, slots=True)
-class Unsupported:
-    """A part of the policy language that this release cannot run. It never passes."""
+class Guard(NamedTuple):
+    keyword: str
+    """`when` or `unless`."""
+    condition: Condition
 
-    feature: str
-    pointer: str = ""
+    def admits(self, request: Request, outside: Outside, bindings: Bindings = NO_BINDINGS) -> bool:
+        condition = self.condition
+        try:
+            items = condition.items(request, outside, bindings)
+            hit = any(condition.hits(value, request, outside, bound) for bound, value in items)
+        except EvaluationError as error:
+            place = condition.left.pointer(request, bindings)
+            raise EvaluationError(f"{self.keyword}: {condition.cond} on {place}: {error}") from None
+        return hit == (self.keyword == "when")
 
-    def rejection(self, request: Request) -> str | None:
-        raise EvaluationError(f"not evaluated: this release does not support {self.feature}")
+
+class Template:
+    def __init__(self, condition: Condition, guards: Iterable[Guard], *, rejects_on_hit: bool, message: str) -> None:
+        self.condition = condition
+        self.rejects_on_hit = rejects_on_hit
+        self.message = message
+        # A guard that shares a wildcard with the condition is about the same item. Any other is about the object.
+        self.object_guards: list[Guard] = []
+        self.item_guards: list[Guard] = []
+        for guard in guards:
+            shares_wildcard = guard.condition.left.path.wildcards & condition.left.path.wildcards
+            (self.item_guards if shares_wildcard else self.object_guards).append(guard)
+
+    def objections(self, request: Request, outside: Outside, reached: dict[Template, bool]) -> Iterator[Objection]:
+        """Notes in `reached` whether this template's wildcards have ever stood for an item."""
+        condition = self.condition
+        try:
+            for guard in self.object_guards:
+                if not guard.admits(request, outside):
+                    return
+            items = condition.items(request, outside, NO_BINDINGS)
+        except EvaluationError as error:
+            yield Objection("error", str(error), condition.left.pointer(request))
+            return
+        reached.setdefault(self, False)
+        for bindings, value in items:
+            reached[self] = True
+            try:
+                if self._rejects(value, request, outside, bindings):
+                    yield Objection("fail", self.message, condition.left.pointer(request, bindings))
+            except EvaluationError as error:
+                yield Objection("error", str(error), condition.left.pointer(request, bindings))
+
+    def _rejects(self, value: Any, request: Request, outside: Outside, bindings: Bindings) -> bool:
+        for guard in self.item_guards:
+            if not guard.admits(request, outside, bindings):
+                return False
+        try:
+            return self.condition.hits(value, request, outside, bindings) == self.rejects_on_hit
+        except EvaluationError as error:
+            raise EvaluationError(f"{self.condition.cond}: {error}") from None

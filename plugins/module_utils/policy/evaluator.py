@@ -2,66 +2,107 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from ..core.findings import Finding, Result, Verdict
-from ..core.objects import Identity
-from .conditions import Request
+from ..core.findings import Finding, Verdict
+from ..core.secrets import scrubbed
+from .conditions import Template
 from .model import Policy, PolicySet, Rule
-from .operators import EvaluationError
-from .schema import API_VERSION, KIND
+from .pods import POD_KEYS
+from .programs import Program
+from .request import Objection, Outside, Request
+
+_REQUESTS_HELD = 1000
+"""Programs run on many objects at once. This bounds how many wait for that."""
+_MESSAGE_LENGTH = 1000
+
+_Waiting = dict[tuple[Policy, Rule, Program], list[tuple[Request, list[Objection]]]]
 
 
 class Evaluation:
-    def __init__(self, policies: PolicySet, requests: Iterable[Request]) -> None:
+    def __init__(self, policies: PolicySet, outside: Outside) -> None:
         self._policies = policies
+        self._outside = outside
+        self._reached: dict[Template, bool] = {}
         self.verdict = Verdict()
         self.selecting: set[str] = set()
         """The policies that selected an object."""
-        self.applied: set[str] = set()
-        """Those of them that had a rule for its operation."""
-        for request in requests:
-            self.verdict.resources += 1
-            identity = request.manifest.identity
-            for policy in policies.selecting(identity, request.manifest.body):
-                self.selecting.add(policy.name)
-                for rule in policy.rules:
-                    if request.operation in rule.operations:
-                        self.applied.add(policy.name)
-                        self._run(policy, rule, request, identity)
+        self.ran: set[tuple[str, str]] = set()
+        """Each policy and rule that judged an object."""
 
-    def idle_warnings(self) -> list[Finding]:
-        """One for each policy that matched nothing. They mean something only for a whole run."""
-        return [self._idle(policy) for policy in self._policies if policy.name not in self.applied]
-
-    def _run(self, policy: Policy, rule: Rule, request: Request, identity: Identity) -> None:
-        passed = True
-        for check in rule.checks:
-            result: Result
+    def judge(self, requests: Iterable[Request], among: PolicySet | None = None) -> None:
+        """If `requests` raises, those that it had given are still judged."""
+        remaining = iter(requests)
+        while True:
+            before = self.verdict.resources
+            waiting: _Waiting = defaultdict(list)
             try:
-                result, message = "fail", check.rejection(request)
-            except EvaluationError as error:
-                result, message = "error", str(error)
-            if message is None:
-                continue
-            passed = False
+                for request in islice(remaining, _REQUESTS_HELD):
+                    self._run_templates(request, among or self._policies, waiting)
+            finally:
+                self._run_programs(waiting)
+            if self.verdict.resources == before:
+                return
+
+    def warnings(self) -> Iterator[Finding]:
+        """About the policies themselves. Some mean something only for a whole run."""
+        applied = {policy for policy, _ in self.ran}
+        for policy in self._policies:
+            yield from policy.trap_warnings()
+            if policy.name not in applied:
+                reason = "no rule applies" if policy.name in self.selecting else "it selects none of the objects"
+                yield policy.warning(None, "info", f"matched nothing: {reason}")
+            for rule in policy.rules:
+                if rule.template and not self._reached.get(rule.template, True):
+                    path = rule.template.condition.left.path.pointer
+                    yield policy.warning(rule, "low", f"the wildcard in {path} stood for nothing in any object")
+
+    def _run_templates(self, request: Request, policies: PolicySet, waiting: _Waiting) -> None:
+        self.verdict.resources += 1
+        identity = request.manifest.identity
+        has_pod = identity.group_kind in POD_KEYS
+        for policy in policies.selecting(identity, request.manifest.body):
+            self.selecting.add(policy.name)
+            for rule in policy.rules:
+                if request.operation not in rule.operations:
+                    continue
+                # Where a selector asks for a kind with no pod, the rule runs and says that it cannot find one.
+                if not has_pod and not policy.selectors and rule.roots & {"pod", "container"}:
+                    continue
+                self.ran.add((policy.name, rule.name))
+                found = list(rule.template.objections(request, self._outside, self._reached)) if rule.template else []
+                if rule.program:
+                    waiting[policy, rule, rule.program].append((request, found))
+                elif found:
+                    self._record(policy, rule, request, found)
+                else:
+                    self.verdict.passes += 1
+
+    def _run_programs(self, waiting: _Waiting) -> None:
+        for (policy, rule, program), entries in waiting.items():
+            objections = program.objections([request for request, _ in entries], self._outside)
+            for (request, found), objection in zip(entries, objections, strict=True):
+                self._record(policy, rule, request, [*found, objection] if objection else found)
+
+    def _record(self, policy: Policy, rule: Rule, request: Request, objections: list[Objection]) -> None:
+        self.verdict.passes += not objections
+        for result, message, path in objections:
+            authored = rule.template and message is rule.template.message
+            said = message if authored else scrubbed(message, request.manifest.body, request.old)[:_MESSAGE_LENGTH]
             self.verdict.findings.append(
                 Finding(
                     result=result,
                     policy=policy.name,
                     rule=rule.name,
                     severity=rule.severity,
-                    message=message,
-                    resource=identity,
+                    message=said,
+                    resource=request.manifest.identity,
                     source=request.manifest.source,
-                    path=check.pointer,
+                    path=path,
                     title=rule.title,
                     remedy=rule.remedy if result == "fail" else "",
+                    rule_digest=rule.digest,
                 )
             )
-        self.verdict.passes += passed
-
-    def _idle(self, policy: Policy) -> Finding:
-        reason = "no rule targets the operation" if policy.name in self.selecting else "it selects none of the objects"
-        resource = Identity(API_VERSION, KIND, "", policy.name)
-        return Finding("warn", policy.name, "*", "info", f"matched nothing: {reason}", resource, policy.source)

@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..core.data import Object
+from ..core.credentials import with_credentials_replaced
+from ..core.data import Object, dig
 from ..core.errors import InputError, refuse
 from ..core.objects import Manifest
-from .conditions import Condition, Constant, Processed, Reference, Unsupported, parse_operand
-from .model import Policy, PolicySet, Rule
-from .operators import PRESENCE_TESTS, SpelledNumber, parse_decimal
-from .paths import WILDCARD, parse_path
-from .schema import OPERATIONS, POLICY
+from .conditions import Condition, Guard, Template
+from .model import Policy, Rule
+from .operands import compile_operand
+from .operators import PRESENCE_TESTS
+from .programs import Program
+from .references import compile_reference
+from .request import CueEngine
+from .schema import OPERATIONS, POLICY, conditions_of, references_of
 from .selectors import compile_selector
+from .traps import rule_traps, selector_traps
+
+NO_POLICY = "no policy was loaded, so nothing can be checked"
 
 
-def load_policies(manifests: Iterable[Manifest]) -> PolicySet:
+def load_policies(manifests: Iterable[Manifest], cue: CueEngine, *, required: bool = True) -> list[Policy]:
     problems: list[str] = []
     valid: dict[str, Manifest] = {}
     try:
         for manifest in manifests:
             name = manifest.identity.name
-            if found := [f"{manifest.origin}: {problem}" for problem in POLICY(manifest.body, "")]:
-                problems += found
+            if found := list(POLICY(manifest.body, "")) or list(_program_problems(manifest.body, cue)):
+                problems += [f"{manifest.origin}: {problem}" for problem in found]
             elif name in valid:
                 problems.append(f"{manifest.origin}: metadata.name: {name!r} is also used at {valid[name].origin}")
             else:
@@ -31,76 +40,74 @@ def load_policies(manifests: Iterable[Manifest]) -> PolicySet:
     except InputError as error:
         problems += error.problems
     refuse(problems)
-    if not valid:
-        raise InputError("no policy was loaded, so nothing can be checked")
-    return PolicySet([_policy(manifest) for manifest in valid.values()])
+    if required and not valid:
+        raise InputError(NO_POLICY)
+    return [_policy(manifest) for manifest in valid.values()]
+
+
+def _program_problems(policy: Object, cue: CueEngine) -> Iterator[str]:
+    for index, rule in enumerate(policy["spec"]["validateRules"]):
+        if rule.get("cue"):
+            yield from (f"spec.validateRules[{index}].cue: {found}" for found in Program(rule["cue"]).problems(cue))
 
 
 def _policy(manifest: Manifest) -> Policy:
     spec = manifest.body["spec"]
+    selectors, rules = spec.get("resourceSelectors") or [], spec["validateRules"]
     return Policy(
         name=manifest.identity.name,
         source=manifest.source,
-        selectors=tuple(map(compile_selector, spec.get("resourceSelectors") or [])),
-        rules=tuple(_rule(index, rule) for index, rule in enumerate(spec["validateRules"])),
+        selectors=tuple(map(compile_selector, selectors)),
+        rules=tuple(_rule(index, rule, rules) for index, rule in enumerate(rules)),
+        traps=tuple(selector_traps(selectors)),
     )
 
 
-def _rule(index: int, written: Object) -> Rule:
+def _rule(index: int, written: Object, siblings: list[Object]) -> Rule:
     operations = written.get("targetOperations") or ["*"]
-    checks = [_condition(written["template"]["condition"])] if written.get("template") else []
-    if written.get("cue"):
-        checks.append(Unsupported("cue rules"))
+    conditions = list(conditions_of(written))
+    guards = [Guard(keyword, _condition(one)) for keyword, _, one in conditions if keyword != "template"]
+    condition = dig(written, "template", "condition")
     return Rule(
         name=written.get("name") or str(index),
+        digest="" if written.get("name") else _digest(written),
         operations=frozenset(OPERATIONS if "*" in operations else operations),
-        checks=tuple(checks),
+        template=_template(condition, guards) if condition else None,
+        program=Program(written["cue"], guards) if written.get("cue") else None,
+        roots=frozenset(reference["from"] for *_, one in conditions for _, reference in references_of(one)),
         severity=written.get("severity") or "medium",
         title=written.get("title") or "",
         remedy=written.get("remedy") or "",
+        traps=tuple((f"/spec/validateRules/{index}{path}", said) for path, said in rule_traps(written, siblings)),
     )
 
 
-def _condition(written: Object) -> Condition | Unsupported:
-    cond = written["cond"]
-    left = _reference(written["dataRef"])
-    right = None if cond in PRESENCE_TESTS else _right_side(written)
-    for reference in (left, right):
-        if isinstance(reference, Reference) and (feature := _unsupported_feature(reference)):
-            return Unsupported(feature, left.path.pointer)
-    process = written.get("valueProcess")
+def _template(written: Object, guards: list[Guard]) -> Template:
     rejects_on_hit = written.get("affectMode") != "allow"
-    default_message = f"the condition {cond} on {left.path.pointer} {'holds' if rejects_on_hit else 'does not hold'}"
-    return Condition(
-        cond=cond,
-        left=left,
-        right=Processed(right, process["operation"], parse_operand(process["operationWith"]))
-        if right and process
-        else right,
-        rejects_on_hit=rejects_on_hit,
-        message=written.get("message") or default_message,
+    default_message = f"the condition {written['cond']} {'holds' if rejects_on_hit else 'does not hold'}"
+    return Template(
+        _condition(written), guards, rejects_on_hit=rejects_on_hit, message=written.get("message") or default_message
     )
 
 
-def _right_side(condition: Object) -> Constant | Reference:
-    if condition.get("valueRef"):
-        return _reference(condition["valueRef"])
-    return next(Constant(_constant(form, value)) for form, value in condition["value"].items() if value is not None)
+def _condition(written: Object) -> Condition:
+    right = None if written["cond"] in PRESENCE_TESTS else compile_operand(written)
+    return Condition(written["cond"], compile_reference(written["dataRef"]), right)
 
 
-def _constant(form: str, value: Any) -> Any:
-    if form == "float":
-        return parse_decimal(value)
-    if form == "floatSlice":
-        return [SpelledNumber(parse_decimal(text), text) for text in value]
-    return value
+def _digest(rule: Object) -> str:
+    """The same for a rule in a file and in a cluster, and after a reference's credentials are rotated."""
+    essence = with_credentials_replaced({**rule, "cue": None}, None, lambda *_: None)
+    return hashlib.sha256(json.dumps([_as_authored(essence), rule.get("cue")], sort_keys=True).encode()).hexdigest()[
+        :16
+    ]
 
 
-def _reference(written: Object) -> Reference:
-    return Reference(written["from"], parse_path(written["path"]))
-
-
-def _unsupported_feature(reference: Reference) -> str | None:
-    if reference.root not in ("current", "old"):
-        return f"references from {reference.root}"
-    return "* in a path" if WILDCARD in reference.path.steps else None
+def _as_authored(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: _as_authored(entry)
+        for name, entry in value.items()
+        if entry is not None and name not in ("renderedCue", "expireAt") and (name, entry) != ("affectMode", "reject")
+    }

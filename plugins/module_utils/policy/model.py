@@ -3,44 +3,69 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..core.data import Object
+from ..core.findings import Finding
 from ..core.objects import Identity, Source
-from .conditions import Condition, Unsupported
+from .conditions import Template
+from .programs import Program
+from .schema import API_VERSION, KIND
 from .selectors import ResourceSelector
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Rule:
     name: str
+    digest: str
+    """Empty for a named rule."""
     operations: frozenset[str]
-    checks: tuple[Condition | Unsupported, ...]
+    template: Template | None
+    program: Program | None
+    roots: frozenset[str]
+    """Each `from` that it uses."""
     severity: str
     title: str
     remedy: str
+    traps: tuple[tuple[str, str], ...]
+    """The field of the policy, and why it may not mean what its author meant."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Policy:
     name: str
     source: Source | None
     selectors: tuple[ResourceSelector, ...]
     rules: tuple[Rule, ...]
+    traps: tuple[tuple[str, str], ...]
+
+    def warning(self, rule: Rule | None, severity: str, message: str, path: str = "") -> Finding:
+        """About the policy itself."""
+        name, digest = (rule.name, rule.digest) if rule else ("*", "")
+        resource = Identity(API_VERSION, KIND, "", self.name)
+        return Finding("warn", self.name, name, severity, message, resource, self.source, path, rule_digest=digest)
+
+    def trap_warnings(self) -> Iterator[Finding]:
+        for rule in (None, *self.rules):
+            yield from (self.warning(rule, "low", message, path) for path, message in (rule or self).traps)
 
 
 class PolicySet:
-    def __init__(self, policies: Sequence[Policy]) -> None:
+    def __init__(self, policies: Iterable[Policy]) -> None:
         self._policies = {policy.name: policy for policy in policies}
-        self._for_every_kind = [policy for policy in policies if not policy.selectors]
+        self._for_every_kind = [policy for policy in self if not policy.selectors]
         self._by_kind: dict[tuple[str, str], dict[str, list[ResourceSelector]]] = defaultdict(dict)
-        for policy in policies:
+        for policy in self:
             for selector in policy.selectors:
                 self._by_kind[selector.api_version, selector.kind].setdefault(policy.name, []).append(selector)
 
     def __iter__(self) -> Iterator[Policy]:
         return iter(self._policies.values())
+
+    @property
+    def looks_up_objects(self) -> bool:
+        return any(rule.roots & {"k8s", "owner"} for policy in self for rule in policy.rules)
 
     def selecting(self, identity: Identity, body: Object) -> Iterator[Policy]:
         yield from self._for_every_kind

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..core.data import Object
 from ..core.errors import InputError, refuse
@@ -10,34 +11,50 @@ from ..core.findings import Verdict, own_error
 from ..core.objects import Manifest
 from ..core.schema import one_of, word
 from ..core.scopes import Scopes
-from .conditions import Request
+from .catalog import Catalog
 from .evaluator import Evaluation
 from .model import PolicySet
+from .request import Engines, Outside, Request
 from .schema import OPERATIONS
 
 
-def evaluate_offline(
-    policies: PolicySet,
-    resources: Iterable[Manifest],
-    old_resources: Iterable[Manifest],
-    operation: str,
-    namespace: str,
-) -> Verdict:
-    refuse([*one_of(*OPERATIONS)(operation, "operation"), *word(namespace, "namespace")])
-    scopes = Scopes(namespace)
-    old = _OldObjects(old_resources, scopes)
-    if old and operation != "UPDATE":
-        raise InputError(f"old_resources: there is an old object only on UPDATE, but operation is {operation}")
-    requests = (
-        Request(manifest, operation, old.find(manifest) if old else None) for manifest in scopes.place(resources)
-    )
-    evaluation = Evaluation(policies, requests)
+class Given(NamedTuple):
+    resources: Iterable[Manifest]
+    old_resources: Iterable[Manifest] = ()
+    references: Iterable[Manifest] = ()
+    operation: str = "CREATE"
+    namespace: str = "default"
+
+
+def evaluate_offline(policies: PolicySet, given: Given, engines: Engines) -> Verdict:
+    evaluation = judge_offline(policies, given, engines)
     verdict = evaluation.verdict
-    verdict.findings += evaluation.idle_warnings()
-    if not evaluation.applied:
-        reason = f"no rule applies to {operation} of these objects" if verdict.resources else "there are no objects"
+    verdict.findings += evaluation.warnings()
+    if not evaluation.ran:
+        reason = (
+            f"no rule applies to {given.operation} of these objects" if verdict.resources else "there are no objects"
+        )
         verdict.findings.append(own_error("nothing-evaluated", f"nothing was evaluated: {reason}"))
     return verdict
+
+
+def judge_offline(policies: PolicySet, given: Given, engines: Engines) -> Evaluation:
+    operation = given.operation
+    refuse([*one_of(*OPERATIONS)(operation, "operation"), *word(given.namespace, "namespace")])
+    scopes = Scopes(given.namespace)
+    old = _OldObjects(given.old_resources, scopes)
+    if old and operation != "UPDATE":
+        raise InputError(f"old_resources: there is an old object only on UPDATE, but operation is {operation}")
+    references = list(scopes.learn(given.references))
+    resources: Iterable[Manifest] = scopes.place(given.resources)
+    findable: list[Manifest] = []
+    if policies.looks_up_objects:
+        # Any object may be another's owner, so they cannot be let go one by one.
+        resources = list(resources)
+        findable = [*map(scopes.place_one, references), *resources]
+    evaluation = Evaluation(policies, Outside(engines, Catalog(manifest.body for manifest in findable).find))
+    evaluation.judge(Request(manifest, operation, old.find(manifest) if old else None) for manifest in resources)
+    return evaluation
 
 
 class _OldObjects:

@@ -1,4 +1,4 @@
-"""What each `cond` means for two values that are both present."""
+"""What each `cond` means for two values that are both present. Errors name types, as values may be secret."""
 
 from __future__ import annotations
 
@@ -10,16 +10,19 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..core.data import type_name
-from ..core.errors import BulwarkError, InputError
+from ..core.errors import EvaluationError, InputError
 from ..core.libraries import re2
+from ..core.quantity import as_quantity
 
 Number = int | Fraction
 
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,64}(?:\.[0-9]{0,64})?|\.[0-9]{1,64})(?:[eE][-+]?[0-9]{1,3})?")
 
 
-class EvaluationError(BulwarkError):
-    """A rule has no verdict for an object. The text names types and never values, which may be secret."""
+class Quantity(NamedTuple):
+    """A `quantity` value. It has the other side read as a quantity too."""
+
+    amount: Fraction
 
 
 class SpelledNumber(NamedTuple):
@@ -33,6 +36,13 @@ def parse_decimal(text: str) -> Fraction:
     if not _DECIMAL.fullmatch(text):
         raise InputError('must be a decimal number such as "1.5"')
     return Fraction(text)
+
+
+def parse_quantity(written: Any) -> Quantity:
+    amount = as_quantity(written)
+    if amount is None:
+        raise InputError("must be a Kubernetes quantity such as 500m or 512Mi")
+    return Quantity(amount)
 
 
 def as_number(value: Any) -> Number | None:
@@ -74,7 +84,16 @@ def _same(left: Any, right: Any) -> bool:
     return bool(left == right)
 
 
+def _amount(value: Any) -> Fraction:
+    amount = as_quantity(value)
+    if amount is None:
+        raise EvaluationError(f"needs a quantity, and the field is {described(value)} that is not one")
+    return amount
+
+
 def _equal(left: Any, right: Any) -> bool:
+    if type(right) is Quantity:
+        return left is not None and _amount(left) == right.amount
     if type(left) is not type(right) and left is not None and right is not None and described(left) != described(right):
         raise EvaluationError(f"cannot compare {described(left)} with {described(right)}")
     return _same(left, right)
@@ -82,6 +101,8 @@ def _equal(left: Any, right: Any) -> bool:
 
 def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     def holds(left: Any, right: Any) -> bool:
+        if type(right) is Quantity:
+            return compare(_amount(left), right.amount)
         if type(left) is str and type(right) is str:
             return compare(left, right)  # The order of code points is the order of their UTF-8 bytes.
         left_number, right_number = as_number(left), as_number(right)
@@ -98,6 +119,16 @@ def _is_in(left: Any, right: Any) -> bool:
     return any(_same(left, entry) for entry in right)
 
 
+def _contains(left: Any, right: Any) -> bool:
+    if type(left) is list and type(right) is not list:
+        return any(_same(entry, right) for entry in left)
+    if type(left) in (str, dict) and type(right) is str:
+        return right in left
+    if left is None:
+        return False
+    raise EvaluationError(f"cannot look for {described(right)} in {described(left)}")
+
+
 def _has_match(left: Any, right: Any) -> bool:
     if type(left) is not str or type(right) is not str:
         raise EvaluationError(f"needs two strings, not {described(left)} and {described(right)}")
@@ -108,15 +139,14 @@ def _has_match(left: Any, right: Any) -> bool:
 
 
 PRESENCE_TESTS = {"Exist": True, "NotExist": False}
+ORDERINGS = {"Gt": operator.gt, "Gte": operator.ge, "Lt": operator.lt, "Lte": operator.le}
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "Equal": _equal,
     "NotEqual": lambda left, right: not _equal(left, right),
-    "Gt": _ordering(operator.gt),
-    "Gte": _ordering(operator.ge),
-    "Lt": _ordering(operator.lt),
-    "Lte": _ordering(operator.le),
+    **{name: _ordering(compare) for name, compare in ORDERINGS.items()},
     "In": _is_in,
     "NotIn": lambda left, right: not _is_in(left, right),
+    "Contains": _contains,
     "Regex": _has_match,
 }

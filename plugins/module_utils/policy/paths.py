@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import glob
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from types import MappingProxyType
 from typing import Any, Final, NamedTuple
 
 from ..core.errors import InputError
@@ -19,35 +22,94 @@ _INDEX = re.compile(r"[0-9]{1,18}")
 
 
 class Step(NamedTuple):
-    """What to take from a map and what from a list. A step with neither is a wildcard."""
+    """What to take from a map, and what from a list."""
 
     key: str | None = None
     position: int | None = None
 
     def __str__(self) -> str:
-        if self.key is not None:
-            return self.key.replace("~", "~0").replace("/", "~1")
-        return "*" if self.position is None else str(self.position)
+        return str(self.position) if self.key is None else _escaped(self.key)
 
 
-WILDCARD: Final = Step()
+class Wildcard(NamedTuple):
+    """A lone `*` stands for every item and every key. With other text, it stands for the keys that fit."""
+
+    pattern: str = "*"
+    keys: tuple[str, ...] = ()
+    """If given, it stands for just these."""
+
+    def steps_into(self, value: Any) -> list[Step]:
+        if type(value) is dict:
+            return [Step(key) for key in value if self._fits(key)]
+        if type(value) is list and self.pattern == "*":
+            return [Step(None, position) for position in range(len(value))]
+        return []
+
+    def _fits(self, key: str) -> bool:
+        if self.keys:
+            return key in self.keys
+        return fnmatchcase(key, "*".join(map(glob.escape, self.pattern.split("*"))))
+
+    def __str__(self) -> str:
+        return _escaped(self.pattern)
 
 
-@dataclass(frozen=True, slots=True)
+Bindings = Mapping[str, Step]
+"""The item that each wildcard stands for. Its name is the path up to it, so paths that start alike share it."""
+NO_BINDINGS: Final[Bindings] = MappingProxyType({})
+
+
 class FieldPath:
-    steps: tuple[Step, ...]
-    pointer: str
-
-    def find(self, value: Any) -> Any:
-        """The value at this path, or ABSENT. Null is a value."""
-        for key, position in self.steps:
-            if type(value) is dict:
-                value = value.get(key, ABSENT)
-            elif type(value) is list and position is not None and position < len(value):
-                value = value[position]
+    def __init__(self, steps: Iterable[Step | Wildcard]) -> None:
+        self.steps = tuple(steps)
+        self.pointer = ""
+        self._legs: list[tuple[list[Step], Wildcard, str]] = []
+        self._tail: list[Step] = []
+        for step in self.steps:
+            self.pointer += f"/{step}"
+            if isinstance(step, Step):
+                self._tail.append(step)
             else:
-                return ABSENT
-        return value
+                self._legs.append((self._tail, step, self.pointer))
+                self._tail = []
+        self.wildcards = frozenset(name for *_, name in self._legs)
+
+    def find(self, value: Any, bindings: Bindings = NO_BINDINGS) -> Any:
+        """The value at this path, or ABSENT. Null is a value. Every wildcard must be bound."""
+        for steps, _, name in self._legs:
+            value = _walk(value, (*steps, bindings[name]))
+        return _walk(value, self._tail)
+
+    def expand(self, value: Any, bindings: Bindings) -> Iterable[tuple[Bindings, Any]]:
+        """The value, or ABSENT, for each item that the unbound wildcards stand for."""
+        found = [(bindings, value)]
+        for steps, wildcard, name in self._legs:
+            collections = [(bound, _walk(parent, steps)) for bound, parent in found]
+            found = [
+                ({**bound, name: step}, _walk(collection, (step,)))
+                for bound, collection in collections
+                for step in ([bound[name]] if name in bound else wildcard.steps_into(collection))
+            ]
+        return [(bound, _walk(parent, self._tail)) for bound, parent in found]
+
+    def bound_pointer(self, bindings: Bindings) -> str:
+        steps = [step for fixed, wildcard, name in self._legs for step in (*fixed, bindings.get(name, wildcard))]
+        return "".join(f"/{step}" for step in (*steps, *self._tail))
+
+
+def _walk(value: Any, steps: Sequence[Step]) -> Any:
+    for key, position in steps:
+        if type(value) is dict:
+            value = value.get(key, ABSENT)
+        elif type(value) is list and position is not None and position < len(value):
+            value = value[position]
+        else:
+            return ABSENT
+    return value
+
+
+def _escaped(key: str) -> str:
+    return key.replace("~", "~0").replace("/", "~1")
 
 
 def parse_path(text: str) -> FieldPath:
@@ -57,11 +119,10 @@ def parse_path(text: str) -> FieldPath:
     if text.startswith(("$.", "{")):
         raise InputError("is JSONPath; write /spec/hostNetwork or spec.hostNetwork")
     has_slashes = text.startswith("/") or "/" in re.sub(_QUOTED, "", text)
-    steps = _slash_steps(text) if has_slashes else _dotted_steps(text)
-    return FieldPath(tuple(steps), "".join(f"/{step}" for step in steps))
+    return FieldPath(_slash_steps(text) if has_slashes else dotted_steps(text))
 
 
-def _slash_steps(text: str) -> list[Step]:
+def _slash_steps(text: str) -> list[Step | Wildcard]:
     words = text.removeprefix("/").removesuffix("/").split("/")
     if not all(words):
         raise InputError("has an empty step")
@@ -72,9 +133,10 @@ def _slash_steps(text: str) -> list[Step]:
     return [_bare_step(word.replace("~1", "/").replace("~0", "~")) for word in words]
 
 
-def _dotted_steps(text: str) -> list[Step]:
+def dotted_steps(text: str) -> list[Step | Wildcard]:
     dotted = text if text.startswith("[") else f".{text}"
-    steps, position = [], 0
+    steps: list[Step | Wildcard] = []
+    position = 0
     while position < len(dotted):
         match = _DOTTED_STEP.match(dotted, position)
         if not match:
@@ -85,10 +147,10 @@ def _dotted_steps(text: str) -> list[Step]:
             steps.append(Step(position=int(match["index"])))
         else:
             quoted = match["quoted"] or match["key"]
-            steps.append(Step(key=json.loads(quoted)) if quoted else WILDCARD)
+            steps.append(Step(key=json.loads(quoted)) if quoted else Wildcard())
         position = match.end()
     return steps
 
 
-def _bare_step(word: str) -> Step:
-    return WILDCARD if word == "*" else Step(word, int(word) if _INDEX.fullmatch(word) else None)
+def _bare_step(word: str) -> Step | Wildcard:
+    return Wildcard(word) if "*" in word else Step(word, int(word) if _INDEX.fullmatch(word) else None)

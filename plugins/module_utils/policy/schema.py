@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.data import Object, dig
+from ..core.data import Object, dig, one_or_many, strings_in
 from ..core.findings import SEVERITIES
-from ..core.labels import LABEL_SELECTOR, requirement_schema
+from ..core.labels import LABEL_KEY, LABEL_SELECTOR, label_requirements, requirement_schema
 from ..core.schema import (
+    Check,
     anything,
     boolean,
     integer,
@@ -17,6 +18,7 @@ from ..core.schema import (
     matching,
     not_empty,
     one_of,
+    one_or_list_of,
     parsed_by,
     record,
     satisfies,
@@ -25,13 +27,32 @@ from ..core.schema import (
     then,
     word,
 )
-from .conditions import ARITHMETIC, parse_operand
-from .operators import COMPARISONS, PRESENCE_TESTS, compile_regex, parse_decimal
+from .http_source import parse_duration
+from .operands import ARITHMETIC, parse_amount
+from .operators import COMPARISONS, ORDERINGS, PRESENCE_TESTS, compile_regex, parse_decimal, parse_quantity
 from .paths import parse_path
+from .placeholders import parse_text
+from .references import ROOTS, compile_reference
 
 API_VERSION = "policy.kcloudlabs.io/v1alpha1"
 KIND = "ClusterValidatePolicy"
 OPERATIONS = ("CREATE", "UPDATE", "DELETE", "CONNECT")
+
+
+def conditions_of(rule: Object) -> Iterator[tuple[str, str, Object]]:
+    """Each condition of a valid rule, after the field that holds it and its JSON Pointer in the rule."""
+    for keyword in ("when", "unless"):
+        for index, guard in enumerate(one_or_many(rule.get(keyword))):
+            yield keyword, f"/{keyword}/{index}" if isinstance(rule[keyword], list) else f"/{keyword}", guard
+    if rule.get("template"):
+        yield "template", "/template/condition", rule["template"]["condition"]
+
+
+def references_of(condition: Object) -> Iterator[tuple[str, Object]]:
+    """Those that a valid condition reads."""
+    yield "dataRef", condition["dataRef"]
+    if condition["cond"] in COMPARISONS and condition.get("valueRef"):
+        yield "valueRef", condition["valueRef"]
 
 
 def _pattern_compiles(condition: Object, path: str) -> Iterator[str]:
@@ -49,8 +70,39 @@ def _has_right_side(condition: Object, path: str) -> Iterator[str]:
             yield f"{path}.value: must hold one value, but has {' and '.join(given)}"
 
 
-def _operand(value: Any, path: str) -> Iterator[str]:
-    return integer()(value, path) if type(value) is int else then(string, parsed_by(parse_operand))(value, path)
+def _sides_fit(condition: Object, path: str) -> Iterator[str]:
+    cond = condition["cond"]
+    left, *right = (compile_reference(reference).path for _, reference in references_of(condition))
+    forms = [name for name, value in (condition.get("value") or {}).items() if value is not None]
+    if right and right[0].wildcards - left.wildcards:
+        yield f"{path}.valueRef: a * here must also be in dataRef, after the same steps, and stands for the same item"
+    elif not right and cond in COMPARISONS:
+        if forms == ["quantity"] and cond not in ("Equal", "NotEqual", *ORDERINGS):
+            yield f"{path}.value.quantity: does not go with {cond}"
+        if cond == "Contains" and forms[0].endswith("Slice"):
+            yield f"{path}.value.{forms[0]}: Contains looks for one value; write a rule for each"
+
+
+def _names_its_source(reference: Object, path: str) -> Iterator[str]:
+    root = reference["from"]
+    if root in ("k8s", "http") and reference.get(root) is None:
+        yield f"{path}.{root}: is required when from is {root}"
+
+
+def _finds_an_object(target: Object, path: str) -> Iterator[str]:
+    selector = target.get("labelSelector")
+    if not target.get("name") and selector is None:
+        yield f"{path}: needs a name or a labelSelector"
+    labels = label_requirements(selector or {})
+    yield from (
+        f"{path}.labelSelector: {one.key!r} is not a label key" for one in labels if not LABEL_KEY.fullmatch(one.key)
+    )
+    for text in strings_in([target.get("name"), target.get("namespace"), [sorted(one.values) for one in labels]]):
+        yield from _TEXT(text, path)
+
+
+def _amount(value: Any, path: str) -> Iterator[str]:
+    return integer()(value, path) if type(value) is int else then(string, parsed_by(parse_amount))(value, path)
 
 
 _SELECTOR = record(
@@ -66,25 +118,42 @@ _SELECTOR = record(
     },
     required=["apiVersion", "kind"],
 )
-_HTTP_AUTH = ("authUrl", "expireAt", "expireDuration", "password", "staticToken", "token", "username")
+_TEXT = then(string, parsed_by(parse_text))
+_URL = matching(r"(?i)https?://\S.*", "must start with http:// or https://")
+_AUTH = then(
+    record(
+        {
+            **dict.fromkeys(["staticToken", "username", "password", "token", "expireAt"], string),
+            "authUrl": _URL,
+            "expireDuration": then(string, parsed_by(parse_duration)),
+        }
+    ),
+    satisfies(
+        lambda auth: any(map(auth.get, ("staticToken", "authUrl", "token"))), "needs a staticToken or an authUrl"
+    ),
+)
 _HTTP = record(
     {
-        "url": string,
+        "url": then(_URL, _TEXT),
         "method": one_of("GET", "POST"),
         "header": map_of(string),
-        "params": map_of(string),
+        "params": map_of(_TEXT),
         "body": anything,
-        "auth": record(dict.fromkeys(_HTTP_AUTH, string)),
-    }
-)
-_REFERENCE = record(
-    {
-        "from": one_of("current", "old", "k8s", "owner", "http"),
-        "path": then(word, parsed_by(parse_path)),
-        "k8s": _SELECTOR,
-        "http": _HTTP,
+        "auth": _AUTH,
     },
-    required=["from", "path"],
+    required=["url"],
+)
+_REFERENCE = then(
+    record(
+        {
+            "from": one_of(*ROOTS),
+            "path": then(word, parsed_by(parse_path)),
+            "k8s": then(_SELECTOR, _finds_an_object),
+            "http": _HTTP,
+        },
+        required=["from", "path"],
+    ),
+    _names_its_source,
 )
 _DECIMAL = then(string, parsed_by(parse_decimal))
 _VALUE = record(
@@ -97,26 +166,28 @@ _VALUE = record(
         "integerSlice": list_of(integer()),
         "floatSlice": list_of(_DECIMAL),
         "stringMap": map_of(string),
+        "quantity": parsed_by(parse_quantity),
     }
 )
-_CONDITION = then(
-    record(
-        {
-            "cond": one_of(*PRESENCE_TESTS, *COMPARISONS),
-            "affectMode": one_of("reject", "allow"),
-            "message": string,
-            "dataRef": _REFERENCE,
-            "valueRef": _REFERENCE,
-            "value": _VALUE,
-            "valueProcess": record(
-                {"operation": one_of(*ARITHMETIC), "operationWith": _operand}, required=["operation", "operationWith"]
-            ),
-        },
-        required=["cond", "dataRef"],
-    ),
-    _has_right_side,
-    _pattern_compiles,
+_VALUE_PROCESS = record(
+    {"operation": one_of(*ARITHMETIC), "operationWith": _amount}, required=["operation", "operationWith"]
 )
+
+
+def _condition(**more_fields: Check) -> Check:
+    fields = {
+        "cond": one_of(*PRESENCE_TESTS, *COMPARISONS),
+        "dataRef": _REFERENCE,
+        "valueRef": _REFERENCE,
+        "value": _VALUE,
+        "valueProcess": _VALUE_PROCESS,
+    }
+    shape = record(fields | more_fields, required=["cond", "dataRef"])
+    return then(shape, _has_right_side, _sides_fit, _pattern_compiles)
+
+
+_CONDITION = _condition(affectMode=one_of("reject", "allow"), message=string)
+_GUARDS = one_or_list_of(_condition())
 _RULE = then(
     record(
         {
@@ -127,6 +198,8 @@ _RULE = then(
             "template": record({"type": one_of("condition"), "condition": _CONDITION}, required=["type", "condition"]),
             "cue": string,
             "renderedCue": string,
+            "when": _GUARDS,
+            "unless": _GUARDS,
             "name": matching(r"(?![0-9]+$).+", "must not be empty or only digits, which stand for unnamed rules"),
             "severity": one_of(*SEVERITIES),
             "title": string,

@@ -17,7 +17,9 @@ from .options import ArgumentSpec
 from .result_file import write_result
 
 # `no_log` on these would blank every string that they hold, such as "Pod" or "default", out of the whole result.
-_MAY_HOLD_SECRETS = frozenset(["resources", "old_resources", "policies", "kubeconfig", "proxy"])
+_MAY_HOLD_SECRETS = frozenset(
+    ["resources", "old_resources", "references", "baseline", "policies", "http_allow", "kubeconfig", "proxy"]
+)
 _FAILING_RESULTS = {"violation": ("fail", "error"), "error": ("error",), "never": ()}
 _FINDINGS_IN_MESSAGE = 20
 
@@ -31,6 +33,8 @@ class Report:
     """What happened, to open the message."""
     changed: bool = False
     diff: list[dict[str, str]] | None = None
+    notes: Sequence[str] = ()
+    """To close the message."""
 
 
 class BulwarkModule(AnsibleModule):  # type: ignore[misc]  # ansible-core ships no types.
@@ -39,11 +43,9 @@ class BulwarkModule(AnsibleModule):  # type: ignore[misc]  # ansible-core ships 
         super().__init__(argument_spec=argument_spec, supports_check_mode=True)
 
     def run(self, job: Callable[[BulwarkModule], Report]) -> None:
+        """Run a job that gives a verdict."""
         try:
-            # Ansible lets an explicit null through in place of the default.
-            for name, option in self.argument_spec.items():
-                if self.params[name] is None:
-                    self.params[name] = option.get("default")
+            self._restore_defaults()
             if self.params["max_findings"] < 0:
                 raise InputError("max_findings: must not be negative")
             report = job(self)
@@ -53,10 +55,26 @@ class BulwarkModule(AnsibleModule):  # type: ignore[misc]  # ansible-core ships 
         else:
             self._finish(report)
 
+    def run_plain(self, job: Callable[[BulwarkModule], Object]) -> None:
+        """Run a job that checks nothing, and gives the task's result itself."""
+        try:
+            self._restore_defaults()
+            result = job(self)
+        except BulwarkError as error:
+            self.fail_json(str(error))
+        else:
+            self.exit_json(**result)
+
+    def _restore_defaults(self) -> None:
+        """Ansible lets an explicit null through in place of the default."""
+        for name, option in self.argument_spec.items():
+            if self.params[name] is None:
+                self.params[name] = option.get("default")
+
     def _finish(self, report: Report, failure: str | None = None) -> None:
         findings = report.verdict.ordered()
         result = {"passed": report.verdict.passed, "summary": report.verdict.summary(), **report.details}
-        lines = [failure] if failure else [*report.lines, *_described(result["summary"], findings)]
+        lines = [failure] if failure else [*report.lines, *_described(result["summary"], findings), *report.notes]
         failing = _FAILING_RESULTS[self.params.get("fail_on", "violation")]
         failed = bool(failure) or any(finding.result in failing for finding in findings)
         if self.params["dest"]:

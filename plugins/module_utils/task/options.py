@@ -1,4 +1,4 @@
-"""Argument specs that several modules share. Each has a documentation fragment of the same name."""
+"""Argument specs that several modules share. Each has a documentation fragment."""
 
 from __future__ import annotations
 
@@ -17,18 +17,29 @@ def _from_environment(prefix: str, spec: ArgumentSpec) -> ArgumentSpec:
     }
 
 
-RESULTS: ArgumentSpec = {"dest": {"type": "path"}, "max_findings": {"type": "int", "default": 200}}
+def manifests_options(inline: str, paths: str) -> ArgumentSpec:
+    return {
+        inline: {"type": "list", "elements": "dict", "default": []},
+        paths: {"type": "list", "elements": "path", "default": []},
+    }
+
+
+ROOT: ArgumentSpec = {"root": {"type": "path", "default": "."}}
+
+RESULTS: ArgumentSpec = {
+    **ROOT,
+    **manifests_options("waivers", "waiver_paths"),
+    "dest": {"type": "path"},
+    "max_findings": {"type": "int", "default": 200},
+}
 
 FAIL_ON: ArgumentSpec = {"fail_on": {"type": "str", "default": "violation", "choices": ["violation", "error", "never"]}}
 
-INPUTS: ArgumentSpec = {
-    "policies": {"type": "list", "elements": "dict", "default": []},
-    "policy_paths": {"type": "list", "elements": "path", "default": []},
-    "resources": {"type": "list", "elements": "dict", "default": []},
-    "resource_paths": {"type": "list", "elements": "path", "default": []},
-    "root": {"type": "path", "default": "."},
-    "namespace": {"type": "str", "default": "default"},
-}
+POLICIES = manifests_options("policies", "policy_paths")
+
+NAMESPACE: ArgumentSpec = {"namespace": {"type": "str", "default": "default"}}
+
+RESOURCES: ArgumentSpec = {**manifests_options("resources", "resource_paths"), **NAMESPACE}
 
 _PROXY_HEADERS: ArgumentSpec = {
     "proxy_basic_auth": {"type": "str", "no_log": True},

@@ -3,28 +3,57 @@
 from __future__ import annotations
 
 import json
-import uuid
 from datetime import datetime, timezone
 from pathlib import Path
 
 from ..core.data import Object
-from ..core.errors import BulwarkError
+from ..core.errors import InputError, refuse
+from ..core.findings import RESULTS, SEVERITIES, Finding
+from ..core.objects import Identity
+from ..core.schema import integer, list_of, one_of, record, string, then
+from .files import replace_file
 
 FORMAT = "bulwark.k8s/result"
 VERSION = 1
 
+_IDENTITY_FIELDS = ("apiVersion", "kind", "namespace", "name")
+_FINDING = record(
+    {
+        "result": one_of(*RESULTS),
+        "severity": one_of(*SEVERITIES),
+        "resource": record(dict.fromkeys(_IDENTITY_FIELDS, string), required=_IDENTITY_FIELDS),
+        **dict.fromkeys(["policy", "rule", "message", "path", "rule_digest"], string),
+    },
+    required=["result", "policy", "rule", "severity", "message", "path"],
+    closed=False,
+)
+_RESULT = then(
+    record({"format": one_of(FORMAT), "version": integer(range(1, VERSION + 1))}, ["format", "version"], closed=False),
+    record({"findings": list_of(_FINDING)}, required=["findings"], closed=False),
+)
+
 
 def write_result(dest: Path, module: str, result: Object) -> None:
-    """Replace the file in one step, so that a reader finds the old result or the new one."""
     finished = datetime.now(timezone.utc).isoformat(timespec="seconds")
     document = {"format": FORMAT, "version": VERSION, "module": module, "finished": finished, **result}
-    draft = dest.parent / f".{uuid.uuid4().hex}.tmp"
+    replace_file(dest, json.dumps(document) + "\n")
+
+
+def read_findings(file: str, root: Path) -> list[Finding]:
+    """A result's findings, with the fields that tell one from another."""
     try:
-        dest.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_text(json.dumps(document) + "\n")
-            draft.replace(dest)
-        finally:
-            draft.unlink(missing_ok=True)
+        document = json.loads((root / file).read_bytes())
     except OSError as error:
-        raise BulwarkError(f"dest: cannot write {dest}: {error.strerror}") from None
+        raise InputError(f"{file}: cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{file}: is not JSON, so not a result that dest wrote") from None
+    refuse(f"{file}: {problem}" for problem in _RESULT(document, "result"))
+    return [
+        Finding(
+            **{name: written[name] for name in ("result", "policy", "rule", "severity", "message", "path")},
+            resource=written.get("resource") and Identity(*map(written["resource"].get, _IDENTITY_FIELDS)),
+            rule_digest=written.get("rule_digest") or "",
+            waivable=written.get("waivable") is not False,
+        )
+        for written in document["findings"]
+    ]

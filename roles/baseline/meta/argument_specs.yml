@@ -8,7 +8,7 @@ argument_specs:
       - It takes the variables of those three roles, and each role checks its own. A role with none set adds nothing.
     options:
       bulwark_mode:
-        description: Whether to only render and check, with no cluster, or to apply.
+        description: Whether to render and check with no cluster, to apply, or to check what is live.
         type: str
-        choices: [plan, apply]
+        choices: [plan, apply, audit]
         default: apply

@@ -8,7 +8,7 @@
     config_sync_rendered: "{{ config_sync_rendered + [__config_sync_filtered] }}"
   vars:
     __config_sync_filtered: >-
-      {{ lookup('bulwark.k8s.manifests', __config_sync_entry.template, root=__config_sync_root)
+      {{ lookup('bulwark.k8s.manifests', __config_sync_entry.template, root=__common_root)
          | bulwark.k8s.filter_reconciler(
              name=__config_sync_entry.get('name'),
              auth=__config_sync_entry.auth,

@@ -30,10 +30,57 @@ argument_specs:
         description: Set it to V(false) to apply without asking any policy. A plan always asks.
         type: bool
         default: true
+      policy_references:
+        description: Objects that a plan's C(k8s) and C(owner) references may find. The other modes ask the cluster.
+        type: list
+        elements: dict
+        default: []
+      policy_reference_paths:
+        description: Files, folders or globs that hold more O(policy_references).
+        type: list
+        elements: str
+        default: []
+      policy_http_allow:
+        description: The origins that policies may send requests to, such as V(https://cmdb.example.com).
+        type: list
+        elements: str
+        default: []
+      policy_http_timeout:
+        description: How many seconds a policy's HTTP request may take, in place of the modules' default.
+        type: float
+      policy_cue_timeout:
+        description: How many seconds a C(cue) rule may take for one object, in place of the modules' default.
+        type: float
+      policy_test_paths:
+        description: Files, folders or globs that hold PolicyTest suites, for the C(test) entry point.
+        type: list
+        elements: str
+        default: [tests]
+      policy_audit_namespaces:
+        description: The namespaces to audit. With none, the whole cluster is.
+        type: list
+        elements: str
+        default: []
+      policy_audit_installed:
+        description: Whether an audit also runs the policies that are installed in the cluster.
+        type: bool
+        default: false
+      policy_audit_baseline:
+        description: Whether an audit also reports the baseline's objects that are missing or differ.
+        type: bool
+        default: true
+      bulwark_waivers:
+        description: Findings to accept, in any role.
+        type: list
+        elements: dict
+      bulwark_waiver_paths:
+        description: Files, folders or globs that hold more O(bulwark_waivers).
+        type: list
+        elements: str
       bulwark_mode:
-        description: Whether to only render and check, with no cluster, or to apply.
+        description: Whether to render and check with no cluster, to apply, or to check what is live.
         type: str
-        choices: [plan, apply]
+        choices: [plan, apply, audit]
         default: apply
       bulwark_root:
         description:
@@ -58,6 +105,9 @@ argument_specs:
         description: Whether to take over fields that another field manager owns.
         type: bool
         default: false
+  test:
+    short_description: Run the tests of your policies, with no cluster
+    options: *options
   gate:
     short_description: Take a batch of objects through the gate, as the other roles do
     options:

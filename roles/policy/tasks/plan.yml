@@ -1,13 +1,10 @@
 ---
 - name: Evaluate the policies
   bulwark.k8s.policy_evaluate:
-    policies: "{{ policy_definitions }}"
-    policy_paths: "{{ policy_paths }}"
     resources: "{{ __policy_objects }}"
     resource_paths: "{{ __policy_object_paths }}"
-    root: "{{ __policy_root }}"
-    namespace: "{{ bulwark_namespace | default(omit) }}"
-    dest: "{{ __policy_output }}.plan.json"
+    references: "{{ policy_references }}"
+    reference_paths: "{{ policy_reference_paths }}"
   register: policy_result
   failed_when: false
 

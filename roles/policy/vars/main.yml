@@ -1,9 +1,9 @@
 ---
-__policy_mode: "{{ 'plan' if __bulwark_plan_only is defined else bulwark_mode | default('apply') }}"
+__policy_mode: "{{ __bulwark_fixed_mode | default(bulwark_mode | default('apply')) }}"
+# Never the current context by default: every host would reach the same cluster.
+__policy_context: "{{ inventory_hostname if bulwark_context | default(none) is none else bulwark_context }}"
 __policy_objects: "{{ policy_batch_rendered + (policy_manifests | default([], true) if policy_batch_manifests else []) }}"
 __policy_object_paths: "{{ policy_manifest_paths if policy_batch_manifests else [] }}"
-# A list of names has no folder: its inventory_dir is the text "None".
-__policy_root: "{{ bulwark_root | default(inventory_dir if (inventory_dir | default('') | string) is abs else '.') | expanduser | realpath }}"
-__policy_output_dir: "{{ [__policy_root, bulwark_output_dir | default('output') | expanduser] | path_join }}"
+__policy_output_dir: "{{ [__common_root, bulwark_output_dir | default('output') | expanduser] | path_join }}"
 # A context's name may hold slashes, as an EKS cluster's does.
 __policy_output: "{{ __policy_output_dir }}/{{ inventory_hostname | urlencode | replace('/', '%2F') }}/{{ policy_batch_name }}"

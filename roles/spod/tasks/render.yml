@@ -5,6 +5,9 @@
     spec: "{{ spod_spec }}"
     operator_version: "{{ spod_operator_version | default(omit) }}"
     namespace: "{{ spod_namespace }}"
+    waivers: "{{ bulwark_waivers | default(omit) }}"
+    waiver_paths: "{{ bulwark_waiver_paths | default(omit) }}"
+    root: "{{ __common_root }}"
   register: __spod_config
   vars:
     ansible_connection: local

@@ -9,7 +9,7 @@ from typing import Any
 from ..data import plain, type_name
 from ..errors import InputError, refuse
 from ..objects import Manifest, Source
-from ..schema import map_of, record, string, word
+from ..schema import Check, map_of, record, string, word
 from .document import ParseError
 from .files import find_files, read_text
 from .stream import documents
@@ -45,7 +45,7 @@ def read_manifests(
             yield from _objects(plain(value), origin, (), problems)
         except InputError as error:
             problems.append(f"{origin}: {error}")
-    for file in _distinct_files(paths, root, problems):
+    for file in distinct_files(paths, root, problems):
         try:
             for value, line, item_lines in documents(read_text(file, root)):
                 yield from _objects(value, Source(file, line), [Source(file, at) for at in item_lines], problems)
@@ -56,7 +56,21 @@ def read_manifests(
     refuse(problems)
 
 
-def _distinct_files(patterns: Iterable[str], root: Path, problems: list[str]) -> Iterable[str]:
+def validated(manifests: Iterable[Manifest], schema: Check) -> list[Manifest]:
+    """All the manifests, or an error with the reader's problems and the schema's together."""
+    problems: list[str] = []
+    read = []
+    try:
+        for manifest in manifests:
+            problems += [f"{manifest.origin}: {problem}" for problem in schema(manifest.body, "")]
+            read.append(manifest)
+    except InputError as error:
+        problems += error.problems
+    refuse(problems)
+    return read
+
+
+def distinct_files(patterns: Iterable[str], root: Path, problems: list[str]) -> Iterable[str]:
     files: dict[Path, str] = {}
     for pattern in patterns:
         try:

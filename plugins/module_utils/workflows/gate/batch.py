@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from ...cluster.api import StatusError
 from ...cluster.discovery import Discovery
-from ...cluster.store import ADDRESSABLE
+from ...cluster.store import ADDRESSABLE, NAMESPACE_NAME
 from ...core.errors import InputError, refuse
 from ...core.objects import CRD, Manifest
+from ...core.schema import then, word
 from ...core.secrets import SECRET_SCHEMA, is_secret, with_string_data_encoded
 from .change import Change, without_server_metadata
 
@@ -23,6 +24,7 @@ def prepare(manifests: Iterable[Manifest], *, deleting: bool) -> list[Change]:
 
 
 def locate(changes: list[Change], discovery: Discovery, default_namespace: str) -> None:
+    refuse(then(word, NAMESPACE_NAME)(default_namespace, "namespace"))
     for change in changes:
         if change.identity.group_kind == CRD:
             discovery.expect(change.manifest.body)

@@ -11,7 +11,7 @@ from ...core.findings import Finding, Result
 from ...core.manifests.writer import to_yaml
 from ...core.objects import CRD, NAMESPACE, Identity, Manifest
 from ...core.secrets import masked, scrubbed
-from ...policy.conditions import Request
+from ...policy.request import Request
 
 _SERVER_METADATA = frozenset(["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"])
 _ADMISSION_GROUP = "admissionregistration.k8s.io"
@@ -77,6 +77,8 @@ class Change:
                 resource=self.identity,
                 source=self.manifest.source,
                 remedy=remedy,
+                # No waiver makes the server take an object.
+                waivable=result == "warn",
             )
         )
 

@@ -11,12 +11,11 @@ from ...cluster.connection import PARALLEL_REQUESTS, Connection
 from ...cluster.discovery import Discovery
 from ...cluster.store import Store
 from ...core.data import dig
-from ...core.findings import Verdict, own_error
+from ...core.findings import own_error
 from ...core.objects import CRD, NAMESPACE, Manifest, defined_kind
-from ...policy.evaluator import Evaluation
-from ...policy.model import PolicySet
 from .batch import locate, prepare
-from .change import Change
+from .change import Change, same_content
+from .judge import Judge, Law
 from .outcome import Outcome
 from .steps import ATTEMPTS, Steps, polls
 
@@ -34,59 +33,44 @@ class GateOptions:
     namespace: str = "default"
 
 
-def gated_apply(
-    connection: Connection, manifests: Iterable[Manifest], policies: PolicySet | None, options: GateOptions
-) -> Outcome:
-    """With `policies` None, only the server's dry run stands between the objects and the cluster."""
+def gated_apply(connection: Connection, manifests: Iterable[Manifest], law: Law, options: GateOptions) -> Outcome:
     changes = prepare(manifests, deleting=options.deleting)
     api = Api(connection)
-    locate(changes, Discovery(api), options.namespace)
-    gate = _Gate(changes, policies, Steps(Store(api, options.field_manager), force_conflicts=options.force_conflicts))
+    discovery = Discovery(api)
+    locate(changes, discovery, options.namespace)
+    judge = Judge(law, changes, api, discovery)
+    gate = _Gate(changes, judge, Steps(Store(api, options.field_manager), force_conflicts=options.force_conflicts))
     try:
-        if gate.check_everything() and not options.check_mode:
+        gate.preview_everything()
+        verdict = judge.verdict()
+        if verdict.passed and not options.check_mode and any(change.action != "none" for change in changes):
             gate.write_everything()
+            verdict = judge.verdict()
     except (UnreachableError, StatusError) as error:
-        verdict = gate.verdict()
+        verdict = judge.verdict()
         verdict.findings.append(own_error("connection", str(error)))
-    else:
-        verdict = gate.verdict()
     return Outcome(gate.in_write_order, verdict, options.check_mode)
 
 
 class _Gate:
-    def __init__(self, changes: list[Change], policies: PolicySet | None, steps: Steps) -> None:
-        self._policies = policies
+    def __init__(self, changes: list[Change], judge: Judge, steps: Steps) -> None:
+        self._judge = judge
         self._steps = steps
         self._foundations = [change for change in changes if change.is_foundation]
         self._others = [change for change in changes if not change.is_foundation]
         self._deleting = changes[0].deleting
         self.in_write_order = self._others + self._foundations if self._deleting else self._foundations + self._others
 
-    def check_everything(self) -> bool:
+    def preview_everything(self) -> None:
         self._preview(self._foundations)
         pending = _Foundations([] if self._deleting else self._foundations)
         self._preview(self._others, pending.excused_statuses)
-        return self.verdict().passed
 
     def write_everything(self) -> None:
         if self._deleting:
             self._write(self.in_write_order)
         elif self._write(self._foundations) and self._check_dependents():
             self._write(self._others)
-
-    def verdict(self) -> Verdict:
-        verdict = Verdict()
-        if self._policies:
-            evaluation = _evaluate(self._policies, self.in_write_order)
-            verdict = evaluation.verdict
-            verdict.findings += evaluation.idle_warnings()
-            # Selecting is enough: the cluster decides the operation, and a CREATE rule must not fail a second run.
-            if verdict.resources and not evaluation.selecting:
-                message = "nothing was evaluated: no policy selects any of these objects; add one, or set gate: false"
-                verdict.findings.append(own_error("nothing-evaluated", message))
-        verdict.resources = len(self.in_write_order)
-        verdict.findings += [finding for change in self.in_write_order for finding in change.findings]
-        return verdict
 
     def _check_dependents(self) -> bool:
         """Dry-run and gate again whatever rests on a Namespace or CRD that has just been written."""
@@ -105,7 +89,7 @@ class _Gate:
             dependents = [change for change in dependents if change.refused and written.define(change)]
             if not dependents:
                 break
-        return self.verdict().passed
+        return self._judge.verdict().passed
 
     def _preview(self, changes: list[Change], excused: Callable[[Change], Collection[int]] = lambda _: ()) -> None:
         served = [change for change in changes if change.path]
@@ -126,23 +110,21 @@ class _Gate:
         for attempts_left in reversed(range(ATTEMPTS)):
             if not preview_holds:
                 self._steps.preview(change)
-                if not self._passes(change):
+                if not self._judge.passes(change):
                     return False
             if change.action == "none":
                 return True
+            previewed = change.stored
             self._steps.write(change, may_retry=bool(attempts_left))
             if change.written or change.refused:
                 break
             preview_holds = False  # Someone else has changed the object.
+        if change.written and (
+            change.deleting or (previewed and change.stored and same_content(previewed, change.stored))
+        ):
+            return True
         # What was really stored is judged too, so that no surprise goes unreported.
-        return self._passes(change)
-
-    def _passes(self, change: Change) -> bool:
-        return not change.refused and (not self._policies or _evaluate(self._policies, [change]).verdict.passed)
-
-
-def _evaluate(policies: PolicySet, changes: list[Change]) -> Evaluation:
-    return Evaluation(policies, filter(None, (change.request() for change in changes)))
+        return self._judge.passes(change)
 
 
 class _Foundations:

@@ -1,0 +1,53 @@
+"""Finds the credentials in a kinitiras policy, valid or not: `plan` shows objects that nothing has checked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from .data import Object, dig, strings_in
+
+_POLICY_GROUP = "policy.kcloudlabs.io/"
+_HARMLESS_FIELDS = ("url", "method", "params", "body", "authUrl", "expireAt", "expireDuration")
+_URL_WITH_LOGIN = re.compile(r"[^/]*//[^/?#]*@")
+
+Replace = Callable[[Any, Any], Any]
+"""Takes a credential, and what stood in its place in the previous version."""
+
+
+def makes_requests(cue_program: str) -> bool:
+    """Such a program may hold a credential anywhere."""
+    return "processing" in cue_program and "http" in cue_program
+
+
+def policy_credentials(body: Object) -> list[str]:
+    found: list[Any] = []
+    if body["apiVersion"].startswith(_POLICY_GROUP):
+        with_credentials_replaced(body, None, lambda value, _: found.append(value))
+    return list(strings_in(found))
+
+
+def with_credentials_replaced(value: Any, previous: Any, replace: Replace) -> Any:
+    if isinstance(value, list):
+        earlier = dict(enumerate(previous)) if isinstance(previous, list) else {}
+        return [with_credentials_replaced(item, earlier.get(index), replace) for index, item in enumerate(value)]
+    if isinstance(value, dict):
+        return {name: _field(name, entry, dig(previous, name), replace) for name, entry in value.items()}
+    return value
+
+
+def _field(name: str, value: Any, previous: Any, replace: Replace) -> Any:
+    if name == "cue" and isinstance(value, str) and makes_requests(value):
+        return replace(value, previous)
+    if name in ("http", "auth") and isinstance(value, dict):
+        return {key: _request_field(key, entry, dig(previous, key), replace) for key, entry in value.items()}
+    return with_credentials_replaced(value, previous, replace)
+
+
+def _request_field(name: str, value: Any, previous: Any, replace: Replace) -> Any:
+    if name == "auth" and isinstance(value, dict):
+        return _field(name, value, previous, replace)
+    if name in _HARMLESS_FIELDS and not (isinstance(value, str) and _URL_WITH_LOGIN.match(value)):
+        return value
+    return replace(value, previous)

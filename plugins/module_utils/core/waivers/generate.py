@@ -1,0 +1,43 @@
+"""Writes waivers for the findings of today, so that only new ones fail."""
+
+from __future__ import annotations
+
+import glob
+from collections.abc import Collection, Iterable
+
+from ..data import Object
+from ..errors import InputError, refuse
+from ..findings import Finding
+from ..objects import Identity
+from ..schema import record
+from .register import Waivers, today
+from .waiver import TERMS, TYPE, parse_day
+
+
+def waivers_for(findings: Iterable[Finding], existing: Waivers, covers: Collection[str], terms: Object) -> list[Object]:
+    """One waiver for each rule and result. It names exactly the objects and fields that `existing` does not."""
+    refuse(record(TERMS)(terms, ""))
+    if parse_day(terms["expires"]) < today():
+        raise InputError("expires: is in the past")
+    places: dict[tuple[str, str, str, str], set[tuple[Identity, str]]] = {}
+    for finding in findings:
+        if finding.resource and finding.result in covers and not existing.waive(finding):
+            group = (finding.policy, finding.rule, finding.rule_digest, finding.result)
+            places.setdefault(group, set()).add((finding.resource, finding.path))
+    return [
+        {
+            **TYPE,
+            "policy": policy,
+            "rule": rule,
+            **({"ruleDigest": digest} if digest else {}),
+            "covers": [result],
+            **terms,
+            "resources": [_resource(*place) for place in sorted(found)],
+        }
+        for (policy, rule, digest, result), found in sorted(places.items())
+    ]
+
+
+def _resource(identity: Identity, path: str) -> Object:
+    exact = {name: glob.escape(value) for name, value in {**identity.as_dict(), "path": path}.items() if value}
+    return {**exact, "name": exact.get("name", "*")}

@@ -1,0 +1,134 @@
+"""A waiver: which findings someone has accepted, why, and until when."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..data import Object, one_or_many, plain
+from ..errors import InputError
+from ..findings import Finding
+from ..manifests.reader import read_manifests, validated
+from ..objects import OWN_API_VERSION, Manifest, Source
+from ..schema import (
+    integer,
+    matching,
+    not_empty,
+    one_of,
+    one_or_list_of,
+    parsed_by,
+    record,
+    string,
+    then,
+    word,
+)
+
+TYPE = {"apiVersion": OWN_API_VERSION, "kind": "Waiver"}
+COVERABLE = ("fail", "error", "warn")
+
+_COVERED_UNASKED = ("fail", "warn")
+
+
+def parse_day(text: str) -> date:
+    try:
+        if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+            return date.fromisoformat(text)
+    except ValueError:
+        pass
+    raise InputError("must be a date as year-month-day, such as 2030-01-31")
+
+
+def _name_or_index(value: Any, path: str) -> Iterator[str]:
+    return (integer() if type(value) is int else word)(value, path)
+
+
+_SENTENCE = matching(r"(?s)\s*\S.*", "must not be blank")
+TERMS = {"reason": _SENTENCE, "owner": _SENTENCE, "expires": then(string, parsed_by(parse_day))}
+"""What every waiver must say."""
+
+_RESOURCE = record(
+    {"apiVersion": word, "kind": word, "namespace": string, "name": word, "path": string}, required=["kind", "name"]
+)
+_WAIVER = then(
+    record({name: one_of(value) for name, value in TYPE.items()}, closed=False),
+    record(
+        {
+            **dict.fromkeys(TYPE, string),
+            "policy": word,
+            "rule": _name_or_index,
+            "ruleDigest": word,
+            "resources": then(one_or_list_of(_RESOURCE), not_empty),
+            "covers": then(one_or_list_of(one_of(*COVERABLE)), not_empty),
+            **TERMS,
+        },
+        required=["policy", "resources", *TERMS],
+    ),
+)
+
+
+class ResourcePattern(NamedTuple):
+    """Shell patterns. No namespace means none, so that leaving it out cannot reach another team's object."""
+
+    kind: str
+    namespace: str
+    name: str
+    path: str | None
+    group: str | None
+
+    def matches(self, finding: Finding) -> bool:
+        resource = finding.resource
+        return (
+            resource is not None
+            and all(map(fnmatchcase, (resource.kind, resource.namespace, resource.name), self[:3]))
+            and self.group in (None, resource.group_kind[0])
+            and (self.path is None or fnmatchcase(finding.path, self.path))
+        )
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+@dataclass(frozen=True, eq=False)
+class Waiver:
+    policy: str
+    rule: str | None
+    rule_digest: str
+    resources: tuple[ResourcePattern, ...]
+    covers: tuple[str, ...]
+    reason: str
+    owner: str
+    expires: date
+    """The last day on which it waives, in UTC."""
+    source: Source | None
+
+
+def read_waivers(inline: Iterable[Any] = (), paths: Iterable[str] = (), root: Path = Path()) -> list[Waiver]:
+    """An inline waiver may leave out apiVersion and kind."""
+    typed = [TYPE | entry if isinstance(entry, dict) else entry for entry in plain(list(inline))]
+    return [_waiver(manifest) for manifest in validated(read_manifests(typed, paths, root, "waivers"), _WAIVER)]
+
+
+def _waiver(manifest: Manifest) -> Waiver:
+    written = manifest.body
+    return Waiver(
+        policy=written["policy"],
+        rule=None if written.get("rule") is None else str(written["rule"]),
+        rule_digest=written.get("ruleDigest") or "",
+        resources=tuple(map(_pattern, one_or_many(written["resources"]))),
+        covers=tuple(one_or_many(written.get("covers"))) or _COVERED_UNASKED,
+        reason=written["reason"].strip(),
+        owner=written["owner"].strip(),
+        expires=parse_day(written["expires"]),
+        source=manifest.source,
+    )
+
+
+def _pattern(written: Object) -> ResourcePattern:
+    api_version = written.get("apiVersion")
+    group = api_version and api_version.rpartition("/")[0]
+    return ResourcePattern(written["kind"], written.get("namespace") or "", written["name"], written.get("path"), group)

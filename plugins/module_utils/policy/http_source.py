@@ -1,0 +1,53 @@
+"""Turns the `http` of a reference into the request for one object."""
+
+from __future__ import annotations
+
+import json
+import re
+from urllib.parse import quote, urlencode
+
+from ..core.data import Object
+from ..core.errors import EvaluationError, InputError
+from ..core.web import Login, WebRequest
+from .placeholders import parse_text
+
+_TOKEN_LIFETIME = "5m"
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
+_AMOUNT = rf"([0-9]{{1,18}}(?:\.[0-9]{{1,18}})?)({'|'.join(_SECONDS)})"
+
+
+class HttpSource:
+    def __init__(self, written: Object) -> None:
+        self._url = parse_text(written["url"])
+        self._params = {name: parse_text(value) for name, value in sorted((written.get("params") or {}).items())}
+        headers = dict(written.get("header") or {})
+        auth = written.get("auth") or {}
+        login = None
+        # `token` is the one that the webhook last fetched, so it serves only where we cannot fetch our own.
+        if token := auth.get("staticToken") or (not auth.get("authUrl") and auth.get("token")):
+            headers["Authorization"] = f"Bearer {token.strip()}"
+        elif auth:
+            seconds = parse_duration(auth.get("expireDuration") or _TOKEN_LIFETIME)
+            login = Login(auth["authUrl"], auth.get("username") or "", auth.get("password") or "", seconds)
+        body = None if written.get("body") is None else json.dumps(written["body"]).encode()
+        self._request = WebRequest(written.get("method") or "GET", "", tuple(headers.items()), body, login)
+
+    def request_for(self, body: Object) -> WebRequest:
+        url = self._url.filled(body, _escaped).partition("#")[0]
+        if query := urlencode({name: value.filled(body) for name, value in self._params.items()}):
+            url += ("&" if "?" in url else "?") + query
+        return self._request._replace(url=url)
+
+
+def parse_duration(text: str) -> float:
+    """Seconds, from Go's way to write them."""
+    if text != "0" and not re.fullmatch(f"(?:{_AMOUNT})+", text):
+        raise InputError("must be a duration such as 90s or 1h30m")
+    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_AMOUNT, text))
+
+
+def _escaped(value: str) -> str:
+    # Servers resolve these two as path steps even when they are escaped.
+    if value in (".", ".."):
+        raise EvaluationError("a placeholder in url must not be . or ..")
+    return quote(value, safe="")

@@ -1,0 +1,147 @@
+"""A `cue` rule: what its program is given, and how its answer is read."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..core.credentials import makes_requests
+from ..core.cue import CueError
+from ..core.data import Object, dig, strings_in
+from ..core.errors import EvaluationError
+from ..core.schema import boolean, map_of, record, string, word
+from ..core.secrets import holds_secrets, without_values
+from ..core.web import Tls, WebRequest
+from .conditions import Guard
+from .request import CueEngine, Objection, Outside, Request
+
+_DECLARATIONS = "\nobject: _\noldObject?: _\n"
+_CALL = "{http: processing.http, binary: (processing.http.request.body & bytes) != _|_}"
+_TLS_FIELDS = ("ca", "client_crt", "client_key")
+_HTTP = record(
+    {
+        "method": word,
+        "url": word,
+        "request": record({"body": string, "header": map_of(string)}, closed=False),
+        "tls_config": record(dict.fromkeys(_TLS_FIELDS, string), closed=False),
+    },
+    required=["method", "url"],
+    closed=False,
+)
+_VALIDATE = record({"valid": boolean, "reason": string}, closed=False)
+_CAUSE = re.compile(r"(?:^|: )([a-z]+(?: [a-z]+){1,4})\b")
+
+
+@dataclass
+class _Case:
+    request: Request
+    fields: Object = field(default_factory=dict)
+    credentials: list[str] = field(default_factory=list)
+    settled: bool = False
+    objection: Objection | None = None
+
+    def settle(self, objection: Objection | None) -> None:
+        self.settled, self.objection = True, objection
+
+
+class Program:
+    def __init__(self, text: str, guards: Iterable[Guard] = ()) -> None:
+        self.text = text
+        self.guards = tuple(guards)
+        self._source = text + _DECLARATIONS
+        self._reads_old = any("oldObject" in line for line in text.splitlines() if not _declares_old_object(line))
+
+    def problems(self, cue: CueEngine) -> Iterator[str]:
+        """With no `cue` there are none to be found, and every evaluation says that it is missing."""
+        with suppress(EvaluationError):
+            if error := cue.check(self._source):
+                yield self._described(error, discreetly=makes_requests(self.text))
+
+    def objections(self, requests: Sequence[Request], outside: Outside) -> list[Objection | None]:
+        cases = [self._case(request, outside) for request in requests]
+        try:
+            if makes_requests(self.text):
+                for case, call in self._export(_CALL, cases, outside):
+                    self._make_call(case, call, outside)
+            for case, answer in self._export("validate", cases, outside):
+                case.settle(self._objection(case, answer))
+        except EvaluationError as error:
+            return [case.objection if case.settled else Objection("error", str(error)) for case in cases]
+        return [case.objection for case in cases]
+
+    def _case(self, request: Request, outside: Outside) -> _Case:
+        case = _Case(request, {"object": request.manifest.body})
+        try:
+            if not all(guard.admits(request, outside) for guard in self.guards):
+                case.settle(None)
+            elif self._reads_old and (old := request.old_object()):
+                case.fields["oldObject"] = old
+        except EvaluationError as error:
+            case.settle(Objection("error", str(error)))
+        return case
+
+    def _export(self, expression: str, cases: list[_Case], outside: Outside) -> Iterable[tuple[_Case, Any]]:
+        unsettled = [case for case in cases if not case.settled]
+        inputs = [case.fields for case in unsettled]
+        values = outside.engines.cue.export(self._source, expression, inputs) if inputs else []
+        return zip(unsettled, values, strict=True)
+
+    def _make_call(self, case: _Case, call: Any, outside: Outside) -> None:
+        if isinstance(call, CueError):
+            if not call.in_expression:
+                case.settle(self._objection(case, call))
+            return
+        http = call["http"]
+        case.credentials = list(strings_in([dig(http, "request", "header"), dig(http, "tls_config")]))
+        case.credentials += [value.rpartition(" ")[2] for value in case.credentials]
+        try:
+            reply = outside.engines.fetch(_web_request(http, binary=call["binary"]))
+        except EvaluationError as error:
+            case.settle(Objection("error", f"processing.http: {error}"))
+        else:
+            case.fields["processing"] = {"output": reply.body}
+
+    def _objection(self, case: _Case, answer: Any) -> Objection | None:
+        if isinstance(answer, CueError):
+            discreetly = makes_requests(self.text) or holds_secrets(case.request.manifest.body)
+            return Objection("error", f"cue: {self._described(answer, discreetly=discreetly)}")
+        if isinstance(answer, dict):
+            # Go fills a struct's fields whatever their case, so `Valid: false` rejects too.
+            answer = {name.lower(): value for name, value in answer.items()} | answer
+        if problem := next(_VALIDATE(answer, "validate"), None):
+            return Objection("error", f"cue: {problem}")
+        valid = answer.get("valid", True)
+        if valid is None:
+            return Objection("error", "cue: validate.valid: must be true or false, not null")
+        if valid:
+            return None
+        return Objection("fail", without_values(answer.get("reason") or "rejected by the cue rule", case.credentials))
+
+    def _described(self, error: CueError, *, discreetly: bool) -> str:
+        """CUE quotes values, whole or in part. Beside a secret, only the words that name the fault are kept."""
+        if error.in_expression and error.line is None:
+            return "the program has no field validate"
+        message = error.message
+        if discreetly and error.quotes_input:
+            cause = _CAUSE.search(message)
+            message = f"{cause[1] if cause else 'evaluation failed'} (the rest may hold a secret)"
+        return f"line {min(error.line, self.text.count(chr(10)) + 1)}: {message}" if error.line else message
+
+
+def _declares_old_object(line: str) -> bool:
+    return bool(re.fullmatch(r"\s*oldObject\??:\s*_\s*(?:@tag\(oldObject\))?\s*", line))
+
+
+def _web_request(http: Any, *, binary: bool) -> WebRequest:
+    if problem := next(_HTTP(http, ""), None):
+        raise EvaluationError(problem.removeprefix(": "))
+    text = dig(http, "request", "body")
+    # CUE exports bytes as base64.
+    body = None if text is None else base64.b64decode(text) if binary else text.encode()
+    headers = tuple((dig(http, "request", "header") or {}).items())
+    tls = Tls(*(dig(http, "tls_config", name) or "" for name in _TLS_FIELDS))
+    return WebRequest(http["method"], http["url"], headers, body, tls=tls)

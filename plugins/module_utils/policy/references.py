@@ -1,0 +1,132 @@
+"""The documents that a condition can read: the values of `from`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..core.data import Object, dig
+from ..core.errors import EvaluationError
+from ..core.labels import LABEL_VALUE, label_requirements
+from ..core.queries import ObjectQuery
+from .http_source import HttpSource
+from .paths import ABSENT, NO_BINDINGS, Bindings, FieldPath, parse_path
+from .placeholders import AbsentFieldError, parse_text
+from .pods import EVERY_CONTAINER, POD_KEYS
+from .request import Outside, Request
+
+ROOTS = ("current", "old", "pod", "container", "k8s", "owner", "http")
+
+
+class Reference:
+    """A path into the object that is being judged. Each subclass has the path start somewhere else."""
+
+    def __init__(self, written: Object) -> None:
+        self.root: str = written["from"]
+        self.path = parse_path(written["path"])
+
+    def document(self, request: Request, outside: Outside) -> Any:
+        return request.manifest.body
+
+    def read(self, request: Request, outside: Outside, bindings: Bindings) -> Any:
+        return self.path.find(self.document(request, outside), bindings)
+
+    def pointer(self, request: Request, bindings: Bindings = NO_BINDINGS) -> str:
+        return self.path.bound_pointer(bindings)
+
+
+class _Old(Reference):
+    def document(self, request: Request, outside: Outside) -> Any:
+        return request.old_object() or ABSENT
+
+
+class _Pod(Reference):
+    def document(self, request: Request, outside: Outside) -> Any:
+        identity = request.manifest.identity
+        keys = POD_KEYS.get(identity.group_kind)
+        if keys is None:
+            raise EvaluationError(f"from: {self.root} knows of no pod in a {identity.kind} of {identity.api_version}")
+        return dig(request.manifest.body, *keys)
+
+    def pointer(self, request: Request, bindings: Bindings = NO_BINDINGS) -> str:
+        keys = POD_KEYS.get(request.manifest.identity.group_kind, ())
+        return "".join(f"/{key}" for key in keys) + super().pointer(request, bindings)
+
+
+class _Container(_Pod):
+    def __init__(self, written: Object) -> None:
+        super().__init__(written)
+        self.path = FieldPath((*EVERY_CONTAINER, *self.path.steps))
+
+
+class _Owner(Reference):
+    def document(self, request: Request, outside: Outside) -> Any:
+        owners = dig(request.manifest.body, "metadata", "ownerReferences")
+        if not owners or not isinstance(owners, list):
+            raise EvaluationError("the object has no owner")
+        api_version, kind, name = fields = [dig(owners[0], field) for field in ("apiVersion", "kind", "name")]
+        if not all(field and isinstance(field, str) for field in fields):
+            raise EvaluationError("the first of ownerReferences lacks an apiVersion, a kind or a name")
+        return _found(ObjectQuery(api_version, kind, request.manifest.identity.namespace, name), outside)
+
+
+class _Cluster(Reference):
+    def __init__(self, written: Object) -> None:
+        super().__init__(written)
+        target = written["k8s"]
+        self._type = target["apiVersion"], target["kind"]
+        self._namespace = parse_text(target.get("namespace") or "")
+        self._name = parse_text(target["name"]) if target.get("name") else None
+        self._labels = [
+            (requirement, [parse_text(value) for value in sorted(requirement.values)])
+            for requirement in label_requirements(target.get("labelSelector") or {})
+        ]
+
+    def document(self, request: Request, outside: Outside) -> Any:
+        try:
+            query = self._query(request.manifest.body)
+        except AbsentFieldError:
+            return ABSENT
+        return _found(query, outside) if self._name else outside.find_object(query) or ABSENT
+
+    def _query(self, body: Object) -> ObjectQuery:
+        query = ObjectQuery(*self._type, self._namespace.filled(body))
+        if self._name:
+            return query._replace(name=self._name.filled(body))
+        labels = tuple(
+            replace(requirement, values=frozenset(value.filled(body) for value in values))
+            for requirement, values in self._labels
+        )
+        if not all(LABEL_VALUE.fullmatch(value) for requirement in labels for value in requirement.values):
+            raise EvaluationError("a value in labelSelector is not a valid label value")
+        return query._replace(labels=labels)
+
+
+class _Http(Reference):
+    def __init__(self, written: Object) -> None:
+        super().__init__(written)
+        self._source = HttpSource(written["http"])
+
+    def document(self, request: Request, outside: Outside) -> Any:
+        try:
+            return outside.engines.fetch(self._source.request_for(request.manifest.body))._asdict()
+        except AbsentFieldError:
+            return ABSENT
+
+
+_BY_ROOT: Mapping[str, type[Reference]] = dict(
+    zip(ROOTS, (Reference, _Old, _Pod, _Container, _Cluster, _Owner, _Http), strict=True)
+)
+
+
+def compile_reference(written: Object) -> Reference:
+    return _BY_ROOT[written["from"]](written)
+
+
+def _found(query: ObjectQuery, outside: Outside) -> Object:
+    found = outside.find_object(query) if query.name else None
+    if found is None:
+        hint = "" if query.namespace else "; if the kind is namespaced, give k8s.namespace"
+        raise EvaluationError(f"{query.identity} was not found{hint}" if query.name else "the name to look up is empty")
+    return found

@@ -1,0 +1,33 @@
+"""Turns the policy options into policies, and the engines that they run on."""
+
+from __future__ import annotations
+
+from ..core.data import Object
+from ..core.errors import refuse
+from ..engines import cue, web
+from ..policy.loader import load_policies
+from ..policy.model import Policy
+from ..policy.request import Engines
+from .inputs import given_manifests
+from .options import ArgumentSpec
+
+ENGINES: ArgumentSpec = {
+    "http_allow": {"type": "list", "elements": "str", "default": []},
+    "http_timeout": {"type": "float", "default": web.SECONDS},
+    "cue_timeout": {"type": "float", "default": cue.SECONDS},
+}
+
+_LONGEST_SECONDS = 3600
+
+
+def given_engines(params: Object) -> Engines:
+    refuse(
+        f"{name}: must be more than 0 and at most {_LONGEST_SECONDS} seconds"
+        for name in ("cue_timeout", "http_timeout")
+        if not 0 < params[name] <= _LONGEST_SECONDS
+    )
+    return Engines(cue.Cue(params["cue_timeout"]), web.Web(params["http_allow"], params["http_timeout"]).fetch)
+
+
+def given_policies(params: Object, engines: Engines, *, required: bool = True) -> list[Policy]:
+    return load_policies(given_manifests(params, "policies", "policy_paths"), engines.cue, required=required)

@@ -1,0 +1,64 @@
+"""Adds generated waivers to a file, and keeps what it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core.data import Object
+from ..core.errors import InputError, refuse
+from ..core.findings import Finding
+from ..core.manifests.files import read_text
+from ..core.manifests.reader import distinct_files
+from ..core.manifests.writer import to_yaml
+from ..core.waivers.generate import waivers_for
+from ..core.waivers.register import Waivers
+from ..core.waivers.waiver import read_waivers
+from .files import replace_file
+from .result_file import read_findings
+
+
+class Extension(NamedTuple):
+    file: Path
+    before: str | None
+    after: str
+    waived: int
+
+    @property
+    def changes(self) -> bool:
+        return self.before != self.after
+
+    def write(self) -> None:
+        replace_file(self.file, self.after)
+
+
+def extend_waiver_file(
+    dest: str, results: Collection[str], root: Path, covers: Collection[str], terms: Object
+) -> Extension:
+    if not dest.endswith((".yaml", ".yml")) or (root / dest).is_dir():
+        raise InputError("dest: must be a file whose name ends in .yaml or .yml")
+    if not results:
+        raise InputError("results: must not be empty")
+    exists = (root / dest).exists()
+    existing = Waivers(read_waivers(paths=[dest] if exists else [], root=root))
+    added = waivers_for(_findings(results, root), existing, covers, terms)
+    before = read_text(dest, root) if exists else None
+    text = before or ""
+    if added and text and not text.endswith("\n"):
+        text += "\n"
+    text += "".join(f"---\n{to_yaml([waiver])}" for waiver in added)
+    return Extension(root / dest, before, text, sum(len(waiver["resources"]) for waiver in added))
+
+
+def _findings(results: Iterable[str], root: Path) -> list[Finding]:
+    problems: list[str] = []
+    findings = []
+    files = distinct_files(results, root, problems)
+    # An output folder also holds rendered objects.
+    for file in [file for file in files if not file.endswith((".yaml", ".yml"))] or files:
+        found = read_findings(file, root)
+        problems += [f"{file}: that run did not finish: {one.message}" for one in found if not one.resource]
+        findings += [finding for finding in found if finding.waivable]
+    refuse(problems)
+    return findings

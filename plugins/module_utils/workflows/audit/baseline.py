@@ -1,0 +1,58 @@
+"""Holds the cluster against the objects that it should have."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from ...cluster.api import Api, StatusError
+from ...cluster.connection import PARALLEL_REQUESTS
+from ...cluster.discovery import Discovery
+from ...cluster.store import get_object
+from ...core.findings import Finding, Result, Verdict
+from ...core.objects import NAMESPACE, Manifest
+from ..gate.batch import locate, prepare
+from ..gate.change import Change
+from .drift import differences
+
+_REMEDY = "Apply the baseline, or change it to match."
+
+
+class Baseline:
+    def __init__(self, manifests: Iterable[Manifest]) -> None:
+        given = list(manifests)
+        self._changes = prepare(given, deleting=False) if given else []
+
+    def compare(self, api: Api, discovery: Discovery, default_namespace: str, namespaces: Collection[str]) -> Verdict:
+        locate(self._changes, discovery, default_namespace)
+        changes = [change for change in self._changes if not namespaces or _namespace_of(change) in namespaces]
+        with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
+            found = list(pool.map(lambda change: list(_findings(api, change)), changes))
+        return Verdict(len(changes), found.count([]), [finding for findings in found for finding in findings])
+
+
+def _namespace_of(change: Change) -> str:
+    identity = change.identity
+    return identity.name if identity.group_kind == NAMESPACE else identity.namespace
+
+
+def _findings(api: Api, change: Change) -> Iterator[Finding]:
+    def finding(result: Result, rule: str, message: str, path: str = "") -> Finding:
+        remedy = _REMEDY if result == "fail" else ""
+        return Finding(
+            result, "baseline", rule, "high", message, change.identity, change.manifest.source, path, "", remedy
+        )
+
+    if not change.path:
+        yield from (finding("error", "read", refusal.message) for refusal in change.findings)
+        return
+    try:
+        live = get_object(api, change.path)
+    except StatusError as error:
+        yield finding("error", "read", f"cannot be read: {error}")
+        return
+    if live is None:
+        yield finding("fail", "missing", "is in the baseline, and not in the cluster")
+    else:
+        for path in differences(change.manifest.body, live):
+            yield finding("fail", "drift", "differs from the baseline", path)

@@ -1,0 +1,115 @@
+"""Reads a cluster for an audit, and makes a finding of whatever it cannot read."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+
+from ...cluster.api import Api, StatusError
+from ...cluster.discovery import Discovery
+from ...cluster.listing import list_objects
+from ...cluster.store import get_object
+from ...core.data import Object
+from ...core.errors import InputError
+from ...core.findings import Finding
+from ...core.objects import Identity, Manifest
+from ...policy.loader import load_policies
+from ...policy.model import Policy
+from ...policy.request import Engines
+from ...policy.schema import API_VERSION, KIND
+from .scope import Target, Type
+
+_NAMESPACE = ("v1", "Namespace")
+_ALSO_IN_THE_CORE_GROUP = ("events.k8s.io", "Event")
+
+
+class Reader:
+    def __init__(self, api: Api, discovery: Discovery, namespaces: Collection[str]) -> None:
+        self._api = api
+        self._discovery = discovery
+        self._namespaces = namespaces
+        self._named_namespaces: dict[str, Object | StatusError] = {}
+        self.findings: list[Finding] = []
+        self.kinds_not_listed: list[Object] = []
+        """Cluster-scoped kinds, in an audit of some namespaces."""
+
+    def installed_policies(self, given: Iterable[Policy], engines: Engines) -> list[Policy]:
+        """One that does not load is a finding, so that it hides no other's verdict."""
+        taken = {policy.name for policy in given}
+        installed = []
+        for body in self._listed(Identity(API_VERSION, KIND, "", "")):
+            identity = Identity.of(body)
+            if identity.name in taken:
+                message = "was not run: a policy that was given has the same name"
+                self.findings.append(Finding("warn", identity.name, "*", "low", message, identity))
+                continue
+            try:
+                installed += load_policies([Manifest(body, "it does not load")], engines.cue)
+            except InputError as error:
+                self.findings.append(Finding("error", identity.name, "*", "high", str(error), identity))
+        return installed
+
+    def check_namespaces(self) -> None:
+        """A list in a namespace that does not exist is empty, and so would pass."""
+        for name in sorted(self._namespaces):
+            try:
+                body = get_object(self._api, f"/api/v1/namespaces/{name}")
+            except StatusError as error:
+                self._named_namespaces[name] = error
+                continue
+            if body:
+                self._named_namespaces[name] = body
+            else:
+                self._report(Identity(*_NAMESPACE, "", name), "does not exist")
+
+    def listable_types(self) -> Iterator[Type]:
+        """Each kind once, in the most preferred version that has it."""
+        seen = {_ALSO_IN_THE_CORE_GROUP}
+        try:
+            api_versions = self._discovery.api_versions()
+        except StatusError as error:
+            self._report(Identity("v1", "APIGroup", "", ""), f"cannot be listed: {error}")
+            return
+        for api_version in api_versions:
+            try:
+                served = self._discovery.served(api_version)
+            except StatusError as error:
+                self._report(Identity(api_version, "APIResource", "", api_version), f"cannot be discovered: {error}")
+                continue
+            for kind, endpoint in served.items():
+                group_kind = Identity(api_version, kind, "", "").group_kind
+                if endpoint.listable and group_kind not in seen:
+                    seen.add(group_kind)
+                    yield api_version, kind
+
+    def objects(self, listed_type: Type, target: Target) -> Iterator[Object]:
+        everywhere = Identity(*listed_type, "", "")
+        try:
+            namespaced = self._discovery.endpoint(everywhere).namespaced
+        except StatusError as error:
+            self._report(everywhere, f"cannot be listed: {error}")
+            return
+        if namespaced:
+            for namespace in target.namespaces_within(self._namespaces):
+                yield from self._listed(everywhere._replace(namespace=namespace))
+        elif not self._namespaces:
+            yield from self._listed(everywhere)
+        elif listed_type == _NAMESPACE:
+            yield from self._namespace_objects()
+        else:
+            self.kinds_not_listed.append({"apiVersion": everywhere.api_version, "kind": everywhere.kind})
+
+    def _namespace_objects(self) -> Iterator[Object]:
+        for name, found in self._named_namespaces.items():
+            if isinstance(found, StatusError):
+                self._report(Identity(*_NAMESPACE, "", name), f"cannot be read: {found}")
+            else:
+                yield found
+
+    def _listed(self, scope: Identity) -> Iterator[Object]:
+        try:
+            yield from list_objects(self._api, self._discovery.endpoint(scope), scope)
+        except StatusError as error:
+            self._report(scope, f"cannot be listed: {error}")
+
+    def _report(self, scope: Identity, message: str) -> None:
+        self.findings.append(Finding("error", "api-server", "list", "high", message, scope))

@@ -1,0 +1,95 @@
+"""Checks what is live against policy and against the baseline. It only reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...cluster.api import Api, UnreachableError
+from ...cluster.connection import Connection
+from ...cluster.discovery import Discovery
+from ...cluster.finder import Finder
+from ...cluster.store import NAMESPACE_NAME
+from ...core.data import Object
+from ...core.errors import InputError, refuse
+from ...core.findings import Verdict, own_error
+from ...core.lines import abridged
+from ...core.objects import Manifest
+from ...core.schema import list_of, then, word
+from ...policy.evaluator import Evaluation
+from ...policy.loader import NO_POLICY
+from ...policy.model import Policy, PolicySet
+from ...policy.request import Engines, Outside, Request
+from .baseline import Baseline
+from .reader import Reader
+from .scope import as_audited, is_audited, targets
+
+_NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class AuditOptions:
+    namespaces: Sequence[str] = ()
+    installed_policies: bool = False
+    namespace: str = "default"
+
+
+class Audited(NamedTuple):
+    verdict: Verdict
+    rules_not_run: list[Object]
+    kinds_not_listed: list[Object]
+
+    def details(self) -> Object:
+        return {"rules_not_run": self.rules_not_run, "kinds_not_listed": self.kinds_not_listed}
+
+    def lines(self) -> list[str]:
+        left_out = {
+            "Not run, as they target neither CREATE nor UPDATE": [
+                "{policy}/{rule}".format(**rule) for rule in self.rules_not_run
+            ],
+            "Not listed, as they have no namespace": [kind["kind"] for kind in self.kinds_not_listed],
+        }
+        return [
+            f"{why}: {', '.join(abridged(names, _NAMES_SHOWN, 'of them'))}" for why, names in left_out.items() if names
+        ]
+
+
+def audit(
+    connection: Connection, given: list[Policy], baseline: Iterable[Manifest], engines: Engines, options: AuditOptions
+) -> Audited:
+    refuse(list_of(then(word, NAMESPACE_NAME))(list(options.namespaces), "namespaces"))
+    expected = Baseline(baseline)
+    api = Api(connection)
+    discovery = Discovery(api)
+    reader = Reader(api, discovery, set(options.namespaces))
+    policies = given + (reader.installed_policies(given, engines) if options.installed_policies else [])
+    if not policies and not reader.findings:
+        raise InputError(NO_POLICY)
+    audited = PolicySet(map(as_audited, policies))
+    evaluation = Evaluation(audited, Outside(engines, Finder(api, discovery).find))
+    verdict = evaluation.verdict
+    try:
+        reader.check_namespaces()
+        for listed_type, target in sorted(targets(audited, reader.listable_types()).items()):
+            requests = (Request(Manifest(body, "live"), "UPDATE", body) for body in reader.objects(listed_type, target))
+            evaluation.judge(requests, among=PolicySet(target.policies))
+        compared = expected.compare(api, discovery, options.namespace, options.namespaces)
+    except UnreachableError as error:
+        verdict.findings.append(own_error("connection", str(error)))
+    else:
+        verdict.passes += compared.passes
+        verdict.findings += [*compared.findings, *evaluation.warnings()]
+        if not evaluation.ran and not compared.resources:
+            verdict.findings.append(
+                own_error("nothing-evaluated", "nothing was evaluated: no rule applies to any object")
+            )
+    verdict.findings += reader.findings
+    return Audited(verdict, list(_rules_not_run(policies)), reader.kinds_not_listed)
+
+
+def _rules_not_run(policies: Iterable[Policy]) -> Iterator[Object]:
+    for policy in policies:
+        for rule in policy.rules:
+            if not is_audited(rule):
+                yield {"policy": policy.name, "rule": rule.name, "operations": sorted(rule.operations)}

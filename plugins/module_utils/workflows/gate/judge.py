@@ -1,0 +1,70 @@
+"""Asks policy about the changes of a batch."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...cluster.api import Api
+from ...cluster.discovery import Discovery
+from ...cluster.finder import Finder
+from ...core.data import Object
+from ...core.findings import Verdict, own_error
+from ...core.queries import ObjectQuery, first_by_name
+from ...core.waivers.register import Waivers
+from ...policy.catalog import Catalog
+from ...policy.evaluator import Evaluation
+from ...policy.model import PolicySet
+from ...policy.request import Engines, Outside
+from .change import Change
+
+
+class Law(NamedTuple):
+    policies: PolicySet | None
+    """With none, only the server's dry run stands between the objects and the cluster."""
+    waivers: Waivers
+    engines: Engines
+
+
+class Judge:
+    """References see the cluster as the batch will leave it, so that a first run and a second agree."""
+
+    def __init__(self, law: Law, changes: list[Change], api: Api, discovery: Discovery) -> None:
+        self._law = law
+        self._changes = changes
+        looks_up = law.policies and law.policies.looks_up_objects
+        self._findable = [change for change in changes if looks_up and not change.deleting]
+        self._batch = Catalog(())
+        self._cluster = Finder(api, discovery, {change.identity.key for change in self._findable})
+
+    def verdict(self) -> Verdict:
+        """On the whole batch, with what the server has said."""
+        verdict = Verdict()
+        if self._law.policies:
+            self._batch = Catalog(change.stored or change.manifest.body for change in self._findable)
+            evaluation = self._evaluate(self._law.policies, self._changes)
+            verdict = evaluation.verdict
+            verdict.findings += evaluation.warnings()
+            # Selecting is enough: the cluster decides the operation, and a CREATE rule must not fail a second run.
+            if verdict.resources and not evaluation.selecting:
+                message = "nothing was evaluated: no policy selects any of these objects; add one, or set gate: false"
+                verdict.findings.append(own_error("nothing-evaluated", message))
+        verdict.resources = len(self._changes)
+        verdict.findings += [finding for change in self._changes for finding in change.findings]
+        return self._law.waivers.applied_to(verdict)
+
+    def passes(self, change: Change) -> bool:
+        if change.refused or not self._law.policies:
+            return not change.refused
+        findings = self._evaluate(self._law.policies, [change]).verdict.findings
+        return all(self._law.waivers.waive(finding) for finding in findings if finding.blocks)
+
+    def _evaluate(self, policies: PolicySet, changes: list[Change]) -> Evaluation:
+        evaluation = Evaluation(policies, Outside(self._law.engines, self._find))
+        evaluation.judge(filter(None, (change.request() for change in changes)))
+        return evaluation
+
+    def _find(self, query: ObjectQuery) -> Object | None:
+        own = self._batch.find(query)
+        if own and query.name:
+            return own
+        return first_by_name(filter(None, (own, self._cluster.find(query))))

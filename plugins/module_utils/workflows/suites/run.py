@@ -1,0 +1,121 @@
+"""Runs policy test suites. A verdict that is not the expected one is a `fail`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from ...core.data import Object, one_or_many
+from ...core.errors import EvaluationError, InputError, refuse
+from ...core.findings import Finding, Verdict
+from ...core.manifests.reader import read_manifests
+from ...core.objects import Manifest
+from ...core.web import WebReply, WebRequest, header_fields
+from ...policy.loader import load_policies
+from ...policy.model import Policy, PolicySet
+from ...policy.offline import Given, judge_offline
+from ...policy.request import Engines
+from .expectations import RuleId, expectations
+from .suite import read_suites
+
+
+def run_suites(paths: Iterable[str], root: Path, engines: Engines) -> Verdict:
+    run = _Run(root, engines)
+    for suite in read_suites(paths, root):
+        with run.problems_under(str(suite.origin)):
+            run.suite(suite)
+    refuse(run.problems)
+    run.verdict.findings += run.policy_warnings()
+    return run.verdict
+
+
+class _Run:
+    def __init__(self, root: Path, engines: Engines) -> None:
+        self._root = root
+        self._engines = engines
+        self._policies: dict[str, Policy] = {}
+        self._seen_failing: set[RuleId] = set()
+        self.verdict = Verdict()
+        self.problems: list[str] = []
+
+    @contextmanager
+    def problems_under(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.problems += [f"{place}: {problem}" for problem in error.problems]
+
+    def suite(self, suite: Manifest) -> None:
+        policies = PolicySet(load_policies(self._read(suite, suite.body, "policies", "policyPaths"), self._engines.cue))
+        self._policies |= {policy.name: policy for policy in policies}
+        references = self._read(suite, suite.body, "references", "referencePaths")
+        for index, case in enumerate(suite.body["cases"]):
+            with self.problems_under(f"{suite.origin}: cases[{index}]"):
+                self._case(suite, case, policies, references)
+
+    def policy_warnings(self) -> Iterator[Finding]:
+        for policy in self._policies.values():
+            yield from policy.trap_warnings()
+            for rule in policy.rules:
+                if (policy.name, rule.name) not in self._seen_failing:
+                    yield policy.warning(rule, "low", "no test shows that this rule can fail")
+
+    def _case(self, suite: Manifest, case: Object, policies: PolicySet, references: list[Manifest]) -> None:
+        expected = list(expectations(case["expect"], policies))
+        resources = self._read(suite, case, "resources", "resourcePaths")
+        if not resources:
+            raise InputError("resourcePaths: holds no object")
+        given = Given(
+            resources=(),
+            old_resources=self._read(suite, case, "oldResources"),
+            references=[*references, *self._read(suite, case, "references", "referencePaths"), *resources],
+            operation=case.get("operation") or "CREATE",
+            namespace=case.get("namespace") or suite.body.get("namespace") or "default",
+        )
+        replies = [*(case.get("httpReplies") or []), *(suite.body.get("httpReplies") or [])]
+        engines = self._engines._replace(fetch=_replying(replies, self._engines.fetch))
+        for resource in resources:
+            evaluation = judge_offline(policies, given._replace(resources=[resource]), engines)
+            misses = list(filter(None, (expectation.miss(evaluation) for expectation in expected)))
+            self.verdict.resources += 1
+            if misses:
+                name, source = suite.body.get("name") or _file(suite), resource.source or suite.source
+                self.verdict.findings.append(
+                    Finding("fail", name, case["name"], "high", "; ".join(misses), resource.identity, source)
+                )
+            else:
+                self.verdict.passes += 1
+            asserted = [finding for expectation in expected for finding in expectation.findings_in(evaluation)]
+            self._seen_failing |= {(one.policy, one.rule) for one in asserted if one.result == "fail"}
+
+    def _read(self, suite: Manifest, holder: Object, inline: str, paths: str = "") -> list[Manifest]:
+        """Paths are relative to the suite's file."""
+        beside = [os.path.normpath(Path(_file(suite)).parent / path) for path in one_or_many(holder.get(paths))]
+        return list(read_manifests(one_or_many(holder.get(inline)), beside, self._root, inline))
+
+
+def _file(suite: Manifest) -> str:
+    return suite.source.file if suite.source else ""
+
+
+def _replying(replies: list[Object], otherwise: Callable[[WebRequest], WebReply]) -> Callable[[WebRequest], WebReply]:
+    def fetch(request: WebRequest) -> WebReply:
+        reply = next((one for one in replies if _comparable(one["url"]) == _comparable(request.url)), None)
+        if reply is None:
+            try:
+                return otherwise(request)
+            except EvaluationError as error:
+                raise EvaluationError(f"httpReplies has no entry for this URL, and {error}") from None
+        if (reply.get("status") or 200) not in range(200, 300):
+            raise EvaluationError(f"the service answered HTTP {reply['status']}")
+        return WebReply(reply.get("body") or {}, header_fields((reply.get("header") or {}).items()), {})
+
+    return fetch
+
+
+def _comparable(url: str) -> tuple[str, list[tuple[str, str]]]:
+    address, _, query = url.partition("?")
+    return address, sorted(parse_qsl(query, keep_blank_values=True))

@@ -1,0 +1,94 @@
+"""A PolicyTest file: policies, objects, and the verdicts that their author expects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ...core.data import Object
+from ...core.errors import InputError
+from ...core.manifests.reader import read_manifests, validated
+from ...core.objects import OWN_API_VERSION, Manifest
+from ...core.schema import (
+    anything,
+    integer,
+    list_of,
+    map_of,
+    not_empty,
+    one_of,
+    one_or_list_of,
+    record,
+    satisfies,
+    set_of,
+    string,
+    then,
+    word,
+)
+from ...policy.schema import OPERATIONS
+
+KIND = "PolicyTest"
+VERDICTS = ("error", "fail", "pass", "not-run")
+"""Worst first."""
+
+_VERDICT = one_of(*VERDICTS)
+_DETAILED = record({"result": _VERDICT, "paths": list_of(string), "message": word}, required=["result"])
+
+
+def _of_one_rule(value: Any, path: str) -> Iterator[str]:
+    return (_DETAILED if isinstance(value, dict) else _VERDICT)(value, path)
+
+
+def _expectation(value: Any, path: str) -> Iterator[str]:
+    return (then(map_of(_of_one_rule), not_empty) if isinstance(value, dict) else _VERDICT)(value, path)
+
+
+_OBJECTS = one_or_list_of(map_of(anything))
+_PATHS = one_or_list_of(word)
+_REPLY = record(
+    {"url": word, "status": integer(range(100, 600)), "header": map_of(string), "body": map_of(anything)},
+    required=["url"],
+)
+_SURROUNDINGS = {"references": _OBJECTS, "referencePaths": _PATHS, "httpReplies": list_of(_REPLY), "namespace": word}
+_CASE = then(
+    record(
+        {
+            "name": word,
+            "operation": one_of(*OPERATIONS),
+            "resources": _OBJECTS,
+            "resourcePaths": _PATHS,
+            "oldResources": _OBJECTS,
+            "expect": _expectation,
+            **_SURROUNDINGS,
+        },
+        required=["name", "expect"],
+    ),
+    satisfies(lambda case: case.get("resources") or case.get("resourcePaths"), "needs resources or resourcePaths"),
+)
+_SUITE = then(
+    record({"apiVersion": one_of(OWN_API_VERSION), "kind": one_of(KIND)}, closed=False),
+    record(
+        {
+            "apiVersion": anything,
+            "kind": anything,
+            "name": word,
+            "policies": _OBJECTS,
+            "policyPaths": _PATHS,
+            "cases": then(set_of(_CASE, key="name"), not_empty),
+            **_SURROUNDINGS,
+        },
+        required=["cases"],
+    ),
+)
+
+
+def read_suites(paths: Iterable[str], root: Path) -> list[Manifest]:
+    """Other documents are passed over, so that a suite's objects can lie beside it."""
+    suites = validated((one for one in read_manifests(paths=paths, root=root) if _is_meant_as_suite(one.body)), _SUITE)
+    if not suites:
+        raise InputError(f"paths: there is no {KIND} in these files")
+    return suites
+
+
+def _is_meant_as_suite(body: Object) -> bool:
+    return bool(body["kind"].lower() == KIND.lower() or "cases" in body)

@@ -1,0 +1,152 @@
+#!/usr/bin/python
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: policy_audit
+short_description: Check what is live in a cluster against ClusterValidatePolicy rules
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Lists the kinds that the policies select, page by page, and runs their CREATE and UPDATE rules on each object, with
+    the object as its own old version. A policy with no selector covers every kind that can be listed.
+  - It only reads. A kind that it may not list, or that the cluster does not serve, is an C(error).
+  - The values of Secrets appear in no finding.
+extends_documentation_fragment:
+  - bulwark.k8s.inputs.policies
+  - bulwark.k8s.inputs.engines
+  - bulwark.k8s.results
+  - bulwark.k8s.results.fail_on
+  - bulwark.k8s.connection
+options:
+  namespaces:
+    description:
+      - Audit only these Namespaces and what is in them. Other cluster-scoped kinds are then left out.
+      - One that does not exist is an C(error).
+    type: list
+    elements: str
+    default: []
+  installed_policies:
+    description:
+      - Whether to also run the ClusterValidatePolicy objects that are in the cluster.
+      - A policy that the task gives takes the place of an installed one of the same name.
+    type: bool
+    default: false
+  baseline:
+    description: Objects that the cluster should have. One that is missing, or differs in a given field, is a C(fail).
+    type: list
+    elements: dict
+    default: []
+  baseline_paths:
+    description: Files, folders or globs that hold more of the O(baseline).
+    type: list
+    elements: path
+    default: []
+  namespace:
+    description: The namespace of a namespaced object in the O(baseline) that names none.
+    type: str
+    default: default
+seealso:
+  - module: bulwark.k8s.policy_evaluate
+  - module: bulwark.k8s.generate_waivers
+"""
+
+EXAMPLES = r"""
+- name: Audit one namespace, and fail only if something could not be checked
+  bulwark.k8s.policy_audit:
+    policy_paths: [policies]
+    namespaces: [shop]
+    fail_on: error
+    dest: output/audit.json
+"""
+
+RETURN = r"""
+rules_not_run:
+  description: The rules that target neither CREATE nor UPDATE.
+  returned: when the input is valid
+  type: list
+  elements: dict
+  sample: [{policy: owned-namespaces, rule: protected, operations: [DELETE]}]
+kinds_not_listed:
+  description: The cluster-scoped kinds that policies select and O(namespaces) left out.
+  returned: when the input is valid
+  type: list
+  elements: dict
+  sample: [{apiVersion: v1, kind: PersistentVolume}]
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+"""
+
+from ..module_utils.core.waivers.register import POLICY_CHECKS
+from ..module_utils.task.connection import given_connection
+from ..module_utils.task.inputs import given_manifests, given_waivers
+from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.options import (
+    CONNECTION,
+    FAIL_ON,
+    NAMESPACE,
+    POLICIES,
+    RESULTS,
+    ArgumentSpec,
+    manifests_options,
+)
+from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.workflows.audit.run import AuditOptions, audit
+
+ARGUMENT_SPEC: ArgumentSpec = {
+    **POLICIES,
+    **ENGINES,
+    **RESULTS,
+    **FAIL_ON,
+    **CONNECTION,
+    **NAMESPACE,
+    **manifests_options("baseline", "baseline_paths"),
+    "namespaces": {"type": "list", "elements": "str", "default": []},
+    "installed_policies": {"type": "bool", "default": False},
+}
+
+
+def run(module: BulwarkModule) -> Report:
+    params = module.params
+    engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, "api-server", "baseline")
+    policies = given_policies(params, engines, required=not params["installed_policies"])
+    baseline = given_manifests(params, "baseline", "baseline_paths")
+    options = AuditOptions(params["namespaces"], params["installed_policies"], params["namespace"])
+    audited = audit(given_connection(module), policies, baseline, engines, options)
+    details = {**audited.details(), "cue_version": engines.cue.version}
+    return Report(waivers.applied_to(audited.verdict), details, notes=audited.lines())
+
+
+def main() -> None:
+    BulwarkModule("policy_audit", ARGUMENT_SPEC).run(run)
+
+
+if __name__ == "__main__":
+    main()
