@@ -64,6 +64,16 @@ def test_check_mode_real_run_and_again_keep_what_the_file_holds(generate, tmp_pa
     assert [generate(check_mode=mode)["changed"] for mode in (True, False)] == [False, False]
 
 
+def test_a_finding_with_no_path_or_no_name_waives_no_more_than_itself(module, generate):
+    both = policy(rule("Exist", "/spec/hostPID") | {"cue": "validate: valid: false"})
+    module("policy_evaluate", policies=[both], resources=[pod("a"), pod("")], dest="today.json")
+    generate()
+    result = module(
+        "policy_evaluate", policies=[both], resources=[pod("a", hostPID=True), pod("b")], waiver_paths=["w.yaml"]
+    )
+    assert (result["summary"]["fail"], result["summary"]["skip"]) == (2, 1)
+
+
 def test_a_clean_result_gives_an_empty_file_that_loads(generate, evaluate):
     evaluate([pod("a")], dest="today.json")
     assert generate()["waived"] == 0
@@ -82,6 +92,7 @@ def test_bad_input_leaves_no_file(generate, evaluate, tmp_path):
         ({"results": []}, "must not be empty"),
         ({"expires": "2020-01-01"}, "is in the past"),
         ({"expires": "soon"}, "must be a date"),
+        ({"dest": "w" * 300 + ".yaml"}, "cannot write"),
         ({"dest": "w.json"}, "ends in .yaml"),
     ]:
         result = generate(**options)

@@ -126,5 +126,10 @@ def test_a_malformed_suite(suite, case, fields, problem):
     assert result["msg"].startswith(f"suite.json:1: {problem}")
 
 
+def test_a_missing_cue_is_not_the_error_that_a_case_expects(suite, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "there is no CUE" in suite({"resources": GOOD, "operation": "UPDATE", "expect": "error"})["msg"]
+
+
 def test_no_suite_is_no_pass(module):
     assert "there is no PolicyTest" in module("policy_test", paths=[str(ROOT / "examples/policies")])["msg"]

@@ -86,6 +86,10 @@ def test_objects_are_run_in_batches(starts):
         ("validate: valid: null", "error"),
         ("validate: {valid: false, reason: 5}", "error"),
         ("if object.spec.size > 1 {processing: http: {}}\nvalidate: valid: false", "fail"),
+        *[
+            (f"processing: http: {{{fields}}}\nvalidate: {{}}", "error")
+            for fields in ("url: string", 'method: "GET" | "POST"', "request: header: A: string @tag(token)")
+        ],
         ("processing: http: url: object.spec.http\nvalidate: {}", "error"),
     ],
 )

@@ -63,8 +63,8 @@ def test_a_wildcard_gives_a_finding_at_each_concrete_path(a_rule, expected):
 def test_an_empty_collection_passes_with_a_warning_if_all_are_empty(cond, spec, mode):
     a_policy, empty = policy(rule(cond, "/spec/list/*/a", affectMode=mode)), resource("Thing", "a", spec=spec)
     assert objections(empty, a_policy) == []
-    assert ["/spec/list/*/a stood for nothing" in one["message"] for one in warnings(empty, a_policy)] == [True]
-    assert warnings([empty, resource("Thing", "b", spec={"list": [{}]})], a_policy) == []
+    assert ["no object has /spec/list/*/a" in one["message"] for one in warnings(empty, a_policy)] == [True]
+    assert warnings([empty, resource("Thing", "b", spec={"list": [{"a": 1}]})], a_policy) == []
 
 
 def test_one_items_error_hides_no_others_verdict():
@@ -148,8 +148,27 @@ def test_a_guard_that_shares_a_wildcard_is_about_the_same_item():
 @pytest.mark.parametrize("keyword", ["when", "unless"])
 def test_a_guard_that_cannot_be_evaluated_is_an_error(keyword):
     broken = condition("Gt", "/kind", value={"integer": 1})
-    [found] = objections(pod("a"), policy(rule("NotExist", "/kind") | {keyword: broken}))
+    [found] = objections(pod("a"), policy(rule("Exist", "/kind") | {keyword: broken}))
     assert (found["result"], found["message"][: len(keyword) + 13]) == ("error", f"{keyword}: Gt on /kind")
+
+
+def test_a_guards_error_counts_only_if_it_could_change_the_verdict():
+    broken, thing = condition("Gt", "/kind", value={"integer": 1}), resource("Thing", "a", spec=["text", 5])
+    for a_rule in (
+        rule("NotExist", "/kind") | {"when": broken},
+        {"cue": "validate: {}", "when": broken},
+        rule("Exist", "/kind") | {"unless": [broken, condition("Exist", "/kind")]},
+        rule("Exist", "/kind") | {"unless": condition("Gt", "/spec/*", value={"integer": 1})},
+    ):
+        assert objections(thing, policy(a_rule)) == []
+
+
+def test_a_wildcard_path_that_no_object_has_is_a_warning_unless_it_is_optional():
+    mistyped = condition("Exist", "/securityContxt", "container")
+    rules = {"template": {"type": "condition", "condition": mistyped}}, rule("Exist", "/kind") | {"when": mistyped}
+    assert [one["path"].rpartition("/")[2] for one in warnings(MIXED, policy(*rules))] == ["securityContxt"] * 2
+    mistyped["dataRef"]["optional"] = True
+    assert warnings(MIXED, policy(*rules)) == []
 
 
 def test_a_guard_runs_before_the_lookup_that_it_protects():

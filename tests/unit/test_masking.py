@@ -4,7 +4,7 @@ import pytest
 
 from ansible_collections.bulwark.k8s.plugins.filter.to_masked_yaml import to_masked_yaml
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.secrets import scrubbed
-from tests.builders import config_map, resource
+from tests.builders import config_map, policy, resource, rule
 
 VALUES = {"key": "hunter2"}
 
@@ -38,3 +38,9 @@ def test_a_secret_is_masked_even_if_mistyped(secret):
 )
 def test_scrubbing(value, said, shown):
     assert scrubbed(said, resource("Secret", "a", data={"key": base64.b64encode(value.encode()).decode()})) == shown
+
+
+def test_a_policys_earlier_credentials_in_an_annotation_are_hidden():
+    cleaned = policy(rule("Exist", "/a"))
+    cleaned["metadata"]["annotations"] = {"last-applied": '{"spec": {"staticToken": "hunter2"}}'}
+    assert "hunter2" not in to_masked_yaml(cleaned)

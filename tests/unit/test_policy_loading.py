@@ -75,7 +75,7 @@ def test_all_problems_come_at_once():
     expression = {"field": "a", "operator": "In", "values": ["b"]}
     selector = {"apiVersion": "v1", "fieldSelector": {"matchExpressions": [expression]}}
     named = {**EXISTS, "name": "twice"}
-    assert problems([policy(selectors=[selector]), policy(EXISTS), policy(EXISTS), policy(named, named), {}]) == (
+    assert problems([policy(selectors=[selector]), policy(EXISTS), policy(named), policy(named, named), {}]) == (
         "policies[0]: spec.validateRules: must not be empty",
         "policies[0]: spec.resourceSelectors[0].fieldSelector.matchExpressions[0].values: "
         "unknown field; did you mean value?",

@@ -12,7 +12,9 @@ CONDITION = "/spec/validateRules/0/template/condition"
 
 def traps(*rules, **options):
     found = warnings(pod("a"), policy(*rules, **options))
-    return [(one["path"], one["message"]) for one in found if one["path"]]
+    return [
+        (one["path"], one["message"]) for one in found if one["path"] and not one["message"].startswith("no object has")
+    ]
 
 
 def lookup(**target):
@@ -39,12 +41,24 @@ def lookup(**target):
         (rule("Exist", "spec.containers.image"), "/dataRef/path", "containers is a list"),
         (rule("Exist", "/ports/hostPort", "container"), "/dataRef/path", "ports is a list"),
         (rule("Exist", "/spec/template/spec/hostPID", "pod"), "/dataRef/path", "starts at the pod"),
+        (rule("Exist", "/header/content-length", "http", source=URL), "/dataRef/path", "spells it Content-Length"),
+        (rule("Exist", "/a", dataRef={"from": "current", "path": "/a", "http": URL}), "/dataRef/http", "is ignored"),
+        (rule("In", "/a", value=TEXT), "", "In does not take a string"),
+        (rule("Gt", "/a", value={"boolean": True}), "", "Gt does not take a boolean"),
+        (rule("Equal", "/a", value=TEXT, valueProcess={"operation": "+", "operationWith": 1}), "", "valueProcess does"),
+        (rule("Gt", "/a", value={"integer": 1}, valueProcess={"operation": "/", "operationWith": "0%"}), "", "by zero"),
         (rule("Exist", "/a", "old", operations=["CREATE"]), "/dataRef/from", "does not target UPDATE"),
     ],
 )
 def test_a_trap(a_rule, field, message):
     [(path, said)] = traps(a_rule)
     assert (path, message in said) == (CONDITION + field, True), said
+
+
+def test_a_guard_that_reaches_containers_another_way():
+    by_path = rule("Exist", "/a", "container") | {"unless": condition("Exist", "/spec/containers/*/b", "pod")}
+    assert [path for path, _ in traps(by_path)] == ["/spec/validateRules/0/unless/dataRef"]
+    assert traps(by_path | {"unless": condition("Exist", "/b", "container")}) == []
 
 
 def test_a_trap_in_a_selector_or_a_guard():

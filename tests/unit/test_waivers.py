@@ -104,6 +104,19 @@ def test_a_waiver_for_an_unnamed_rule_is_tied_to_that_rule():
     assert (failure["result"], f"set ruleDigest: {found['rule_digest']}" in warning["message"]) == ("fail", True)
 
 
+def test_a_digest_follows_a_url_and_not_its_login():
+    def digest(url):
+        return policy_findings(STAGING_TOOL, policy(rule("Exist", "body", "http", source={"url": url})))[0][
+            "rule_digest"
+        ]
+
+    assert (
+        digest("https://me:old@a.invalid/a")
+        == digest("https://me:new@a.invalid/a")
+        != digest("https://me:new@a.invalid/b")
+    )
+
+
 def test_a_cluster_scoped_object_needs_no_namespace():
     a_waiver = waiver("test", {"kind": "Namespace", "name": "shop"})
     assert results(resource("Namespace", "shop"), policy(rule("Exist", "/kind")), a_waiver) == [("skip", "0")]
@@ -113,6 +126,7 @@ def test_a_cluster_scoped_object_needs_no_namespace():
     ("change", "problem"),
     [
         *[({name: None}, f"{name}: is required") for name in ("policy", "resources", "reason", "owner", "expires")],
+        ({"ruleDigest": "abc"}, "rule: is required with ruleDigest"),
         ({"reason": " "}, "reason: must not be blank"),
         ({"resources": []}, "resources: must not be empty"),
         ({"resources": [{"kind": "Pod"}]}, "resources[0].name: is required"),

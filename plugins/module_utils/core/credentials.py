@@ -10,7 +10,7 @@ from .data import Object, dig, strings_in
 
 _POLICY_GROUP = "policy.kcloudlabs.io/"
 _HARMLESS_FIELDS = ("url", "method", "params", "body", "authUrl", "expireAt", "expireDuration")
-_URL_WITH_LOGIN = re.compile(r"[^/]*//[^/?#]*@")
+_URL_WITH_LOGIN = re.compile(r"[^/]*//([^/?#]*@)")
 
 Replace = Callable[[Any, Any], Any]
 """Takes a credential, and what stood in its place in the previous version."""
@@ -21,10 +21,18 @@ def makes_requests(cue_program: str) -> bool:
     return "processing" in cue_program and "http" in cue_program
 
 
+def url_without_login(value: Any) -> str | None:
+    """None if the value is not a URL with a login."""
+    login = _URL_WITH_LOGIN.match(value) if isinstance(value, str) else None
+    return value.replace(login[1], "", 1) if login else None
+
+
 def policy_credentials(body: Object) -> list[str]:
     found: list[Any] = []
     if body["apiVersion"].startswith(_POLICY_GROUP):
         with_credentials_replaced(body, None, lambda value, _: found.append(value))
+        # kubectl keeps a copy of an earlier version there, which may have had credentials.
+        found += [text for text in strings_in(dig(body, "metadata", "annotations")) if '"spec"' in text]
     return list(strings_in(found))
 
 
@@ -48,6 +56,6 @@ def _field(name: str, value: Any, previous: Any, replace: Replace) -> Any:
 def _request_field(name: str, value: Any, previous: Any, replace: Replace) -> Any:
     if name == "auth" and isinstance(value, dict):
         return _field(name, value, previous, replace)
-    if name in _HARMLESS_FIELDS and not (isinstance(value, str) and _URL_WITH_LOGIN.match(value)):
+    if name in _HARMLESS_FIELDS and not url_without_login(value):
         return value
     return replace(value, previous)

@@ -9,7 +9,7 @@ class CueError(NamedTuple):
     message: str
     line: int | None = None
     """In the program."""
-    in_expression: bool = False
+    lacks_field: bool = False
     """The program is sound, but lacks the field that was asked for."""
     quotes_input: bool = True
     """CUE's own messages may quote the program and its input."""

@@ -14,7 +14,9 @@ _QUANTITY = re.compile(
     r"(?P<number>[-+]?(?:[0-9]{1,64}(?:\.[0-9]{0,64})?|\.[0-9]{1,64}))"
     r"(?:(?P<binary>[KMGTPE])i|[eE](?P<exponent>[-+]?[0-9]{1,3})|(?P<decimal>[numkMGTPE]?))"
 )
-_POWERS_OF_TEN = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
+QUANTITY_REGEX = re.sub(r"\?P<\w+>", "?:", _QUANTITY.pattern)
+BINARY_PREFIXES = "KMGTPE"
+POWERS_OF_TEN = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
 _NANO = Fraction(1, 10**9)
 
 
@@ -30,8 +32,8 @@ def _parse(text: str) -> Fraction | None:
         return None
     number = Fraction(match["number"])
     if match["binary"]:
-        size = min(abs(number) * 1024 ** ("KMGTPE".index(match["binary"]) + 1), INT64[-1])
+        size = min(abs(number) * 1024 ** (BINARY_PREFIXES.index(match["binary"]) + 1), INT64[-1])
     else:
-        size = abs(number) * Fraction(10) ** int(match["exponent"] or _POWERS_OF_TEN[match["decimal"]])
+        size = abs(number) * Fraction(10) ** int(match["exponent"] or POWERS_OF_TEN[match["decimal"]])
     # Kubernetes caps a binary amount, and rounds any amount away from zero to whole nanos.
     return math.ceil(size / _NANO) * (_NANO if number >= 0 else -_NANO)

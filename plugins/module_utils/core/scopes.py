@@ -4,34 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from .kinds import IS_NAMESPACED
 from .objects import CRD, Manifest, defined_kind, defines_namespaced_kind
-
-# For each group that is listed, every kind that is not listed is namespaced.
-_CLUSTER_SCOPED_KINDS = {
-    "": "ComponentStatus Namespace Node PersistentVolume",
-    "admissionregistration.k8s.io": (
-        "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration "
-        "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration"
-    ),
-    "apiextensions.k8s.io": "CustomResourceDefinition",
-    "apiregistration.k8s.io": "APIService",
-    "apps": "",
-    "authentication.k8s.io": "SelfSubjectReview TokenReview",
-    "authorization.k8s.io": "SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview",
-    "autoscaling": "",
-    "batch": "",
-    "certificates.k8s.io": "CertificateSigningRequest ClusterTrustBundle",
-    "flowcontrol.apiserver.k8s.io": "FlowSchema PriorityLevelConfiguration",
-    "networking.k8s.io": "IngressClass IPAddress ServiceCIDR",
-    "node.k8s.io": "RuntimeClass",
-    "policy": "",
-    "policy.kcloudlabs.io": "ClusterOverridePolicy ClusterValidatePolicy",
-    "rbac.authorization.k8s.io": "ClusterRole ClusterRoleBinding",
-    "resource.k8s.io": "DeviceClass DeviceTaintRule ResourceSlice",
-    "scheduling.k8s.io": "PriorityClass",
-    "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
-}
-_CLUSTER_SCOPED = {group: frozenset(kinds.split()) for group, kinds in _CLUSTER_SCOPED_KINDS.items()}
 
 
 class Scopes:
@@ -52,13 +26,13 @@ class Scopes:
         waiting = []
         for manifest in self.learn(manifests):
             group_kind = manifest.identity.group_kind
-            if group_kind[0] in _CLUSTER_SCOPED or group_kind in self._learned:
+            if group_kind in IS_NAMESPACED or group_kind in self._learned:
                 yield self.place_one(manifest)
             else:
                 waiting.append(manifest)
         yield from map(self.place_one, waiting)
 
     def place_one(self, manifest: Manifest) -> Manifest:
-        group, kind = manifest.identity.group_kind
-        namespaced = self._learned.get((group, kind), kind not in _CLUSTER_SCOPED.get(group, ()))
+        group_kind = manifest.identity.group_kind
+        namespaced = self._learned.get(group_kind, IS_NAMESPACED.get(group_kind, True))
         return manifest.placed(namespaced=namespaced, default_namespace=self._default_namespace)

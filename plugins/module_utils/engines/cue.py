@@ -32,6 +32,9 @@ _INPUTS_WORTH_A_WORKER = 50
 _OVERRUNS_BORNE = 5
 _POSITION = re.compile(r"^\s+\./rule\.cue:([0-9]+):", re.MULTILINE)
 _SYNTAX_PREAMBLE = re.compile(r'^cannot get syntax for "[^"]*": ')
+_NO_SUCH_FIELD = re.compile(
+    r'(?:\w+: )?(?:undefined field: \w+|reference "\w+" not found|cannot reference optional field: \w+)'
+)
 # The shell sets the limits, as preexec_fn is not safe beside threads. The CPU limit also ends an orphan.
 _LIMITED = 'ulimit -d "$1" 2>/dev/null; ulimit -t "$2"; ulimit -c 0; shift 2; exec "$@"'
 
@@ -175,4 +178,5 @@ def _parsed(complaint: str) -> CueError:
     first_line = _SYNTAX_PREAMBLE.sub("", complaint.partition("\n")[0])
     message = first_line.removesuffix(":") or "cue stopped without a result"
     position = _POSITION.search(complaint)
-    return CueError(message, int(position[1]) if position else None, in_expression="--expression:" in complaint)
+    lacks_field = not position and bool(_NO_SUCH_FIELD.fullmatch(message))
+    return CueError(message, int(position[1]) if position else None, lacks_field)

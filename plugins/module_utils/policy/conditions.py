@@ -1,4 +1,7 @@
-"""A template's condition, the `when` and `unless` around it, and what they say to one request."""
+"""A template's condition, the `when` and `unless` around it, and what they say to one request.
+
+An error counts only where it could change the verdict, so the order of guards and of items plays no part.
+"""
 
 from __future__ import annotations
 
@@ -7,22 +10,30 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..core.errors import EvaluationError
-from .operands import Operand
+from .operands import Operand, Processed
 from .operators import COMPARISONS, PRESENCE_TESTS
 from .paths import ABSENT, NO_BINDINGS, Bindings
 from .references import Reference
 from .request import Objection, Outside, Request
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Condition:
     cond: str
     left: Reference
     right: Operand | None
 
-    def items(self, request: Request, outside: Outside, bindings: Bindings) -> Iterable[tuple[Bindings, Any]]:
+    @property
+    def roots(self) -> set[str]:
+        right = self.right.source if isinstance(self.right, Processed) else self.right
+        return {side.root for side in (self.left, right) if isinstance(side, Reference)}
+
+    def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[tuple[Bindings, Any]]:
         """The left side: one value, or one for each item that its wildcards stand for."""
-        return self.left.path.expand(self.left.document(request, outside), bindings)
+        items = self.left.path.expand(self.left.document(request, outside), bindings)
+        if self.left.must_resolve and not outside.resolved.get(self.left):
+            outside.resolved[self.left] = any(value is not ABSENT for _, value in items)
+        return items
 
     def hits(self, left: Any, request: Request, outside: Outside, bindings: Bindings) -> bool:
         if self.right is None:
@@ -30,21 +41,47 @@ class Condition:
         right = self.right.read(request, outside, bindings)
         return left is not ABSENT and right is not ABSENT and COMPARISONS[self.cond](left, right)
 
+    def hits_any(self, request: Request, outside: Outside, bindings: Bindings) -> bool:
+        failure = None
+        for bound, value in self.items(request, outside, bindings):
+            try:
+                if self.hits(value, request, outside, bound):
+                    return True
+            except EvaluationError as error:
+                failure = failure or error
+        if failure:
+            raise failure
+        return False
+
 
 class Guard(NamedTuple):
     keyword: str
     """`when` or `unless`."""
     condition: Condition
 
-    def admits(self, request: Request, outside: Outside, bindings: Bindings = NO_BINDINGS) -> bool:
-        condition = self.condition
+    @property
+    def spares_on_hit(self) -> bool:
+        return self.keyword == "unless"
+
+
+class Guarded(NamedTuple):
+    spared: bool = False
+    doubt: str = ""
+    """Why a guard could not say. It turns what would be a `fail` into an `error`."""
+
+
+_UNGUARDED = Guarded()
+
+
+def consult(guards: Iterable[Guard], request: Request, outside: Outside, bindings: Bindings = NO_BINDINGS) -> Guarded:
+    doubt = ""
+    for keyword, condition in guards:
         try:
-            items = condition.items(request, outside, bindings)
-            hit = any(condition.hits(value, request, outside, bound) for bound, value in items)
+            if condition.hits_any(request, outside, bindings) == (keyword == "unless"):
+                return Guarded(spared=True)
         except EvaluationError as error:
-            place = condition.left.pointer(request, bindings)
-            raise EvaluationError(f"{self.keyword}: {condition.cond} on {place}: {error}") from None
-        return hit == (self.keyword == "when")
+            doubt = doubt or f"{keyword}: {condition.cond} on {condition.left.pointer(request, bindings)}: {error}"
+    return Guarded(doubt=doubt)
 
 
 class Template:
@@ -59,31 +96,23 @@ class Template:
             shares_wildcard = guard.condition.left.path.wildcards & condition.left.path.wildcards
             (self.item_guards if shares_wildcard else self.object_guards).append(guard)
 
-    def objections(self, request: Request, outside: Outside, reached: dict[Template, bool]) -> Iterator[Objection]:
-        """Notes in `reached` whether this template's wildcards have ever stood for an item."""
+    def objections(self, request: Request, outside: Outside) -> Iterator[Objection]:
         condition = self.condition
+        whole = consult(self.object_guards, request, outside) if self.object_guards else _UNGUARDED
+        if whole.spared:
+            return
         try:
-            for guard in self.object_guards:
-                if not guard.admits(request, outside):
-                    return
             items = condition.items(request, outside, NO_BINDINGS)
         except EvaluationError as error:
             yield Objection("error", str(error), condition.left.pointer(request))
             return
-        reached.setdefault(self, False)
         for bindings, value in items:
-            reached[self] = True
+            item = consult(self.item_guards, request, outside, bindings) if self.item_guards else _UNGUARDED
             try:
-                if self._rejects(value, request, outside, bindings):
-                    yield Objection("fail", self.message, condition.left.pointer(request, bindings))
+                if item.spared or condition.hits(value, request, outside, bindings) != self.rejects_on_hit:
+                    continue
+                doubt = whole.doubt or item.doubt
             except EvaluationError as error:
-                yield Objection("error", str(error), condition.left.pointer(request, bindings))
-
-    def _rejects(self, value: Any, request: Request, outside: Outside, bindings: Bindings) -> bool:
-        for guard in self.item_guards:
-            if not guard.admits(request, outside, bindings):
-                return False
-        try:
-            return self.condition.hits(value, request, outside, bindings) == self.rejects_on_hit
-        except EvaluationError as error:
-            raise EvaluationError(f"{self.condition.cond}: {error}") from None
+                doubt = f"{condition.cond}: {error}"
+            path = condition.left.pointer(request, bindings)
+            yield Objection("error", doubt, path) if doubt else Objection("fail", self.message, path)

@@ -8,7 +8,6 @@ from itertools import islice
 
 from ..core.findings import Finding, Verdict
 from ..core.secrets import scrubbed
-from .conditions import Template
 from .model import Policy, PolicySet, Rule
 from .pods import POD_KEYS
 from .programs import Program
@@ -25,7 +24,6 @@ class Evaluation:
     def __init__(self, policies: PolicySet, outside: Outside) -> None:
         self._policies = policies
         self._outside = outside
-        self._reached: dict[Template, bool] = {}
         self.verdict = Verdict()
         self.selecting: set[str] = set()
         """The policies that selected an object."""
@@ -49,30 +47,34 @@ class Evaluation:
     def warnings(self) -> Iterator[Finding]:
         """About the policies themselves. Some mean something only for a whole run."""
         applied = {policy for policy, _ in self.ran}
+        objecting = {(finding.policy, finding.rule) for finding in self.verdict.findings}
         for policy in self._policies:
             yield from policy.trap_warnings()
             if policy.name not in applied:
                 reason = "no rule applies" if policy.name in self.selecting else "it selects none of the objects"
                 yield policy.warning(None, "info", f"matched nothing: {reason}")
             for rule in policy.rules:
-                if rule.template and not self._reached.get(rule.template, True):
-                    path = rule.template.condition.left.path.pointer
-                    yield policy.warning(rule, "low", f"the wildcard in {path} stood for nothing in any object")
+                for reference in rule.deciding_references:
+                    if self._outside.resolved.get(reference) is False and (policy.name, rule.name) not in objecting:
+                        message = (
+                            f"no object has {reference.path.pointer}; if that is as it should be, set optional: true"
+                        )
+                        yield policy.warning(rule, "low", message, reference.path.pointer)
 
     def _run_templates(self, request: Request, policies: PolicySet, waiting: _Waiting) -> None:
         self.verdict.resources += 1
         identity = request.manifest.identity
         has_pod = identity.group_kind in POD_KEYS
         for policy in policies.selecting(identity, request.manifest.body):
-            self.selecting.add(policy.name)
             for rule in policy.rules:
+                # Where a selector asks for a kind with no pod, the rule runs and says that it cannot find one.
+                if not has_pod and not policy.selectors and rule.reads_pod:
+                    continue
+                self.selecting.add(policy.name)
                 if request.operation not in rule.operations:
                     continue
-                # Where a selector asks for a kind with no pod, the rule runs and says that it cannot find one.
-                if not has_pod and not policy.selectors and rule.roots & {"pod", "container"}:
-                    continue
                 self.ran.add((policy.name, rule.name))
-                found = list(rule.template.objections(request, self._outside, self._reached)) if rule.template else []
+                found = list(rule.template.objections(request, self._outside)) if rule.template else []
                 if rule.program:
                     waiting[policy, rule, rule.program].append((request, found))
                 elif found:
@@ -89,8 +91,11 @@ class Evaluation:
     def _record(self, policy: Policy, rule: Rule, request: Request, objections: list[Objection]) -> None:
         self.verdict.passes += not objections
         for result, message, path in objections:
-            authored = rule.template and message is rule.template.message
-            said = message if authored else scrubbed(message, request.manifest.body, request.old)[:_MESSAGE_LENGTH]
+            # Blanking a short value out of a fixed text would only spell it out.
+            may_quote = (rule.program or rule.looks_outside) and not (
+                rule.template and message is rule.template.message
+            )
+            said = scrubbed(message, request.manifest.body, request.old)[:_MESSAGE_LENGTH] if may_quote else message
             self.verdict.findings.append(
                 Finding(
                     result=result,

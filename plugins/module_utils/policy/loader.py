@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..core.credentials import with_credentials_replaced
+from ..core.credentials import url_without_login, with_credentials_replaced
 from ..core.data import Object, dig
 from ..core.errors import InputError, refuse
 from ..core.objects import Manifest
@@ -18,7 +18,7 @@ from .operators import PRESENCE_TESTS
 from .programs import Program
 from .references import compile_reference
 from .request import CueEngine
-from .schema import OPERATIONS, POLICY, conditions_of, references_of
+from .schema import OPERATIONS, POLICY, conditions_of
 from .selectors import compile_selector
 from .traps import rule_traps, selector_traps
 
@@ -33,10 +33,10 @@ def load_policies(manifests: Iterable[Manifest], cue: CueEngine, *, required: bo
             name = manifest.identity.name
             if found := list(POLICY(manifest.body, "")) or list(_program_problems(manifest.body, cue)):
                 problems += [f"{manifest.origin}: {problem}" for problem in found]
-            elif name in valid:
+            elif name in valid and valid[name].body != manifest.body:
                 problems.append(f"{manifest.origin}: metadata.name: {name!r} is also used at {valid[name].origin}")
             else:
-                valid[name] = manifest
+                valid.setdefault(name, manifest)
     except InputError as error:
         problems += error.problems
     refuse(problems)
@@ -56,6 +56,7 @@ def _policy(manifest: Manifest) -> Policy:
     selectors, rules = spec.get("resourceSelectors") or [], spec["validateRules"]
     return Policy(
         name=manifest.identity.name,
+        body=manifest.body,
         source=manifest.source,
         selectors=tuple(map(compile_selector, selectors)),
         rules=tuple(_rule(index, rule, rules) for index, rule in enumerate(rules)),
@@ -65,16 +66,17 @@ def _policy(manifest: Manifest) -> Policy:
 
 def _rule(index: int, written: Object, siblings: list[Object]) -> Rule:
     operations = written.get("targetOperations") or ["*"]
-    conditions = list(conditions_of(written))
-    guards = [Guard(keyword, _condition(one)) for keyword, _, one in conditions if keyword != "template"]
+    conditions = [(keyword, _condition(one)) for keyword, _, one in conditions_of(written)]
+    guards = [Guard(keyword, one) for keyword, one in conditions if keyword != "template"]
     condition = dig(written, "template", "condition")
     return Rule(
         name=written.get("name") or str(index),
-        digest="" if written.get("name") else _digest(written),
+        written=written,
+        essence=_digest(written),
         operations=frozenset(OPERATIONS if "*" in operations else operations),
         template=_template(condition, guards) if condition else None,
         program=Program(written["cue"], guards) if written.get("cue") else None,
-        roots=frozenset(reference["from"] for *_, one in conditions for _, reference in references_of(one)),
+        roots=frozenset(root for _, one in conditions for root in one.roots),
         severity=written.get("severity") or "medium",
         title=written.get("title") or "",
         remedy=written.get("remedy") or "",
@@ -97,7 +99,7 @@ def _condition(written: Object) -> Condition:
 
 def _digest(rule: Object) -> str:
     """The same for a rule in a file and in a cluster, and after a reference's credentials are rotated."""
-    essence = with_credentials_replaced({**rule, "cue": None}, None, lambda *_: None)
+    essence = with_credentials_replaced({**rule, "cue": None}, None, lambda value, _: url_without_login(value))
     return hashlib.sha256(json.dumps([_as_authored(essence), rule.get("cue")], sort_keys=True).encode()).hexdigest()[
         :16
     ]

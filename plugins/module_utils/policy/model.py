@@ -11,6 +11,7 @@ from ..core.findings import Finding
 from ..core.objects import Identity, Source
 from .conditions import Template
 from .programs import Program
+from .references import OUTSIDE_ROOTS, Reference
 from .schema import API_VERSION, KIND
 from .selectors import ResourceSelector
 
@@ -18,8 +19,9 @@ from .selectors import ResourceSelector
 @dataclass(frozen=True, slots=True, eq=False)
 class Rule:
     name: str
-    digest: str
-    """Empty for a named rule."""
+    written: Object
+    essence: str
+    """A hash of the rule, the same in a file and in a cluster."""
     operations: frozenset[str]
     template: Template | None
     program: Program | None
@@ -31,10 +33,36 @@ class Rule:
     traps: tuple[tuple[str, str], ...]
     """The field of the policy, and why it may not mean what its author meant."""
 
+    @property
+    def digest(self) -> str:
+        """What ties a waiver to the rule, if a name does not."""
+        return "" if self.written.get("name") else self.essence
+
+    @property
+    def reads_pod(self) -> bool:
+        return "pod" in self.roots or "container" in self.roots
+
+    @property
+    def looks_outside(self) -> bool:
+        return not self.roots.isdisjoint(OUTSIDE_ROOTS)
+
+    @property
+    def deciding_references(self) -> list[Reference]:
+        """Those that let every object pass if they are never there."""
+        template = self.template
+        guards = [*template.object_guards, *template.item_guards] if template else self.program and self.program.guards
+        conditions = [guard.condition for guard in guards or () if not guard.spares_on_hit]
+        return [one.left for one in (*conditions, *([template.condition] if template else []))]
+
+    def denial(self, message: str) -> str:
+        """What a cluster tells the one whose request this rule rejects."""
+        return f"{message} [rule {self.name}]" + (f" Remedy: {self.remedy}" if self.remedy else "")
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Policy:
     name: str
+    body: Object
     source: Source | None
     selectors: tuple[ResourceSelector, ...]
     rules: tuple[Rule, ...]

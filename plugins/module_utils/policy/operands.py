@@ -39,8 +39,9 @@ class Processed:
 
     def read(self, request: Request, outside: Outside, bindings: Bindings) -> Any:
         value = self.source.read(request, outside, bindings)
-        if value is ABSENT:
-            return ABSENT
+        return ABSENT if value is ABSENT else self.applied_to(value)
+
+    def applied_to(self, value: Any) -> Any:
         number = value.amount if type(value) is Quantity else as_number(value)
         if number is None:
             raise EvaluationError(f"valueProcess needs a number, not {described(value)}")

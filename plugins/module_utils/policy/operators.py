@@ -56,15 +56,17 @@ def described(value: Any) -> str:
     return "a number" if type(value) is Fraction else type_name(value)
 
 
+def without_slashes(pattern: str) -> str:
+    return pattern[1:-1] if len(pattern) > 1 and pattern[0] == pattern[-1] == "/" else pattern
+
+
 @lru_cache(maxsize=1024)
 def compile_regex(pattern: str) -> Any:
-    if len(pattern) > 1 and pattern[0] == pattern[-1] == "/":
-        pattern = pattern[1:-1]
     options = re2.Options()
     options.log_errors = False
     options.never_capture = True
     try:
-        return re2.compile(pattern, options)
+        return re2.compile(without_slashes(pattern), options)
     except re2.error as error:
         # After its colon, RE2's message quotes the pattern, which a valueRef may have read from a Secret.
         reason = error.args[0].decode(errors="replace").partition(":")[0]

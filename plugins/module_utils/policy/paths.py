@@ -40,12 +40,12 @@ class Wildcard(NamedTuple):
 
     def steps_into(self, value: Any) -> list[Step]:
         if type(value) is dict:
-            return [Step(key) for key in value if self._fits(key)]
+            return [Step(key) for key in value if self.fits(key)]
         if type(value) is list and self.pattern == "*":
             return [Step(None, position) for position in range(len(value))]
         return []
 
-    def _fits(self, key: str) -> bool:
+    def fits(self, key: str) -> bool:
         if self.keys:
             return key in self.keys
         return fnmatchcase(key, "*".join(map(glob.escape, self.pattern.split("*"))))
@@ -59,42 +59,50 @@ Bindings = Mapping[str, Step]
 NO_BINDINGS: Final[Bindings] = MappingProxyType({})
 
 
+class Leg(NamedTuple):
+    """A part of a path that ends in a wildcard."""
+
+    steps: Sequence[Step]
+    wildcard: Wildcard
+    name: str
+
+
 class FieldPath:
     def __init__(self, steps: Iterable[Step | Wildcard]) -> None:
         self.steps = tuple(steps)
         self.pointer = ""
-        self._legs: list[tuple[list[Step], Wildcard, str]] = []
-        self._tail: list[Step] = []
+        self.legs: list[Leg] = []
+        self.tail: list[Step] = []
         for step in self.steps:
             self.pointer += f"/{step}"
             if isinstance(step, Step):
-                self._tail.append(step)
+                self.tail.append(step)
             else:
-                self._legs.append((self._tail, step, self.pointer))
-                self._tail = []
-        self.wildcards = frozenset(name for *_, name in self._legs)
+                self.legs.append(Leg(self.tail, step, self.pointer))
+                self.tail = []
+        self.wildcards = frozenset(name for *_, name in self.legs)
 
     def find(self, value: Any, bindings: Bindings = NO_BINDINGS) -> Any:
         """The value at this path, or ABSENT. Null is a value. Every wildcard must be bound."""
-        for steps, _, name in self._legs:
+        for steps, _, name in self.legs:
             value = _walk(value, (*steps, bindings[name]))
-        return _walk(value, self._tail)
+        return _walk(value, self.tail)
 
-    def expand(self, value: Any, bindings: Bindings) -> Iterable[tuple[Bindings, Any]]:
+    def expand(self, value: Any, bindings: Bindings) -> list[tuple[Bindings, Any]]:
         """The value, or ABSENT, for each item that the unbound wildcards stand for."""
         found = [(bindings, value)]
-        for steps, wildcard, name in self._legs:
+        for steps, wildcard, name in self.legs:
             collections = [(bound, _walk(parent, steps)) for bound, parent in found]
             found = [
                 ({**bound, name: step}, _walk(collection, (step,)))
                 for bound, collection in collections
                 for step in ([bound[name]] if name in bound else wildcard.steps_into(collection))
             ]
-        return [(bound, _walk(parent, self._tail)) for bound, parent in found]
+        return [(bound, _walk(parent, self.tail)) for bound, parent in found]
 
     def bound_pointer(self, bindings: Bindings) -> str:
-        steps = [step for fixed, wildcard, name in self._legs for step in (*fixed, bindings.get(name, wildcard))]
-        return "".join(f"/{step}" for step in (*steps, *self._tail))
+        steps = [step for fixed, wildcard, name in self.legs for step in (*fixed, bindings.get(name, wildcard))]
+        return "".join(f"/{step}" for step in (*steps, *self.tail))
 
 
 def _walk(value: Any, steps: Sequence[Step]) -> Any:
@@ -110,6 +118,10 @@ def _walk(value: Any, steps: Sequence[Step]) -> Any:
 
 def _escaped(key: str) -> str:
     return key.replace("~", "~0").replace("/", "~1")
+
+
+def _unescaped(word: str) -> str:
+    return word.replace("~1", "/").replace("~0", "~")
 
 
 def parse_path(text: str) -> FieldPath:
@@ -130,7 +142,7 @@ def _slash_steps(text: str) -> list[Step | Wildcard]:
         raise InputError('mixes dots and slashes; write /metadata/labels/a.io~1b or metadata.labels["a.io/b"]')
     if any(re.search(r".\[(?:[0-9]*|\*)\]$", word) for word in words):
         raise InputError("mixes slashes and brackets; write /spec/containers/0 or spec.containers[0]")
-    return [_bare_step(word.replace("~1", "/").replace("~0", "~")) for word in words]
+    return [_bare_step(_unescaped(word)) for word in words]
 
 
 def dotted_steps(text: str) -> list[Step | Wildcard]:
@@ -153,4 +165,12 @@ def dotted_steps(text: str) -> list[Step | Wildcard]:
 
 
 def _bare_step(word: str) -> Step | Wildcard:
-    return Wildcard(word) if "*" in word else Step(word, int(word) if _INDEX.fullmatch(word) else None)
+    return Wildcard(word) if "*" in word else _key_or_index(word)
+
+
+def step_from_pointer(word: str) -> Step:
+    return _key_or_index(_unescaped(word))
+
+
+def _key_or_index(word: str) -> Step:
+    return Step(word, int(word) if _INDEX.fullmatch(word) else None)

@@ -16,8 +16,10 @@ from ..core.errors import EvaluationError
 from ..core.schema import boolean, map_of, record, string, word
 from ..core.secrets import holds_secrets, without_values
 from ..core.web import Tls, WebRequest
-from .conditions import Guard
+from .conditions import Guard, consult
 from .request import CueEngine, Objection, Outside, Request
+
+DECLARATION = re.compile(r"^[ \t]*(?:object|oldObject)\??:[ \t]*_[ \t]*(?:@tag\(\w+\))?[ \t]*(?://.*)?$", re.MULTILINE)
 
 _DECLARATIONS = "\nobject: _\noldObject?: _\n"
 _CALL = "{http: processing.http, binary: (processing.http.request.body & bytes) != _|_}"
@@ -41,6 +43,7 @@ class _Case:
     request: Request
     fields: Object = field(default_factory=dict)
     credentials: list[str] = field(default_factory=list)
+    doubt: str = ""
     settled: bool = False
     objection: Objection | None = None
 
@@ -53,7 +56,7 @@ class Program:
         self.text = text
         self.guards = tuple(guards)
         self._source = text + _DECLARATIONS
-        self._reads_old = any("oldObject" in line for line in text.splitlines() if not _declares_old_object(line))
+        self._reads_old = "oldObject" in DECLARATION.sub("", text)
 
     def problems(self, cue: CueEngine) -> Iterator[str]:
         """With no `cue` there are none to be found, and every evaluation says that it is missing."""
@@ -74,9 +77,10 @@ class Program:
         return [case.objection for case in cases]
 
     def _case(self, request: Request, outside: Outside) -> _Case:
-        case = _Case(request, {"object": request.manifest.body})
+        guarded = consult(self.guards, request, outside)
+        case = _Case(request, {"object": request.manifest.body}, doubt=guarded.doubt)
         try:
-            if not all(guard.admits(request, outside) for guard in self.guards):
+            if guarded.spared:
                 case.settle(None)
             elif self._reads_old and (old := request.old_object()):
                 case.fields["oldObject"] = old
@@ -92,7 +96,7 @@ class Program:
 
     def _make_call(self, case: _Case, call: Any, outside: Outside) -> None:
         if isinstance(call, CueError):
-            if not call.in_expression:
+            if not call.lacks_field:
                 case.settle(self._objection(case, call))
             return
         http = call["http"]
@@ -119,21 +123,19 @@ class Program:
             return Objection("error", "cue: validate.valid: must be true or false, not null")
         if valid:
             return None
+        if case.doubt:
+            return Objection("error", case.doubt)
         return Objection("fail", without_values(answer.get("reason") or "rejected by the cue rule", case.credentials))
 
     def _described(self, error: CueError, *, discreetly: bool) -> str:
         """CUE quotes values, whole or in part. Beside a secret, only the words that name the fault are kept."""
-        if error.in_expression and error.line is None:
+        if error.lacks_field:
             return "the program has no field validate"
         message = error.message
         if discreetly and error.quotes_input:
             cause = _CAUSE.search(message)
             message = f"{cause[1] if cause else 'evaluation failed'} (the rest may hold a secret)"
         return f"line {min(error.line, self.text.count(chr(10)) + 1)}: {message}" if error.line else message
-
-
-def _declares_old_object(line: str) -> bool:
-    return bool(re.fullmatch(r"\s*oldObject\??:\s*_\s*(?:@tag\(oldObject\))?\s*", line))
 
 
 def _web_request(http: Any, *, binary: bool) -> WebRequest:

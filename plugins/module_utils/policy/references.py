@@ -17,6 +17,7 @@ from .pods import EVERY_CONTAINER, POD_KEYS
 from .request import Outside, Request
 
 ROOTS = ("current", "old", "pod", "container", "k8s", "owner", "http")
+OUTSIDE_ROOTS = ("k8s", "owner", "http")
 
 
 class Reference:
@@ -25,6 +26,8 @@ class Reference:
     def __init__(self, written: Object) -> None:
         self.root: str = written["from"]
         self.path = parse_path(written["path"])
+        self.must_resolve = not written.get("optional") and (self.root == "container" or bool(self.path.wildcards))
+        """Whether it is worth a warning if no object has the path."""
 
     def document(self, request: Request, outside: Outside) -> Any:
         return request.manifest.body

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from ..core.cue import CueError
@@ -51,8 +52,11 @@ class Engines(NamedTuple):
     fetch: Callable[[WebRequest], WebReply]
 
 
-class Outside(NamedTuple):
-    """All the input and output that an evaluation does."""
+@dataclass(frozen=True, slots=True)
+class Outside:
+    """What lies beyond one request: all the input and output that an evaluation does, and what it has noticed."""
 
     engines: Engines
     find_object: FindObject
+    resolved: dict[object, bool] = field(default_factory=dict)
+    """For each wildcard reference that was read, whether any object had its path."""

@@ -148,6 +148,7 @@ _REFERENCE = then(
         {
             "from": one_of(*ROOTS),
             "path": then(word, parsed_by(parse_path)),
+            "optional": boolean,
             "k8s": then(_SELECTOR, _finds_an_object),
             "http": _HTTP,
         },

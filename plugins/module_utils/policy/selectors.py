@@ -39,6 +39,10 @@ class ResourceSelector:
     labels: tuple[LabelRequirement, ...]
     fields: tuple[FieldRequirement, ...]
 
+    @property
+    def group_kind(self) -> tuple[str, str]:
+        return self.api_version.rpartition("/")[0], self.kind
+
     def matches(self, identity: Identity, body: Object) -> bool:
         """Whether an object of this selector's apiVersion and kind is selected."""
         if self.namespace and self.namespace != identity.namespace:

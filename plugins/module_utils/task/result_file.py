@@ -40,7 +40,7 @@ def write_result(dest: Path, module: str, result: Object) -> None:
 
 
 def read_findings(file: str, root: Path) -> list[Finding]:
-    """A result's findings, with the fields that tell one from another."""
+    """A result's findings on objects, with the fields that tell one from another. A failed test is not one."""
     try:
         document = json.loads((root / file).read_bytes())
     except OSError as error:
@@ -56,4 +56,5 @@ def read_findings(file: str, root: Path) -> list[Finding]:
             waivable=written.get("waivable") is not False,
         )
         for written in document["findings"]
+        if document.get("module") != "policy_test"
     ]

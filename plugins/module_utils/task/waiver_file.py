@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -36,11 +37,11 @@ class Extension(NamedTuple):
 def extend_waiver_file(
     dest: str, results: Collection[str], root: Path, covers: Collection[str], terms: Object
 ) -> Extension:
-    if not dest.endswith((".yaml", ".yml")) or (root / dest).is_dir():
+    if not dest.endswith((".yaml", ".yml")) or os.path.isdir(root / dest):
         raise InputError("dest: must be a file whose name ends in .yaml or .yml")
     if not results:
         raise InputError("results: must not be empty")
-    exists = (root / dest).exists()
+    exists = os.path.exists(root / dest)
     existing = Waivers(read_waivers(paths=[dest] if exists else [], root=root))
     added = waivers_for(_findings(results, root), existing, covers, terms)
     before = read_text(dest, root) if exists else None

@@ -21,7 +21,7 @@ def waivers_for(findings: Iterable[Finding], existing: Waivers, covers: Collecti
         raise InputError("expires: is in the past")
     places: dict[tuple[str, str, str, str], set[tuple[Identity, str]]] = {}
     for finding in findings:
-        if finding.resource and finding.result in covers and not existing.waive(finding):
+        if finding.resource and _can_be_named(finding) and finding.result in covers and not existing.waive(finding):
             group = (finding.policy, finding.rule, finding.rule_digest, finding.result)
             places.setdefault(group, set()).add((finding.resource, finding.path))
     return [
@@ -38,6 +38,11 @@ def waivers_for(findings: Iterable[Finding], existing: Waivers, covers: Collecti
     ]
 
 
+def _can_be_named(finding: Finding) -> bool:
+    """Only a finding about a whole kind stands for every name."""
+    return bool(finding.resource and finding.resource.name) or (finding.policy, finding.rule) == ("api-server", "list")
+
+
 def _resource(identity: Identity, path: str) -> Object:
-    exact = {name: glob.escape(value) for name, value in {**identity.as_dict(), "path": path}.items() if value}
-    return {**exact, "name": exact.get("name", "*")}
+    exact = {name: glob.escape(value) for name, value in identity.as_dict().items() if value}
+    return {**exact, "name": exact.get("name", "*"), "path": glob.escape(path)}

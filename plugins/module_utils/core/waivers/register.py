@@ -36,15 +36,25 @@ class Waivers:
         # Generated waivers name thousands of objects exactly. Only the patterns need a search.
         self._exact: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         self._patterns: dict[str, list[Entry]] = defaultdict(list)
-        for waiver in self._waivers:
-            for resource in waiver.resources if waiver.expires >= self._day else ():
+        self._by_policy: dict[str, list[Waiver]] = defaultdict(list)
+        for waiver in (one for one in self._waivers if one.expires >= self._day):
+            self._by_policy[waiver.policy].append(waiver)
+            for resource in waiver.resources:
                 if _PATTERN_SYNTAX.search("".join(resource[:3])):
                     self._patterns[waiver.policy].append((waiver, resource))
                 else:
                     self._exact[(waiver.policy, *resource[:3])].append((waiver, resource))
 
     def waive(self, finding: Finding) -> bool:
-        return any(_fits_rule(waiver, finding) for waiver, _ in self._naming(finding))
+        return any(_fits_rule(waiver, finding.rule_digest) for waiver, _ in self._naming(finding))
+
+    def for_rule(self, policy: str, rule: str, rule_digest: str) -> list[Waiver]:
+        """Those that can let an object past the rule today."""
+        return [
+            waiver
+            for waiver in self._by_policy.get(policy, ())
+            if waiver.rule in (None, rule) and _fits_rule(waiver, rule_digest) and waiver.covers != ("warn",)
+        ]
 
     def applied_to(self, verdict: Verdict) -> Verdict:
         """The verdict of a whole run, with waived findings as `skip`, and a warning for each idle waiver."""
@@ -54,7 +64,7 @@ class Waivers:
         for finding in verdict.findings:
             fitting = []
             for waiver, resource in self._naming(finding):
-                if _fits_rule(waiver, finding):
+                if _fits_rule(waiver, finding.rule_digest):
                     fitting.append(waiver)
                     used.add((waiver, resource))
                 else:
@@ -89,9 +99,9 @@ class Waivers:
         return Finding("warn", "bulwark", rule, "low", message, resource, waiver.source, waivable=False)
 
 
-def _fits_rule(waiver: Waiver, finding: Finding) -> bool:
+def _fits_rule(waiver: Waiver, rule_digest: str) -> bool:
     """An index alone would pass to whichever rule comes to stand there."""
-    return waiver.rule is None or not finding.rule_digest or waiver.rule_digest == finding.rule_digest
+    return waiver.rule is None or rule_digest in ("", waiver.rule_digest)
 
 
 def _skipped(finding: Finding, waiver: Waiver) -> Finding:

@@ -47,6 +47,11 @@ def _name_or_index(value: Any, path: str) -> Iterator[str]:
     return (integer() if type(value) is int else word)(value, path)
 
 
+def _digest_has_its_rule(waiver: Object, path: str) -> Iterator[str]:
+    if waiver.get("ruleDigest") and waiver.get("rule") is None:
+        yield "rule: is required with ruleDigest"
+
+
 _SENTENCE = matching(r"(?s)\s*\S.*", "must not be blank")
 TERMS = {"reason": _SENTENCE, "owner": _SENTENCE, "expires": then(string, parsed_by(parse_day))}
 """What every waiver must say."""
@@ -68,6 +73,7 @@ _WAIVER = then(
         },
         required=["policy", "resources", *TERMS],
     ),
+    _digest_has_its_rule,
 )
 
 

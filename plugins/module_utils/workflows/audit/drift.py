@@ -7,7 +7,9 @@ from typing import Any
 
 from ...core.data import Object
 from ...core.quantity import as_quantity
+from ...policy.compile.webhook import without_webhook_fields
 from ...policy.paths import Step
+from ...policy.schema import KIND
 
 _QUANTITY_MAPS = frozenset(
     ["capacity", "default", "defaultRequest", "hard", "limits", "max", "min", "podFixed", "requests"]
@@ -33,39 +35,58 @@ _DROPPED_WHEN_ZERO = frozenset(
         "globalDefault",
     ]
 )
-_EXTENDED_BY_THE_SERVER = frozenset(["finalizers", "tolerations"])
+_EXTENDED_BY_CONTROLLERS = frozenset(["finalizers", "imagePullSecrets", "secrets"])
+_EXTENDED_IN_A_POD = frozenset(["containers", "env", "initContainers", "tolerations", "volumeMounts", "volumes"])
 
 
 def differences(wanted: Object, live: Object) -> Iterator[str]:
     """The path of each field that the baseline gives and the live object does not have. Other fields are free."""
-    return _differences({name: value for name, value in wanted.items() if name != "status"}, live, ())
+    given = {name: value for name, value in wanted.items() if name != "status"}
+    if wanted["kind"] == KIND:
+        given, live = without_webhook_fields(given), without_webhook_fields(live)
+    extensible = _EXTENDED_BY_CONTROLLERS | (_EXTENDED_IN_A_POD if wanted["kind"] == "Pod" else frozenset())
+    return _differences(given, live, (), extensible)
 
 
-def _differences(wanted: Any, live: Any, keys: tuple[str, ...]) -> Iterator[str]:
-    if isinstance(wanted, dict) and isinstance(live, dict | None):
+def _differences(wanted: Any, live: Any, keys: tuple[str, ...], extensible: frozenset[str]) -> Iterator[str]:
+    if isinstance(wanted, dict) and _is_selector(keys):
+        if _terms(wanted) != _terms(live or {}):
+            yield _pointer(keys)
+    elif isinstance(wanted, dict) and isinstance(live, dict | None):
         for key, value in wanted.items():
-            yield from _differences(value, (live or {}).get(key), (*keys, key))
+            yield from _differences(value, (live or {}).get(key), (*keys, key), extensible)
     elif isinstance(wanted, list) and isinstance(live, list):
-        yield from _list_differences(wanted, live, keys)
+        yield from _list_differences(wanted, live, keys, extensible)
     elif not _same(wanted, live, keys):
         yield _pointer(keys)
 
 
-def _list_differences(wanted: list[Any], live: list[Any], keys: tuple[str, ...]) -> Iterator[str]:
-    wanted_names, live_names = _names(wanted), _names(live)
-    if wanted_names and live_names:
-        # Admission adds named items, such as a token's volume, and other managers may own some.
-        for index, (name, item) in enumerate(wanted_names.items()):
-            place = (*keys, str(index))
-            yield from _differences(item, live_names[name], place) if name in live_names else [_pointer(place)]
-    elif keys[-1] in _EXTENDED_BY_THE_SERVER:
-        if not all(any(not any(_differences(item, other, keys)) for other in live) for item in wanted):
-            yield _pointer(keys)
-    elif len(wanted) != len(live):
+def _list_differences(
+    wanted: list[Any], live: list[Any], keys: tuple[str, ...], extensible: frozenset[str]
+) -> Iterator[str]:
+    live_names = _names(live)
+    if keys[-1] not in extensible and len(wanted) != len(live):
         yield _pointer(keys)
+    elif live_names and _names(wanted):
+        for index, item in enumerate(wanted):
+            yield from _differences(item, live_names.get(item["name"], False), (*keys, str(index)), extensible)
+    elif keys[-1] in extensible:
+        if not all(any(not any(_differences(item, other, keys, extensible)) for other in live) for item in wanted):
+            yield _pointer(keys)
     else:
         for index, (item, other) in enumerate(zip(wanted, live, strict=True)):
-            yield from _differences(item, other, (*keys, str(index)))
+            yield from _differences(item, other, (*keys, str(index)), extensible)
+
+
+def _is_selector(keys: tuple[str, ...]) -> bool:
+    """One more term makes another selector."""
+    return bool(keys) and keys[-1].lower().endswith("selector")
+
+
+def _terms(selector: Any) -> Any:
+    if isinstance(selector, dict):
+        return {key: _terms(value) for key, value in selector.items() if value not in (None, [], {})}
+    return list(map(_terms, selector)) if isinstance(selector, list) else selector
 
 
 def _names(items: list[Any]) -> dict[str, Object]:

@@ -78,6 +78,7 @@ def audit(
     except UnreachableError as error:
         verdict.findings.append(own_error("connection", str(error)))
     else:
+        verdict.resources += compared.resources
         verdict.passes += compared.passes
         verdict.findings += [*compared.findings, *evaluation.warnings()]
         if not evaluation.ran and not compared.resources:

@@ -50,6 +50,9 @@ class _Run:
 
     def suite(self, suite: Manifest) -> None:
         policies = PolicySet(load_policies(self._read(suite, suite.body, "policies", "policyPaths"), self._engines.cue))
+        if not self._engines.cue.version and any(rule.program for policy in policies for rule in policy.rules):
+            # Otherwise a case that expects an error would pass for the wrong reason.
+            raise InputError("a policy has a cue rule, and there is no CUE 0.11 or later on PATH")
         self._policies |= {policy.name: policy for policy in policies}
         references = self._read(suite, suite.body, "references", "referencePaths")
         for index, case in enumerate(suite.body["cases"]):

@@ -1,0 +1,70 @@
+"""What compiling takes and gives, for any target."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...core.data import Object
+from ...core.findings import Finding
+from ...core.kinds import known_plural
+from ...core.waivers.register import Waivers
+from ..model import Policy, Rule
+from .dialect import UnsupportedError
+
+TARGETS = ("vap", "kinitiras")
+ACTIONS = ("Audit", "Warn", "Deny")
+
+SET_LABEL = "bulwark.k8s/set"
+RULES_ANNOTATION = "bulwark.k8s/denying"
+
+
+def _built_in_plural(api_version: str, kind: str) -> str | None:
+    return known_plural(api_version.rpartition("/")[0], kind)
+
+
+@dataclass(frozen=True)
+class Settings:
+    target: str
+    action: str = "Deny"
+    exempt_namespaces: Sequence[str] = ()
+    set_name: str = "default"
+    waivers: Waivers = field(default_factory=Waivers)
+    plural: Callable[[str, str], str | None] = _built_in_plural
+    """The resource of an apiVersion and a kind."""
+
+    def demand(self, policy: Policy, rule: Rule) -> str:
+        """Changes when the rule may come to reject objects that it did not. The end of a waiver is no such change."""
+        return digest([policy.body["spec"].get("resourceSelectors"), rule.essence, sorted(self.exempt_namespaces)])
+
+
+@dataclass
+class Compiled:
+    manifests: list[Object] = field(default_factory=list)
+    rules: list[tuple[Policy, Rule]] = field(default_factory=list)
+    """Those that the manifests enforce."""
+    unsupported: list[tuple[Policy, Rule, str]] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
+
+
+def own_metadata(policy: Policy, rules: Sequence[Rule], settings: Settings) -> Object:
+    demands = " ".join(settings.demand(policy, rule) for rule in rules if settings.action == "Deny")
+    return {
+        "name": policy.name,
+        "labels": {"app.kubernetes.io/managed-by": "bulwark.k8s", SET_LABEL: settings.set_name},
+        "annotations": {RULES_ANNOTATION: demands},
+    }
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def admitted_operations(rule: Rule) -> list[str]:
+    """CONNECT reaches only subresources, which no selector names. A rule for every operation does without it."""
+    if "CONNECT" in (rule.written.get("targetOperations") or ()):
+        raise UnsupportedError("the target is not asked about CONNECT")
+    return sorted(rule.operations - {"CONNECT"})

@@ -1,0 +1,97 @@
+"""Living with the kinitiras webhook: what it writes into a policy, and which requests it is asked about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ...core.data import Object, dig
+from ...core.findings import Finding
+from ...core.labels import LabelRequirement, label_requirements
+from ..model import Policy, Rule
+from ..selectors import ResourceSelector
+from .output import digest
+
+WEBHOOK_LABEL = {"kinitiras.kcloudlabs.io/webhook": "enabled"}
+COMPILED_ANNOTATION = "bulwark.k8s/compiled"
+AUTHORED_ANNOTATION = "bulwark.k8s/authored"
+
+_NAMESPACE_NAME_LABEL = "kubernetes.io/metadata.name"
+
+
+def without_webhook_fields(value: Any, parent: str = "") -> Any:
+    """Also without empty fields, which a round trip through the webhook's types may add or drop."""
+    if isinstance(value, list):
+        return [without_webhook_fields(item, parent) for item in value]
+    if not isinstance(value, dict) or parent == "body":
+        return value
+    written = {"validateRules": ("renderedCue",), "auth": ("token", "expireAt")}.get(parent, ())
+    return {
+        name: without_webhook_fields(entry, name)
+        for name, entry in value.items()
+        if name not in written and entry is not None and (name, entry) != ("targetOperations", [])
+    }
+
+
+def is_as_installed(live: Object) -> bool:
+    """Whether nobody but the webhook has changed the spec since we wrote it."""
+    return bool(
+        digest(without_webhook_fields(live.get("spec"))) == dig(live, "metadata", "annotations", AUTHORED_ANNOTATION)
+    )
+
+
+def keeping_webhook_fields(wanted: Object, live: Object) -> Object:
+    """The live spec, if it is only the wanted one with what the webhook wrote."""
+    was, is_now = (dig(body, "metadata", "annotations", COMPILED_ANNOTATION) for body in (live, wanted))
+    rendered = all(rule.get("renderedCue") for rule in dig(live, "spec", "validateRules") or () if rule.get("template"))
+    return {**wanted, "spec": live["spec"]} if was == is_now and rendered and is_as_installed(live) else wanted
+
+
+def kinitiras_webhooks(configurations: Iterable[Object]) -> list[Object]:
+    return [
+        webhook
+        for configuration in configurations
+        for webhook in configuration.get("webhooks") or ()
+        if any(
+            "kinitiras" in (name or "")
+            for name in (
+                configuration["metadata"]["name"],
+                webhook["name"],
+                dig(webhook, "clientConfig", "service", "name"),
+            )
+        )
+    ]
+
+
+def blind_spots(webhooks: list[Object], policy: Policy, rules: Iterable[Rule]) -> Iterator[Finding]:
+    """Warns of what a policy selects and no webhook is asked about."""
+    operations = {operation for rule in rules for operation in rule.operations} - {"CONNECT"}
+    for index, selector in enumerate(policy.selectors or (None,)):
+        gaps = [list(_gaps(webhook, selector, operations)) for webhook in webhooks]
+        if all(gaps):
+            fewest = min(gaps, key=len)
+            message = f"is enforced only in part: the webhook is not asked about {' or '.join(fewest)}"
+            yield policy.warning(None, "high", message, f"/spec/resourceSelectors/{index}" if selector else "/spec")
+
+
+def _gaps(webhook: Object, selector: ResourceSelector | None, operations: set[str]) -> Iterator[str]:
+    implied = selector.labels if selector and not selector.name else ()
+    for requirement in label_requirements(webhook.get("objectSelector") or {}):
+        if not any(_implies(own, requirement) for own in implied):
+            yield f"objects outside the label selector {requirement}"
+    for requirement in label_requirements(webhook.get("namespaceSelector") or {}):
+        by_name = selector and selector.namespace and requirement.key == _NAMESPACE_NAME_LABEL
+        if not (selector and by_name and requirement.matches({_NAMESPACE_NAME_LABEL: selector.namespace})):
+            yield f"namespaces outside the label selector {requirement}"
+    groups = {"*", *([selector.group_kind[0]] if selector else [])}
+    asked = {
+        name for rule in webhook.get("rules") or () if groups & set(rule["apiGroups"]) for name in rule["operations"]
+    }
+    if "*" not in asked:
+        yield from sorted(operations - asked)
+
+
+def _implies(own: LabelRequirement, other: LabelRequirement) -> bool:
+    if own.operator == "In" and own.key == other.key:
+        return all(other.matches({own.key: value}) for value in own.values)
+    return own == other

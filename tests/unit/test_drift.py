@@ -1,0 +1,31 @@
+"""What an audit counts as a difference from the baseline."""
+
+import pytest
+
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.audit.drift import differences
+
+OPS, APP = {"kind": "Group", "name": "ops"}, {"name": "app", "image": "a"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "wanted", "live", "expected"),
+    [
+        ("RoleBinding", {"subjects": [OPS]}, {"subjects": [OPS, {"kind": "User", "name": "extra"}]}, ["/subjects"]),
+        ("RoleBinding", {"subjects": [OPS]}, {"subjects": [OPS | {"apiGroup": "rbac"}]}, []),
+        ("NetworkPolicy", {"podSelector": {}}, {"podSelector": {"matchLabels": {"a": "b"}}}, ["/podSelector"]),
+        ("NetworkPolicy", {"podSelector": {"matchLabels": {}}}, {"podSelector": {}}, []),
+        ("NetworkPolicy", {"ingress": []}, {"ingress": [{}]}, ["/ingress"]),
+        ("Deployment", {"containers": [APP]}, {"containers": [APP, {"name": "miner"}]}, ["/containers"]),
+        ("Pod", {"containers": [APP]}, {"containers": [{"name": "sidecar"}, APP]}, []),
+        ("Pod", {"containers": [APP]}, {"containers": [{"name": "other"}]}, ["/containers/0"]),
+        ("Thing", {"enabled": True, "size": 0}, {"enabled": 1}, ["/enabled", "/size"]),
+        (
+            "ClusterValidatePolicy",
+            {"validateRules": [{"renderedCue": "a"}]},
+            {"validateRules": [{"renderedCue": "b"}]},
+            [],
+        ),
+    ],
+)
+def test_differences(kind, wanted, live, expected):
+    assert list(differences({"kind": kind, **wanted}, {"kind": kind, **live})) == expected
