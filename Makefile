@@ -51,7 +51,7 @@ bench: setup
 
 setup: .dev/venv/installed
 	@mkdir -p "$(COLLECTION)"
-	@for part in galaxy.yml meta playbooks plugins roles; do ln -sfn ../../../../../$$part "$(COLLECTION)/$$part"; done
+	@for part in galaxy.yml meta packs playbooks plugins roles; do ln -sfn ../../../../../$$part "$(COLLECTION)/$$part"; done
 
 .dev/venv/installed: requirements-dev.txt
 	$(PYTHON) -m venv .dev/venv

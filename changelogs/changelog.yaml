@@ -5,5 +5,5 @@ releases:
     changes:
       release_summary: >-
         Render, gate, apply and audit a SPOD, Config Sync reconcilers and your own manifests across a fleet,
-        under ClusterValidatePolicy rules that you can test and waive.
+        under ClusterValidatePolicy rules that you can test, waive and have the cluster enforce.
     release_date: "2026-12-25"

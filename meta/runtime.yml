@@ -4,3 +4,5 @@ action_groups:
   cluster:
     - gated_apply
     - policy_audit
+    - policy_compile
+    - policy_install

@@ -47,6 +47,10 @@ options:
       violation: A C(fail) or an C(error).
       error: Only an C(error), which means that something could not be checked.
       never: None. Read RV(ignore:passed) instead.
+"""
+
+    READ_ONLY = r"""
+options: {}
 attributes:
   check_mode:
     description: Can run in check mode.

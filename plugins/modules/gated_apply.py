@@ -21,6 +21,7 @@ extends_documentation_fragment:
   - bulwark.k8s.inputs.policies
   - bulwark.k8s.inputs.resources
   - bulwark.k8s.inputs.engines
+  - bulwark.k8s.gate
   - bulwark.k8s.results
   - bulwark.k8s.connection
 options:
@@ -31,32 +32,6 @@ options:
     choices:
       present: Apply them. Policy sees a CREATE, or an UPDATE with the live object as the old one.
       absent: Delete them, without waiting for finalizers. Policy sees a DELETE of the live object.
-  gate:
-    description:
-      - Whether policy must pass. While this is on, at least one policy must select at least one of the objects.
-      - With V(false), no policy is read. The dry run still happens.
-    type: bool
-    default: true
-  force_conflicts:
-    description: Whether to take over fields that another field manager owns, instead of failing.
-    type: bool
-    default: false
-  field_manager:
-    description: The owner of the applied fields. A field that it owns and no longer applies is removed.
-    type: str
-    default: bulwark
-attributes:
-  check_mode:
-    description: Can run in check mode, and predicts what would change.
-    details: An object whose Namespace or CRD does not exist yet is only judged as written.
-    support: full
-  diff_mode:
-    description: Shows what it changes in diff mode.
-    details: The live object is compared with the result of the dry run.
-    support: full
-  idempotent:
-    description: A second run with the same input reports no change.
-    support: full
 seealso:
   - module: bulwark.k8s.policy_evaluate
 """
@@ -133,7 +108,7 @@ from ..module_utils.policy.model import PolicySet
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.inputs import given_resources, given_waivers
 from ..module_utils.task.module import BulwarkModule, Report
-from ..module_utils.task.options import CONNECTION, POLICIES, RESOURCES, RESULTS, ArgumentSpec
+from ..module_utils.task.options import CONNECTION, GATE, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.workflows.gate.judge import Law
 from ..module_utils.workflows.gate.run import GateOptions, gated_apply
@@ -144,10 +119,8 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **ENGINES,
     **RESULTS,
     **CONNECTION,
+    **GATE,
     "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
-    "gate": {"type": "bool", "default": True},
-    "force_conflicts": {"type": "bool", "default": False},
-    "field_manager": {"type": "str", "default": GateOptions.field_manager},
 }
 
 
@@ -158,13 +131,7 @@ def run(module: BulwarkModule) -> Report:
         law = Law(PolicySet(given_policies(params, engines)), given_waivers(params, POLICY_CHECKS), engines)
     else:
         law = Law(None, given_waivers(params), engines)
-    options = GateOptions(
-        deleting=params["state"] == "absent",
-        check_mode=module.check_mode,
-        force_conflicts=params["force_conflicts"],
-        field_manager=params["field_manager"],
-        namespace=params["namespace"],
-    )
+    options = GateOptions.of(params, deleting=params["state"] == "absent", check_mode=module.check_mode)
     outcome = gated_apply(given_connection(module), given_resources(params), law, options)
     details = {**outcome.details(), "gate": params["gate"], "cue_version": engines.cue.version}
     return Report(outcome.verdict, details, outcome.lines(), outcome.changed, outcome.diff() if module._diff else None)

@@ -19,6 +19,7 @@ extends_documentation_fragment:
   - bulwark.k8s.inputs.engines
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
+  - bulwark.k8s.results.read_only
 options:
   operation:
     description: The operation to judge the objects for.

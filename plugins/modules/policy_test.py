@@ -17,6 +17,7 @@ extends_documentation_fragment:
   - bulwark.k8s.inputs.engines
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
+  - bulwark.k8s.results.read_only
 options:
   paths:
     description: Files, folders or globs that hold PolicyTest documents. Other documents in them are passed over.

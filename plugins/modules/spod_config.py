@@ -15,6 +15,7 @@ description:
 extends_documentation_fragment:
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
+  - bulwark.k8s.results.read_only
 options:
   spec:
     description:

@@ -8,16 +8,18 @@ from ansible_collections.bulwark.k8s.plugins.filter.filter_reconciler import fil
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.quantity import as_quantity
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.scopes import Scopes
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.compile.output import built_in_plural
 from ansible_collections.bulwark.k8s.plugins.module_utils.spod.config import configure
 from tests.builders import ROOT, pod, resource
 from tests.lab.cluster import UPSTREAM, running_lab
 from tests.spod_specs import EVERY_CORE_FIELD
 
 
-def test_the_scope_of_every_built_in_kind(lab):
-    rows = [line.split()[-3:] for line in lab.kubectl("api-resources", "--no-headers").splitlines()]
-    built_in = [row for row in rows if "example.com/" not in row[0] and "x-k8s.io/" not in row[0]]
-    live = {(api, kind): namespaced == "true" for api, namespaced, kind in built_in}
+def test_the_scope_and_resource_of_every_built_in_kind(lab):
+    rows = [[line.split()[0], *line.split()[-3:]] for line in lab.kubectl("api-resources", "--no-headers").splitlines()]
+    built_in = [row for row in rows if "example.com/" not in row[1] and "x-k8s.io/" not in row[1]]
+    live = {(api, kind): namespaced == "true" for _, api, namespaced, kind in built_in}
+    assert [built_in_plural(api, kind) for _, api, _, kind in built_in] == [row[0] for row in built_in]
     objects = read_manifests([resource(kind, "a", api_version=api) for api, kind in live])
     assert len(live) > 50
     assert {one.identity[:2]: bool(one.identity.namespace) for one in Scopes("default").place(objects)} == live
@@ -49,10 +51,10 @@ def test_quantities(lab):
             "e1.5",
         )
     ]
-    with lab.session() as request:
+    with lab.session() as send:
         for text in texts:
-            body = pod("a", volumes=[{"name": "a", "emptyDir": {"sizeLimit": text}}])
-            status, answer = request("POST", "/api/v1/namespaces/default/pods?dryRun=All", body)
+            body = pod("a", "default", volumes=[{"name": "a", "emptyDir": {"sizeLimit": text}}])
+            status, answer = send("CREATE", body, dry_run=True)
             assert (status == 201) == (as_quantity(text) is not None), text
             if status == 201 and as_quantity(text) < 10**21:
                 assert as_quantity(answer["spec"]["volumes"][0]["emptyDir"]["sizeLimit"]) == as_quantity(text), text

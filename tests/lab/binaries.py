@@ -17,12 +17,14 @@ class LabError(Exception):
     pass
 
 
-def search_path():
-    """A value for PATH that holds a cluster's programs."""
-    packages = ["etcd", f"kubernetes-server {KUBERNETES}.*", f"kubernetes-client {KUBERNETES}.*"]
-    if all(shutil.which(program) for program in ("etcd", "kube-apiserver", "kubectl")):
+def search_path(version=None):
+    """A value for PATH that holds a cluster's programs. The machine's own will do, unless a version is asked for."""
+    if not version and all(shutil.which(program) for program in ("etcd", "kube-apiserver", "kubectl")):
         return os.environ["PATH"]
-    return _with(_installed(f"lab-{KUBERNETES}", packages))
+    version = version or KUBERNETES
+    return _with(
+        _installed(f"lab-{version}", ["etcd", f"kubernetes-server {version}.*", f"kubernetes-client {version}.*"])
+    )
 
 
 def cue_search_path(version=CUE):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import ssl
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from tests.lab.binaries import LabError, search_path
 
 UPSTREAM = Path(os.environ["BULWARK_UPSTREAM"]) if os.environ.get("BULWARK_UPSTREAM") else None
 
+_METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE"}
 _OWN_CRDS = Path(__file__).with_name("crds")
 _OPERATOR_NAMESPACES = ("security-profiles-operator", "config-management-system")
 
@@ -60,24 +62,26 @@ class Lab:
 
     @contextmanager
     def session(self):
-        """Yields a function that makes one request, far more quickly than kubectl, and gives status and body."""
+        """Yields a function that sends an object far more quickly than kubectl, and gives the status and the answer."""
         tls = ssl.create_default_context(cafile=self.ca_file)
         headers = {"Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": "application/json"}
 
-        def request(method, path, body=None):
-            connection.request(method, path, body and json.dumps(body), headers)
+        def send(operation, body, dry_run=False, subresource=""):
+            steps = [_collection(body), *([] if operation == "CREATE" else [body["metadata"]["name"], subresource])]
+            target = "/".join(filter(None, steps)) + "?fieldValidation=Strict" + "&dryRun=All" * dry_run
+            connection.request(
+                _METHODS[operation], target, None if operation == "DELETE" else json.dumps(body), headers
+            )
             response = connection.getresponse()
             return response.status, json.load(response)
 
         with closing(HTTPSConnection(urlsplit(self.url).netloc, context=tls)) as connection:
-            yield request
+            yield send
 
     def create_many(self, objects):
-        """Of the core group."""
-        with self.session() as request:
+        with self.session() as send:
             for body in objects:
-                scope = "/namespaces/{namespace}".format(**body["metadata"]) if "namespace" in body["metadata"] else ""
-                status, answer = request("POST", f"/api/v1{scope}/{body['kind'].lower()}s", body)
+                status, answer = send("CREATE", body)
                 if status != 201:
                     raise LabError(answer["message"])
 
@@ -97,14 +101,20 @@ class Lab:
             self.kubectl("create", "namespace", namespace)
 
 
+def _collection(body):
+    version, namespace = body["apiVersion"], body["metadata"].get("namespace")
+    plural = re.sub("y$", "ie", body["kind"].lower()) + "s"
+    return f"/{'apis' if '/' in version else 'api'}/{version}{f'/namespaces/{namespace}' if namespace else ''}/{plural}"
+
+
 @contextmanager
-def running_lab(name="lab", flags=()):
+def running_lab(name="lab", flags=(), kubernetes=None):
     """Start a cluster whose kubeconfig context is `name`."""
     with subprocess.Popen(
         [sys.executable, "-I", str(Path(__file__).with_name("keeper.py")), *flags],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={**os.environ, "PATH": search_path()},
+        env={**os.environ, "PATH": search_path(kubernetes)},
         # Out of reach of a signal to our process group, so that it can still clean up.
         start_new_session=True,
     ) as keeper:

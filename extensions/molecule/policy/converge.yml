@@ -5,3 +5,5 @@
   roles:
     - role: bulwark.k8s.policy
       policy_manifest_paths: [manifests]
+      policy_enforce_target: vap
+      policy_enforce_action: Deny

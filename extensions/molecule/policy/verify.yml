@@ -28,6 +28,12 @@
           ansible.builtin.set_fact:
             refused_rules: "{{ policy_result.findings | selectattr('result', '==', 'fail') | map(attribute='rule') | list }}"
 
+    - name: Offer it to the API server itself
+      ansible.builtin.command: kubectl create --filename {{ bulwark_root | quote }}/refused
+      register: created
+      changed_when: false
+      failed_when: "'hostNetwork is not allowed' not in created.stderr"
+
     - name: Look for the bad workload
       ansible.builtin.command: kubectl get daemonsets --namespace=shop --output=name
       register: daemonsets

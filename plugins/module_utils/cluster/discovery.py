@@ -34,7 +34,7 @@ class Discovery:
 
     def expect(self, crd: Object) -> None:
         """Count a CRD's kinds as known, whether or not the cluster has it yet."""
-        self._expected.update(_defined_endpoints(crd))
+        self._expected.update(defined_endpoints(crd))
 
     def endpoint(self, identity: Identity) -> Endpoint:
         api_version, kind = identity.api_version, identity.kind
@@ -74,7 +74,7 @@ class Discovery:
         }
 
 
-def _defined_endpoints(crd: Object) -> Iterator[tuple[tuple[str, str], Endpoint]]:
+def defined_endpoints(crd: Object) -> Iterator[tuple[tuple[str, str], Endpoint]]:
     group, kind = defined_kind(crd)
     plural, versions = dig(crd, "spec", "names", "plural"), dig(crd, "spec", "versions")
     if isinstance(plural, str) and plural.replace("-", "").isalnum() and isinstance(versions, list):

@@ -43,6 +43,11 @@ class Identity(NamedTuple):
         """Equal for the same stored object, whichever API version names it."""
         return *self.group_kind, self.namespace, self.name
 
+    @property
+    def home(self) -> str:
+        """The namespace, where a Namespace counts as being in itself."""
+        return self.name if self.group_kind == NAMESPACE else self.namespace
+
     def as_dict(self) -> dict[str, str]:
         return {"apiVersion": self.api_version, "kind": self.kind, "namespace": self.namespace, "name": self.name}
 

@@ -18,7 +18,7 @@ from .result_file import write_result
 
 # `no_log` on these would blank every string that they hold, such as "Pod" or "default", out of the whole result.
 _MAY_HOLD_SECRETS = frozenset(
-    ["resources", "old_resources", "references", "baseline", "policies", "http_allow", "kubeconfig", "proxy"]
+    ["resources", "old_resources", "references", "baseline", "crds", "policies", "http_allow", "kubeconfig", "proxy"]
 )
 _FAILING_RESULTS = {"violation": ("fail", "error"), "error": ("error",), "never": ()}
 _FINDINGS_IN_MESSAGE = 20
@@ -33,6 +33,8 @@ class Report:
     """What happened, to open the message."""
     changed: bool = False
     diff: list[dict[str, str]] | None = None
+    private: Object = field(default_factory=dict)
+    """Return values that replace those of `details`, and stay out of `dest`."""
     notes: Sequence[str] = ()
     """To close the message."""
 
@@ -86,6 +88,7 @@ class BulwarkModule(AnsibleModule):  # type: ignore[misc]  # ansible-core ships 
                 result["passed"], failed = False, True
         shown = findings[: self.params["max_findings"]]
         result |= {"findings": [finding.as_dict() for finding in shown], "truncated": len(shown) < len(findings)}
+        result |= report.private
         if report.diff:
             result["diff"] = report.diff
         (self.fail_json if failed else self.exit_json)(msg="\n".join(lines), changed=report.changed, **result)

@@ -39,6 +39,12 @@ POLICIES = manifests_options("policies", "policy_paths")
 
 NAMESPACE: ArgumentSpec = {"namespace": {"type": "str", "default": "default"}}
 
+GATE: ArgumentSpec = {
+    "gate": {"type": "bool", "default": True},
+    "force_conflicts": {"type": "bool", "default": False},
+    "field_manager": {"type": "str", "default": "bulwark"},
+}
+
 RESOURCES: ArgumentSpec = {**manifests_options("resources", "resource_paths"), **NAMESPACE}
 
 _PROXY_HEADERS: ArgumentSpec = {

@@ -59,7 +59,9 @@ def _findings(results: Iterable[str], root: Path) -> list[Finding]:
     # An output folder also holds rendered objects.
     for file in [file for file in files if not file.endswith((".yaml", ".yml"))] or files:
         found = read_findings(file, root)
-        problems += [f"{file}: that run did not finish: {one.message}" for one in found if not one.resource]
+        problems += [
+            f"{file}: that run did not finish: {one.message}" for one in found if one.blocks and not one.resource
+        ]
         findings += [finding for finding in found if finding.waivable]
     refuse(problems)
     return findings

@@ -11,3 +11,8 @@ policy_test_paths: [tests]
 policy_audit_namespaces: []
 policy_audit_installed: false
 policy_audit_baseline: true
+policy_enforce_exempt_namespaces: [kube-node-lease, kube-public, kube-system, kinitiras-system, openshift, openshift-*]
+policy_enforce_accept_unsupported: false
+policy_enforce_accept_violations: false
+policy_enforce_prune: false
+policy_enforce_set: default

@@ -69,6 +69,35 @@ argument_specs:
         description: Whether an audit also reports the baseline's objects that are missing or differ.
         type: bool
         default: true
+      policy_enforce_target:
+        description: What is to enforce the policies in the cluster. Unset, they are not installed.
+        type: str
+        choices: [vap, kinitiras]
+      policy_enforce_action:
+        description: What the cluster does with a rejected request. The default is V(Warn), and V(Deny) for kinitiras.
+        type: str
+        choices: [Audit, Warn, Deny]
+      policy_enforce_exempt_namespaces:
+        description: Namespaces in which nothing is enforced. V(*) stands for any text.
+        type: list
+        elements: str
+        default: [kube-node-lease, kube-public, kube-system, kinitiras-system, openshift, openshift-*]
+      policy_enforce_accept_unsupported:
+        description: Whether to leave out the rules that the target cannot express, instead of failing.
+        type: bool
+        default: false
+      policy_enforce_accept_violations:
+        description: Whether to start denying although live objects would be rejected.
+        type: bool
+        default: false
+      policy_enforce_prune:
+        description: Whether to delete the policies that the role installed and the inventory no longer has.
+        type: bool
+        default: false
+      policy_enforce_set:
+        description: Names this inventory's policies, so that inventories that share a cluster do not prune each other's.
+        type: str
+        default: default
       bulwark_waivers:
         description: Findings to accept, in any role.
         type: list

@@ -22,6 +22,7 @@
       dest: "{{ __policy_output }}.{{ __policy_mode }}.json"
     bulwark.k8s.policy_audit: *shared_options
     bulwark.k8s.gated_apply: *shared_options
+    bulwark.k8s.policy_install: *shared_options
   vars:
     ansible_connection: local
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
@@ -30,7 +31,7 @@
     ansible_pipelining: true
   block:
     - name: Run the tasks of the mode
-      ansible.builtin.include_tasks: "{{ __policy_mode }}.yml"
+      ansible.builtin.include_tasks: "{{ __policy_task_files[__policy_mode] }}"
 
 - name: Conclude
   ansible.builtin.import_tasks: conclude.yml

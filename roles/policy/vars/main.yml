@@ -2,6 +2,11 @@
 __policy_mode: "{{ __bulwark_fixed_mode | default(bulwark_mode | default('apply')) }}"
 # Never the current context by default: every host would reach the same cluster.
 __policy_context: "{{ inventory_hostname if bulwark_context | default(none) is none else bulwark_context }}"
+__policy_enforcing: "{{ policy_batch_manifests and policy_enforce_target | default('', true) != '' }}"
+__policy_task_files:
+  plan: "{{ 'compile' if __policy_enforcing else 'plan' }}.yml"
+  apply: "{{ 'install' if __policy_enforcing else 'apply' }}.yml"
+  audit: audit.yml
 __policy_objects: "{{ policy_batch_rendered + (policy_manifests | default([], true) if policy_batch_manifests else []) }}"
 __policy_object_paths: "{{ policy_manifest_paths if policy_batch_manifests else [] }}"
 __policy_output_dir: "{{ [__common_root, bulwark_output_dir | default('output') | expanduser] | path_join }}"

@@ -28,10 +28,13 @@ def today() -> date:
 
 
 class Waivers:
-    def __init__(self, waivers: Iterable[Waiver] = (), checks: Collection[str] = (POLICY_CHECKS,)) -> None:
+    def __init__(
+        self, waivers: Iterable[Waiver] = (), checks: Collection[str] = (POLICY_CHECKS,), *, report_unused: bool = True
+    ) -> None:
         """Only a waiver for one of the task's own `checks` can be unused, since all tasks may share a set."""
         self._waivers = list(waivers)
         self._checks = checks
+        self._report_unused = report_unused
         self._day = today()
         # Generated waivers name thousands of objects exactly. Only the patterns need a search.
         self._exact: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
@@ -72,7 +75,8 @@ class Waivers:
             findings.append(_skipped(finding, max(fitting, key=lambda one: one.expires)) if fitting else finding)
         for waiver in self._waivers:
             unused = [resource for resource in waiver.resources if (waiver, resource) not in used]
-            if unused and (waiver.policy if waiver.policy in _BUILT_IN_CHECKS else POLICY_CHECKS) in self._checks:
+            idle = unused and (self._report_unused or waiver.expires < self._day or waiver in present_digests)
+            if idle and (waiver.policy if waiver.policy in _BUILT_IN_CHECKS else POLICY_CHECKS) in self._checks:
                 findings.append(self._warning(waiver, unused, present_digests.get(waiver)))
         return replace(verdict, findings=findings)
 

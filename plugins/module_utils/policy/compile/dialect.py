@@ -40,6 +40,7 @@ class Dialect(ABC):
     def __init__(self) -> None:
         self.definitions: dict[str, str] = {}
         """Named expressions, each after those that it uses."""
+        self._opposites: dict[str, str] = {}
         self._variables = 0
 
     def all_of(self, *parts: Expression) -> Expression:
@@ -56,7 +57,11 @@ class Dialect(ABC):
         return f"({' || '.join(texts)})"
 
     def negated(self, part: Expression) -> Expression:
-        return f"!({part})" if isinstance(part, str) else not part
+        if isinstance(part, bool):
+            return not part
+        opposite = self._opposites.setdefault(part, f"!({part})")
+        self._opposites.setdefault(opposite, part)
+        return opposite
 
     def present(self, value: Value, *further: Expression) -> Expression:
         """Whether the value is there, and the further parts hold."""

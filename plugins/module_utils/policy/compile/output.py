@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import Any
 
 from ...core.data import Object
@@ -22,7 +23,7 @@ SET_LABEL = "bulwark.k8s/set"
 RULES_ANNOTATION = "bulwark.k8s/denying"
 
 
-def _built_in_plural(api_version: str, kind: str) -> str | None:
+def built_in_plural(api_version: str, kind: str) -> str | None:
     return known_plural(api_version.rpartition("/")[0], kind)
 
 
@@ -33,8 +34,19 @@ class Settings:
     exempt_namespaces: Sequence[str] = ()
     set_name: str = "default"
     waivers: Waivers = field(default_factory=Waivers)
-    plural: Callable[[str, str], str | None] = _built_in_plural
+    plural: Callable[[str, str], str | None] = built_in_plural
     """The resource of an apiVersion and a kind."""
+
+    known_namespaces: Sequence[str] | None = None
+    """Those of the cluster, for a target that cannot match a pattern."""
+
+    @property
+    def exempt_names(self) -> list[str]:
+        names = {*self.exempt_namespaces, *(self.known_namespaces or ())}
+        return sorted(name for name in names if "*" not in name and self.exempts(name))
+
+    def exempts(self, namespace: str) -> bool:
+        return bool(namespace) and any(fnmatchcase(namespace, pattern) for pattern in self.exempt_namespaces)
 
     def demand(self, policy: Policy, rule: Rule) -> str:
         """Changes when the rule may come to reject objects that it did not. The end of a waiver is no such change."""

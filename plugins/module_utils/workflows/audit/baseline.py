@@ -10,7 +10,7 @@ from ...cluster.connection import PARALLEL_REQUESTS
 from ...cluster.discovery import Discovery
 from ...cluster.store import get_object
 from ...core.findings import Finding, Result, Verdict
-from ...core.objects import NAMESPACE, Manifest
+from ...core.objects import Manifest
 from ..gate.batch import locate, prepare
 from ..gate.change import Change
 from .drift import differences
@@ -20,20 +20,14 @@ _REMEDY = "Apply the baseline, or change it to match."
 
 class Baseline:
     def __init__(self, manifests: Iterable[Manifest]) -> None:
-        given = list(manifests)
-        self._changes = prepare(given, deleting=False) if given else []
+        self._changes = prepare(manifests, deleting=False)
 
     def compare(self, api: Api, discovery: Discovery, default_namespace: str, namespaces: Collection[str]) -> Verdict:
         locate(self._changes, discovery, default_namespace)
-        changes = [change for change in self._changes if not namespaces or _namespace_of(change) in namespaces]
+        changes = [change for change in self._changes if not namespaces or change.identity.home in namespaces]
         with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
             found = list(pool.map(lambda change: list(_findings(api, change)), changes))
         return Verdict(len(changes), found.count([]), [finding for findings in found for finding in findings])
-
-
-def _namespace_of(change: Change) -> str:
-    identity = change.identity
-    return identity.name if identity.group_kind == NAMESPACE else identity.namespace
 
 
 def _findings(api: Api, change: Change) -> Iterator[Finding]:

@@ -8,10 +8,11 @@ from ...cluster.api import Api, StatusError
 from ...cluster.discovery import Discovery
 from ...cluster.listing import list_objects
 from ...cluster.store import get_object
-from ...core.data import Object
+from ...core.data import Object, dig
 from ...core.errors import InputError
 from ...core.findings import Finding
 from ...core.objects import Identity, Manifest
+from ...policy.compile.output import SET_LABEL
 from ...policy.loader import load_policies
 from ...policy.model import Policy
 from ...policy.request import Engines
@@ -23,7 +24,10 @@ _ALSO_IN_THE_CORE_GROUP = ("events.k8s.io", "Event")
 
 
 class Reader:
-    def __init__(self, api: Api, discovery: Discovery, namespaces: Collection[str]) -> None:
+    def __init__(
+        self, api: Api, discovery: Discovery, namespaces: Collection[str], *, unserved_is_empty: bool = False
+    ) -> None:
+        self._unserved_is_empty = unserved_is_empty
         self._api = api
         self._discovery = discovery
         self._namespaces = namespaces
@@ -40,7 +44,8 @@ class Reader:
             identity = Identity.of(body)
             if identity.name in taken:
                 message = "was not run: a policy that was given has the same name"
-                self.findings.append(Finding("warn", identity.name, "*", "low", message, identity))
+                if not dig(body, "metadata", "labels", SET_LABEL):
+                    self.findings.append(Finding("warn", identity.name, "*", "low", message, identity))
                 continue
             try:
                 installed += load_policies([Manifest(body, "it does not load")], engines.cue)
@@ -86,7 +91,7 @@ class Reader:
         try:
             namespaced = self._discovery.endpoint(everywhere).namespaced
         except StatusError as error:
-            self._report(everywhere, f"cannot be listed: {error}")
+            self._report_unlisted(everywhere, error)
             return
         if namespaced:
             for namespace in target.namespaces_within(self._namespaces):
@@ -109,6 +114,10 @@ class Reader:
         try:
             yield from list_objects(self._api, self._discovery.endpoint(scope), scope)
         except StatusError as error:
+            self._report_unlisted(scope, error)
+
+    def _report_unlisted(self, scope: Identity, error: StatusError) -> None:
+        if not (self._unserved_is_empty and error.code == 404):
             self._report(scope, f"cannot be listed: {error}")
 
     def _report(self, scope: Identity, message: str) -> None:

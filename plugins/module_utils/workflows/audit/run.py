@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...cluster.api import Api, UnreachableError
+from ...cluster.api import Api
 from ...cluster.connection import Connection
 from ...cluster.discovery import Discovery
 from ...cluster.finder import Finder
@@ -17,13 +17,13 @@ from ...core.findings import Verdict, own_error
 from ...core.lines import abridged
 from ...core.objects import Manifest
 from ...core.schema import list_of, then, word
-from ...policy.evaluator import Evaluation
 from ...policy.loader import NO_POLICY
-from ...policy.model import Policy, PolicySet
-from ...policy.request import Engines, Outside, Request
+from ...policy.model import Policy
+from ...policy.request import Engines, Outside
 from .baseline import Baseline
 from .reader import Reader
-from .scope import as_audited, is_audited, targets
+from .scope import is_audited
+from .sweep import sweep
 
 _NAMES_SHOWN = 10
 
@@ -66,25 +66,17 @@ def audit(
     policies = given + (reader.installed_policies(given, engines) if options.installed_policies else [])
     if not policies and not reader.findings:
         raise InputError(NO_POLICY)
-    audited = PolicySet(map(as_audited, policies))
-    evaluation = Evaluation(audited, Outside(engines, Finder(api, discovery).find))
+    reader.check_namespaces()
+    evaluation = sweep(reader, policies, Outside(engines, Finder(api, discovery).find))
     verdict = evaluation.verdict
-    try:
-        reader.check_namespaces()
-        for listed_type, target in sorted(targets(audited, reader.listable_types()).items()):
-            requests = (Request(Manifest(body, "live"), "UPDATE", body) for body in reader.objects(listed_type, target))
-            evaluation.judge(requests, among=PolicySet(target.policies))
+    if not any(finding.rule == "connection" and finding.resource is None for finding in verdict.findings):
         compared = expected.compare(api, discovery, options.namespace, options.namespaces)
-    except UnreachableError as error:
-        verdict.findings.append(own_error("connection", str(error)))
-    else:
         verdict.resources += compared.resources
         verdict.passes += compared.passes
         verdict.findings += [*compared.findings, *evaluation.warnings()]
         if not evaluation.ran and not compared.resources:
-            verdict.findings.append(
-                own_error("nothing-evaluated", "nothing was evaluated: no rule applies to any object")
-            )
+            message = "nothing was evaluated: no rule applies to any object"
+            verdict.findings.append(own_error("nothing-evaluated", message))
     verdict.findings += reader.findings
     return Audited(verdict, list(_rules_not_run(policies)), reader.kinds_not_listed)
 

@@ -7,18 +7,17 @@ from collections.abc import Iterable, Iterator
 from ...cluster.api import StatusError
 from ...cluster.discovery import Discovery
 from ...cluster.store import ADDRESSABLE, NAMESPACE_NAME
-from ...core.errors import InputError, refuse
+from ...core.credentials import policy_credentials
+from ...core.errors import refuse
 from ...core.objects import CRD, Manifest
 from ...core.schema import then, word
-from ...core.secrets import SECRET_SCHEMA, is_secret, with_string_data_encoded
+from ...core.secrets import HIDDEN, SECRET_SCHEMA, is_secret, with_string_data_encoded
 from .change import Change, without_server_metadata
 
 
 def prepare(manifests: Iterable[Manifest], *, deleting: bool) -> list[Change]:
     """Everything that needs no cluster."""
     given = list(manifests)
-    if not given:
-        raise InputError("there are no objects to apply or delete")
     refuse(f"{manifest.origin}: {problem}" for manifest in given for problem in _problems(manifest))
     return [Change(_sendable(manifest), deleting) for manifest in given]
 
@@ -43,6 +42,8 @@ def _problems(manifest: Manifest) -> Iterator[str]:
     yield from ADDRESSABLE(manifest.body, "")
     if is_secret(manifest.body):
         yield from SECRET_SCHEMA(manifest.body, "")
+    if HIDDEN in policy_credentials(manifest.body):
+        yield f"its credentials are {HIDDEN}, so it is a copy that was made for showing"
 
 
 def _sendable(manifest: Manifest) -> Manifest:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
+from ...cluster.api import StatusError
 from ...core.data import Object
 from ...core.findings import Finding, Result
 from ...core.manifests.writer import to_yaml
@@ -31,6 +32,22 @@ class Change:
     """None if a write was sent and its outcome is unknown."""
     findings: list[Finding] = field(default_factory=list)
     """What the server had to say."""
+
+    is_enforcer: ClassVar[bool] = False
+    """A policy that the cluster is to enforce. It is written first, and no policy judges it."""
+
+    @property
+    def outgoing(self) -> Object:
+        return self.manifest.body
+
+    @property
+    def takes_over(self) -> bool:
+        """Whether it may take fields from other managers unasked."""
+        return False
+
+    def may_have_denied(self, error: StatusError) -> bool:
+        """Whether writing this may lift the server's refusal of another object."""
+        return False
 
     @property
     def identity(self) -> Identity:

@@ -32,16 +32,17 @@ class Judge:
         self._law = law
         self._changes = changes
         looks_up = law.policies and law.policies.looks_up_objects
-        self._findable = [change for change in changes if looks_up and not change.deleting]
+        self._judged = [change for change in changes if not change.is_enforcer]
+        self._findable = [change for change in self._judged if looks_up and not change.deleting]
         self._batch = Catalog(())
         self._cluster = Finder(api, discovery, {change.identity.key for change in self._findable})
 
     def verdict(self) -> Verdict:
         """On the whole batch, with what the server has said."""
         verdict = Verdict()
-        if self._law.policies:
+        if self._law.policies and self._judged:
             self._batch = Catalog(change.stored or change.manifest.body for change in self._findable)
-            evaluation = self._evaluate(self._law.policies, self._changes)
+            evaluation = self._evaluate(self._law.policies, self._judged)
             verdict = evaluation.verdict
             verdict.findings += evaluation.warnings()
             # Selecting is enough: the cluster decides the operation, and a CREATE rule must not fail a second run.
@@ -53,7 +54,7 @@ class Judge:
         return self._law.waivers.applied_to(verdict)
 
     def passes(self, change: Change) -> bool:
-        if change.refused or not self._law.policies:
+        if change.refused or change.is_enforcer or not self._law.policies:
             return not change.refused
         findings = self._evaluate(self._law.policies, [change]).verdict.findings
         return all(self._law.waivers.waive(finding) for finding in findings if finding.blocks)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -10,17 +10,18 @@ from ...cluster.api import Api, StatusError, UnreachableError
 from ...cluster.connection import PARALLEL_REQUESTS, Connection
 from ...cluster.discovery import Discovery
 from ...cluster.store import Store
-from ...core.data import dig
-from ...core.findings import own_error
-from ...core.objects import CRD, NAMESPACE, Manifest, defined_kind
+from ...core.data import Object
+from ...core.errors import InputError
+from ...core.findings import Finding, own_error
+from ...core.objects import CRD, Manifest
 from .batch import locate, prepare
 from .change import Change, same_content
+from .foundations import Foundations
 from .judge import Judge, Law
 from .outcome import Outcome
-from .steps import ATTEMPTS, Steps, polls
+from .steps import ATTEMPTS, Excuse, Steps, no_excuse, polls
 
-_NOT_FOUND = (404,)
-_SCHEMA_MISMATCH = (400, 404, 422, 500)  # Server-side apply answers 500 for a field that the schema lacks.
+_POLICY_RELOAD_SECONDS = 10
 _SCHEMA_RELOAD_SECONDS = 5
 
 
@@ -32,45 +33,89 @@ class GateOptions:
     field_manager: str = "bulwark"
     namespace: str = "default"
 
+    @classmethod
+    def of(cls, params: Object, *, deleting: bool, check_mode: bool) -> GateOptions:
+        return cls(deleting, check_mode, params["force_conflicts"], params["field_manager"], params["namespace"])
+
 
 def gated_apply(connection: Connection, manifests: Iterable[Manifest], law: Law, options: GateOptions) -> Outcome:
     changes = prepare(manifests, deleting=options.deleting)
+    if not changes:
+        raise InputError("there are no objects to apply or delete")
     api = Api(connection)
-    discovery = Discovery(api)
+    return run_gate(api, Discovery(api), changes, law, options)
+
+
+def run_gate(
+    api: Api,
+    discovery: Discovery,
+    changes: list[Change],
+    law: Law,
+    options: GateOptions,
+    review: Callable[[], list[Finding]] = list,
+) -> Outcome:
+    """`review` has a say after the dry runs, and before any write."""
     locate(changes, discovery, options.namespace)
     judge = Judge(law, changes, api, discovery)
-    gate = _Gate(changes, judge, Steps(Store(api, options.field_manager), force_conflicts=options.force_conflicts))
+    steps = Steps(Store(api, options.field_manager), force_conflicts=options.force_conflicts)
+    gate = _Gate(changes, judge, steps, deleting=options.deleting)
+    remarks: list[Finding] = []
     try:
         gate.preview_everything()
+        remarks += review()
         verdict = judge.verdict()
-        if verdict.passed and not options.check_mode and any(change.action != "none" for change in changes):
+        may_write = verdict.passed and not any(finding.blocks for finding in remarks) and not options.check_mode
+        if may_write and any(change.action != "none" for change in changes):
             gate.write_everything()
             verdict = judge.verdict()
     except (UnreachableError, StatusError) as error:
         verdict = judge.verdict()
-        verdict.findings.append(own_error("connection", str(error)))
+        remarks.append(own_error("connection", str(error)))
+    verdict.findings += remarks
     return Outcome(gate.in_write_order, verdict, options.check_mode)
 
 
 class _Gate:
-    def __init__(self, changes: list[Change], judge: Judge, steps: Steps) -> None:
+    def __init__(self, changes: list[Change], judge: Judge, steps: Steps, *, deleting: bool) -> None:
         self._judge = judge
         self._steps = steps
+        self._deleting = deleting
+        self._enforcers = [change for change in changes if change.is_enforcer]
         self._foundations = [change for change in changes if change.is_foundation]
-        self._others = [change for change in changes if not change.is_foundation]
-        self._deleting = changes[0].deleting
-        self.in_write_order = self._others + self._foundations if self._deleting else self._foundations + self._others
+        self._others = [change for change in changes if not change.is_enforcer and not change.is_foundation]
+        self._denied: set[Change] = set()
+        """By a policy in the cluster that the batch replaces, perhaps to add the very waiver that they need."""
+        rest = self._others + self._foundations if deleting else self._foundations + self._others
+        self.in_write_order = self._enforcers + rest
 
     def preview_everything(self) -> None:
-        self._preview(self._foundations)
-        pending = _Foundations([] if self._deleting else self._foundations)
-        self._preview(self._others, pending.excused_statuses)
+        self._preview(self._enforcers)
+        self._preview(self._foundations, self._awaits_enforcer)
+        pending = Foundations([] if self._deleting else self._foundations)
+        self._preview(self._others, lambda *failure: self._awaits_enforcer(*failure) or pending.excuse(*failure))
 
     def write_everything(self) -> None:
         if self._deleting:
             self._write(self.in_write_order)
-        elif self._write(self._foundations) and self._check_dependents():
+        elif (
+            self._write(self._enforcers)
+            and self._check_denied()
+            and self._write(self._foundations)
+            and self._check_dependents()
+        ):
             self._write(self._others)
+
+    def _awaits_enforcer(self, change: Change, error: StatusError) -> str | None:
+        if not any(enforcer.may_have_denied(error) for enforcer in self._enforcers):
+            return None
+        self._denied.add(change)
+        return "the new version of the policy that denies it"
+
+    def _check_denied(self) -> bool:
+        """Dry-run and gate again whatever a replaced policy denied. The server takes a moment to drop that policy."""
+        denied = [change for change in self.in_write_order if change in self._denied]
+        pending = Foundations(self._foundations)
+        return self._check_again(denied, _POLICY_RELOAD_SECONDS, lambda change: True, pending.excuse)
 
     def _check_dependents(self) -> bool:
         """Dry-run and gate again whatever rests on a Namespace or CRD that has just been written."""
@@ -79,22 +124,26 @@ class _Gate:
                 self._steps.wait_until_established(change)
         if any(change.refused for change in self._foundations):
             return False
-        written = _Foundations(self._foundations)
+        written = Foundations(self._foundations)
         dependents = [change for change in self._others if written.underlie(change)]
-        if not dependents:
+        # The server loads a CRD's schema a moment after it has stored it.
+        return self._check_again(dependents, _SCHEMA_RELOAD_SECONDS, written.define)
+
+    def _check_again(
+        self, changes: list[Change], seconds: float, may_mend: Callable[[Change], bool], excuse: Excuse = no_excuse
+    ) -> bool:
+        if not changes:
             return True
-        for _ in polls(_SCHEMA_RELOAD_SECONDS):
-            self._preview(dependents)
-            # The server loads a CRD's schema a moment after it has stored it.
-            dependents = [change for change in dependents if change.refused and written.define(change)]
-            if not dependents:
+        for _ in polls(seconds):
+            self._preview(changes, excuse)
+            changes = [change for change in changes if change.refused and may_mend(change)]
+            if not changes:
                 break
         return self._judge.verdict().passed
 
-    def _preview(self, changes: list[Change], excused: Callable[[Change], Collection[int]] = lambda _: ()) -> None:
-        served = [change for change in changes if change.path]
+    def _preview(self, changes: list[Change], excuse: Excuse = no_excuse) -> None:
         with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
-            list(pool.map(self._steps.preview, served, map(excused, served)))
+            list(pool.map(lambda change: self._steps.preview(change, excuse), [one for one in changes if one.path]))
 
     def _write(self, changes: list[Change]) -> bool:
         """Write in order, and stop at the first failure."""
@@ -125,29 +174,3 @@ class _Gate:
             return True
         # What was really stored is judged too, so that no surprise goes unreported.
         return self._judge.passes(change)
-
-
-class _Foundations:
-    """The Namespaces and the CRDs' schemas that a batch creates or updates."""
-
-    def __init__(self, foundations: list[Change]) -> None:
-        changing = [change for change in foundations if change.action != "none"]
-        self._namespaces = {one.identity.name: one.action for one in changing if one.identity.group_kind == NAMESPACE}
-        self._kinds = {defined_kind(one.manifest.body) for one in changing if _changes_a_schema(one)}
-
-    def define(self, change: Change) -> bool:
-        return change.identity.group_kind in self._kinds
-
-    def underlie(self, change: Change) -> bool:
-        return self.define(change) or change.identity.namespace in self._namespaces
-
-    def excused_statuses(self, change: Change) -> Collection[int]:
-        """The dry-run failures that writing these foundations may cure."""
-        if self.define(change):
-            return _SCHEMA_MISMATCH
-        return _NOT_FOUND if self._namespaces.get(change.identity.namespace) == "create" else ()
-
-
-def _changes_a_schema(change: Change) -> bool:
-    before, after = (dig(body, "spec", "versions") for body in (change.live, change.stored or change.manifest.body))
-    return change.identity.group_kind == CRD and before != after

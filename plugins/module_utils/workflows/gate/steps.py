@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 
 from ...cluster.api import Reply, StatusError, UnreachableError
 from ...cluster.store import Store
@@ -16,14 +16,21 @@ ATTEMPTS = 5
 _ESTABLISH_SECONDS = 30
 _POLL_SECONDS = 0.2
 
+Excuse = Callable[[Change, StatusError], str | None]
+"""Names what the batch will write that may cure a failed dry run."""
+
+
+def no_excuse(change: Change, error: StatusError) -> None:
+    return None
+
 
 class Steps:
     def __init__(self, store: Store, *, force_conflicts: bool) -> None:
         self._store = store
         self._force = force_conflicts
 
-    def preview(self, change: Change, excused: Collection[int] = ()) -> None:
-        """Read the live object and dry-run the change. An `excused` HTTP status leaves it to be judged as written."""
+    def preview(self, change: Change, excuse: Excuse = no_excuse) -> None:
+        """Read the live object and dry-run the change. If a refusal is excused, it is to be judged as written."""
         for attempts_left in reversed(range(ATTEMPTS)):
             change.findings, change.stored = [], None
             try:
@@ -32,8 +39,8 @@ class Steps:
             except StatusError as error:
                 if error.is_stale and attempts_left:
                     continue
-                if error.code in excused:
-                    change.report("warn", "as-written", "judged as written: a dry run needs its Namespace or CRD first")
+                if awaited := excuse(change, error):
+                    change.report("warn", "as-written", f"judged as written: a dry run needs {awaited} first")
                 else:
                     _report_refusal(change, "dry-run", error)
             return
@@ -88,7 +95,9 @@ class Steps:
     def _send(self, change: Change, *, force: bool, dry_run: bool) -> Reply:
         if change.deleting:
             return self._store.delete(change.path, seen=change.live, dry_run=dry_run)
-        return self._store.apply(change.path, change.manifest.body, seen=change.live, force=force, dry_run=dry_run)
+        return self._store.apply(
+            change.path, change.outgoing, seen=change.live, force=force or change.takes_over, dry_run=dry_run
+        )
 
 
 def polls(seconds: float) -> Iterator[None]:

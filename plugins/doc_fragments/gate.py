@@ -1,0 +1,36 @@
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  gate:
+    description:
+      - Whether policy must pass. While this is on, at least one policy must select at least one of the objects.
+      - With V(false), no policy judges the objects. The dry run still happens.
+    type: bool
+    default: true
+  force_conflicts:
+    description: Whether to take over fields that another field manager owns, instead of failing.
+    type: bool
+    default: false
+  field_manager:
+    description: The owner of the applied fields. A field that it owns and no longer applies is removed.
+    type: str
+    default: bulwark
+attributes:
+  check_mode:
+    description: Can run in check mode, and predicts what would change.
+    details: An object whose Namespace or CRD does not exist yet is only judged as written.
+    support: full
+  diff_mode:
+    description: Shows what it changes in diff mode.
+    details: The live object is compared with the result of the dry run.
+    support: full
+  idempotent:
+    description: A second run with the same input reports no change.
+    support: full
+"""

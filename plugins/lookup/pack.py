@@ -1,0 +1,68 @@
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: pack
+short_description: Ready-made policies
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Gives ClusterValidatePolicy objects, one for each control. C(docs/packs.md) lists them.
+  - They need no C(cue), and compile fully to ValidatingAdmissionPolicy.
+options:
+  _terms:
+    description: Any of V(pod-security-baseline), V(pod-security-restricted) and V(workload-hygiene).
+    type: list
+    elements: str
+    required: true
+  registries:
+    description:
+      - For V(workload-hygiene), where images may come from, such as V(quay.io) or V(registry.example.com/team).
+      - With none, an image must only name its registry.
+    type: list
+    elements: str
+    default: []
+requirements:
+  - PyYAML
+  - rapidyaml
+"""
+
+EXAMPLES = r"""
+- name: Check manifests against two packs
+  bulwark.k8s.policy_evaluate:
+    policies: >-
+      {{ query('bulwark.k8s.pack', 'pod-security-baseline', 'workload-hygiene', registries=['registry.example.com']) }}
+    resource_paths: [manifests]
+    fail_on: error
+"""
+
+RETURN = r"""
+_list:
+  description: The policies. One that several of the packs share is given once.
+  type: list
+  elements: dict
+"""
+
+from typing import Any
+
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils.core.data import Object, one_or_many, plain
+from ..module_utils.core.errors import BulwarkError
+from ..plugin_utils.packs import read_packs
+
+
+class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.
+    def run(self, terms: list[Any], variables: Object | None = None, **options: Any) -> list[Object]:
+        if unknown := sorted(options.keys() - {"registries"}):
+            raise AnsibleLookupError(f"{unknown[0]}: unknown option; the only one is registries")
+        self.set_options(var_options=variables, direct=options)
+        names = [name for term in plain(terms) for name in one_or_many(term)]
+        try:
+            return read_packs(names, plain(self.get_option("registries")))
+        except BulwarkError as error:
+            message = str(error)
+        raise AnsibleLookupError(message)

@@ -1,0 +1,174 @@
+"""A rule as one expression that is true exactly when our evaluator lets the object pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from ...core.errors import EvaluationError
+from ..conditions import Condition, Guard, Template
+from ..operands import Constant, Processed
+from ..operators import PRESENCE_TESTS
+from ..paths import Leg, Step, Wildcard
+from ..references import Reference
+from .comparisons import Comparisons, Field, Scaled
+from .dialect import Dialect, Expression, Loop, UnsupportedError, Value
+from .subject import Subject
+
+_POD_ROOTS = ("pod", "container")
+_ALWAYS_MAPS = ("/metadata/labels/*", "/metadata/annotations/*")
+
+
+class Bound(NamedTuple):
+    """The item that a wildcard stands for."""
+
+    root: str
+    item: Value
+    key: str | Step | None
+    """How to find its fellow under another root."""
+
+
+Bindings = Mapping[str, Bound]
+
+
+class Reached(NamedTuple):
+    loops: list[Loop]
+    bindings: Bindings
+    value: Value
+
+
+class Cover(NamedTuple):
+    """Whether a waiver covers a `fail` of this object, and an `error`."""
+
+    fail: Expression = False
+    error: Expression = False
+
+
+class Formula:
+    def __init__(self, dialect: Dialect, subject: Subject, *, exact_arithmetic: bool) -> None:
+        self._say = dialect
+        self._subject = subject
+        self._comparisons = Comparisons(dialect, exact_arithmetic=exact_arithmetic)
+
+    def spared(self, guards: Iterable[Guard], bindings: Bindings) -> Expression:
+        return self._say.any_of(*(self.overall(guard.condition, bindings, hit=guard.spares_on_hit) for guard in guards))
+
+    def passes(self, template: Template, whole: Cover, by_item: Mapping[tuple[Step, ...], Cover]) -> Expression:
+        """`by_item` has the waivers for single items, by the steps that the wildcards stand for."""
+        say, left = self._say, template.condition.left
+        loops, bindings, value = self._reach(left, "dataRef", {})
+        accepted = self._accepted(template, bindings, value, whole)
+        if by_item:
+            # With no index to go by: every item that is not accepted must be one of the waived ones.
+            waived = [self._waived_item(template, steps, whole, cover) for steps, cover in by_item.items()]
+            items_pass: Expression = (
+                f"{say.count(loops, say.negated(accepted))} == {' + '.join(say.count([], one) for one in waived)}"
+            )
+        else:
+            items_pass = say.every(loops, accepted)
+        readable = self._readable(left)
+        return say.any_of(
+            whole.fail is not False and whole.fail == whole.error and whole.fail,
+            self.spared(template.object_guards, {}),
+            say.all_of(readable, items_pass),
+            say.all_of(say.negated(readable), whole.error),
+        )
+
+    def overall(self, condition: Condition, bindings: Bindings, *, hit: bool) -> Expression:
+        """Whether some item surely hits, or all surely miss."""
+        loops, bindings, value = self._reach(condition.left, "dataRef", bindings)
+        quantified = self._say.some if hit else self._say.every
+        return self._say.all_of(
+            self._readable(condition.left), quantified(loops, self._outcome(condition, value, bindings, hit=hit))
+        )
+
+    def _accepted(self, template: Template, bindings: Bindings, value: Value, cover: Cover) -> Expression:
+        say, condition = self._say, template.condition
+        fine = say.any_of(
+            self.spared(template.item_guards, bindings),
+            self._outcome(condition, value, bindings, hit=not template.rejects_on_hit),
+        )
+        if cover.fail == cover.error:
+            return say.any_of(fine, cover.fail)
+        fails = say.all_of(
+            *(self.overall(guard.condition, {}, hit=not guard.spares_on_hit) for guard in template.object_guards),
+            *(self.overall(guard.condition, bindings, hit=not guard.spares_on_hit) for guard in template.item_guards),
+            self._outcome(condition, value, bindings, hit=template.rejects_on_hit),
+        )
+        return say.any_of(fine, say.all_of(cover.fail, fails), say.all_of(cover.error, say.negated(fails)))
+
+    def _waived_item(self, template: Template, steps: Sequence[Step], whole: Cover, cover: Cover) -> Expression:
+        say, left = self._say, template.condition.left
+        item = self._subject.pod() if left.root in _POD_ROOTS else say.document(left.root, "dataRef")
+        bindings = {}
+        for leg, step in zip(left.path.legs, steps, strict=True):
+            item = say.walk(item, [*leg.steps, step])
+            bindings[leg.name] = Bound(left.root, item, step)
+        value = say.walk(item, left.path.tail)
+        return say.all_of(
+            say.any_of(*cover),
+            say.present(item),
+            say.negated(self._accepted(template, bindings, value, whole)),
+            self._accepted(template, bindings, value, cover),
+        )
+
+    def _outcome(self, condition: Condition, left: Value, bindings: Bindings, *, hit: bool) -> Expression:
+        """Whether one item surely hits, or surely misses."""
+        say = self._say
+        if condition.right is None:
+            return say.present(left) if hit == PRESENCE_TESTS[condition.cond] else say.negated(say.present(left))
+        right, presence, sound = self._right_side(condition.right, bindings)
+        compared = right is not None and self._comparisons.outcome(condition.cond, left.text, right, hit=hit)
+        if hit:
+            return say.all_of(sound, *left.presence, *presence, compared)
+        return say.all_of(sound, say.negated(say.all_of(*left.presence, *presence, say.negated(compared))))
+
+    def _right_side(
+        self, operand: Constant | Reference | Processed, bindings: Bindings
+    ) -> tuple[Any, Sequence[str], Expression]:
+        """What to compare with, the tests of its presence, and whether reading it gives no error."""
+        say = self._say
+        source = operand.source if isinstance(operand, Processed) else operand
+        if isinstance(source, Constant):
+            try:
+                return operand.applied_to(source.value) if isinstance(operand, Processed) else source.value, (), True
+            except EvaluationError:
+                return None, (), False
+        value = self._reach(source, "valueRef", bindings).value
+        if not isinstance(operand, Processed):
+            return Field(value.text), value.presence, self._readable(source)
+        try:
+            addend = Fraction(operand.applied_to(0))
+            scaled, usable = Scaled(value.text, operand.applied_to(1) - addend, addend), say.is_a(value.text, "number")
+        except EvaluationError:
+            return None, value.presence, say.all_of(self._readable(source), say.negated(say.present(value)))
+        return (
+            scaled,
+            value.presence,
+            say.all_of(self._readable(source), say.negated(say.present(value, say.negated(usable)))),
+        )
+
+    def _readable(self, reference: Reference) -> Expression:
+        return reference.root not in _POD_ROOTS or self._subject.has_pod()
+
+    def _reach(self, reference: Reference, side: str, bindings: Bindings) -> Reached:
+        """Follow a path, with a loop for each wildcard that is not bound yet."""
+        say, root, legs = self._say, reference.root, reference.path.legs
+        if root == "container":
+            value, legs = self._subject.containers(), [Leg((), Wildcard(), legs[1].name), *legs[2:]]
+        else:
+            value = self._subject.pod() if root == "pod" else say.document(root, side)
+        loops, bound = [], dict(bindings)
+        for steps, wildcard, name in legs:
+            collection = say.walk(value, steps)
+            if name not in bound:
+                loops.append(say.loop(collection, wildcard, over_map=wildcard.pattern != "*" or name in _ALWAYS_MAPS))
+                bound[name] = Bound(root, loops[-1].item, loops[-1].key)
+            value = bound[name].item if bound[name].root == root else self._fellow(collection, bound[name].key)
+        return Reached(loops, bound, say.walk(value, reference.path.tail))
+
+    def _fellow(self, collection: Value, key: str | Step | None) -> Value:
+        if key is None:
+            raise UnsupportedError("the target cannot pair the items of two lists by their position")
+        return self._say.step(collection, key) if isinstance(key, Step) else self._say.at(collection, key)

@@ -1,0 +1,86 @@
+"""Compiles policies for a target, and accounts for every rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ...core.data import Object
+from ...core.errors import refuse
+from ...core.findings import Finding, Verdict, own_error
+from ...core.labels import LABEL_VALUE
+from ...core.schema import list_of, matching, satisfies, then, word
+from ..model import Policy
+from .dialect import UnsupportedError
+from .kinitiras import KinitirasBuilder
+from .output import Compiled, Settings
+from .vap import VapBuilder
+
+_OBJECT_NAME = matching(
+    r"(?=.{1,253}$)[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?", "must be a lower-case DNS name to be installed"
+)
+_NAMESPACE_PATTERNS = list_of(matching(r"[-a-z0-9*]+", "must be a namespace name, in which * stands for any text"))
+_SET_NAME = then(word, satisfies(LABEL_VALUE.fullmatch, "must be a label value"))
+
+
+def check_settings(policies: list[Policy], settings: Settings) -> None:
+    refuse(_problems(policies, settings))
+
+
+def compile_policies(policies: Iterable[Policy], settings: Settings) -> Compiled:
+    """Call `check_settings` first."""
+    compiled = Compiled(warnings=list(_pattern_warnings(settings)))
+    for policy in policies:
+        builder = (VapBuilder if settings.target == "vap" else KinitirasBuilder)(policy, settings)
+        rules, parts = [], []
+        for rule in policy.rules:
+            try:
+                parts += builder.rule(rule)
+            except UnsupportedError as error:
+                compiled.unsupported.append((policy, rule, str(error)))
+            else:
+                rules.append(rule)
+        if rules:
+            compiled.manifests += builder.manifests(rules, parts)
+            compiled.rules += [(policy, rule) for rule in rules]
+            compiled.warnings += _exemption_warnings(policy, settings)
+    return compiled
+
+
+def verdict_on(compiled: Compiled, *, accept_unsupported: bool) -> Verdict:
+    """A rule that is left out is an error, which only the option can make a warning."""
+    findings = list(compiled.warnings)
+    for policy, rule, reason in compiled.unsupported:
+        finding = policy.warning(rule, rule.severity, f"is not enforced in the cluster: {reason}")
+        findings.append(finding if accept_unsupported else replace(finding, result="error", waivable=False))
+    if not compiled.rules:
+        findings.append(own_error("nothing-compiled", "the target can express none of the rules"))
+    policies = {policy for policy, *_ in (*compiled.rules, *compiled.unsupported)}
+    return Verdict(len(policies), len(compiled.rules), findings)
+
+
+def unsupported_rules(compiled: Compiled) -> list[Object]:
+    return [{"policy": policy.name, "rule": rule.name, "reason": why} for policy, rule, why in compiled.unsupported]
+
+
+def _problems(policies: list[Policy], settings: Settings) -> Iterator[str]:
+    if settings.target == "kinitiras" and settings.action != "Deny":
+        yield f"action: kinitiras can only Deny; use the target vap to {settings.action}"
+    yield from _NAMESPACE_PATTERNS(list(settings.exempt_namespaces), "exempt_namespaces")
+    yield from _SET_NAME(settings.set_name, "set_name")
+    for policy in policies:
+        yield from _OBJECT_NAME(policy.name, f"{policy.source or 'policy'} {policy.name}: metadata.name")
+
+
+def _exemption_warnings(policy: Policy, settings: Settings) -> Iterator[Finding]:
+    for index, selector in enumerate(policy.selectors):
+        if settings.exempts(selector.namespace):
+            message = f"is not enforced in {selector.namespace}, which is exempt"
+            yield policy.warning(None, "medium", message, f"/spec/resourceSelectors/{index}/namespace")
+
+
+def _pattern_warnings(settings: Settings) -> Iterator[Finding]:
+    patterns = [pattern for pattern in settings.exempt_namespaces if "*" in pattern]
+    if patterns and settings.target == "kinitiras" and settings.known_namespaces is None:
+        message = f"these selectors do not exempt {', '.join(patterns)}: kinitiras needs names, which a cluster gives"
+        yield Finding("warn", "bulwark", "namespace-pattern", "low", message)

@@ -1,0 +1,133 @@
+"""Expressions about the object as a whole: what it is, whether it is selected, and where its pod lies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from ...core.labels import LabelRequirement
+from ...core.objects import NAMESPACE
+from ..model import Policy
+from ..pods import CONTAINER_LISTS, POD_KEYS
+from ..selectors import FieldRequirement, ResourceSelector
+from .dialect import Dialect, Expression, Value, quoted
+from .patterns import escaped, shell_regex
+
+GroupKind = tuple[str, str]
+
+
+class Subject:
+    def __init__(self, dialect: Dialect, policy: Policy) -> None:
+        self._say = dialect
+        self._selectors = policy.selectors
+        self.kinds = sorted({selector.group_kind for selector in policy.selectors})
+        """Empty if it may be any."""
+
+    def field(self, *keys: str) -> Value:
+        return self._say.walk(self._say.document("current", "dataRef"), keys)
+
+    def text(self, *keys: str) -> str:
+        """A string field, or the empty string."""
+        value = self.field(*keys)
+        return self._say.first_of([(self._say.present(value), value.text)], '""')
+
+    def in_group(self, group: str) -> Expression:
+        if self.kinds and group not in {selected for selected, _ in self.kinds}:
+            return False
+        if len({selected for selected, _ in self.kinds}) == 1:
+            return True
+        return self._say.matches(self.field("apiVersion").text, quoted(f"^{escaped(group)}/" if group else "^[^/]*$"))
+
+    def is_one_of(self, kinds: Iterable[GroupKind]) -> Expression:
+        say = self._say
+        possible = [kind for kind in kinds if not self.kinds or kind in self.kinds]
+        if self.kinds and len(possible) == len(self.kinds):
+            return True
+        by_group = {group: [kind for other, kind in possible if other == group] for group, _ in possible}
+        return say.any_of(
+            *(
+                say.all_of(self.in_group(group), self._among(self.field("kind"), names))
+                for group, names in by_group.items()
+            )
+        )
+
+    def has_pod(self) -> Expression:
+        return self.is_one_of(POD_KEYS)
+
+    def pod(self) -> Value:
+        say, options = self._say, []
+        for keys in dict.fromkeys(POD_KEYS.values()):
+            value = self.field(*keys)
+            here = say.all_of(
+                self.is_one_of(kind for kind, other in POD_KEYS.items() if other == keys), *value.presence
+            )
+            if here is not False:
+                options.append((here, value.text))
+        return Value(say.define("pod", say.first_of(options, "null")))
+
+    def containers(self) -> Value:
+        lists = [self._say.walk(self.pod(), ["spec", name]) for name in CONTAINER_LISTS]
+        return Value(self._say.define("containers", self._say.joined(lists)))
+
+    def in_namespaces(self, patterns: Sequence[str]) -> Expression:
+        """A Namespace counts as being in itself."""
+        if not patterns:
+            return False
+        name = self._say.first_of(
+            [(self.is_one_of([NAMESPACE]), self.text("metadata", "name"))], self.text("metadata", "namespace")
+        )
+        return self._say.all_of(f'{name} != ""', self._say.matches(name, quoted(namespaces_regex(patterns))))
+
+    def is_selected(self) -> Expression:
+        """Given that it has the apiVersion and kind of one of the selectors."""
+        tests = [self._narrowing(selector) for selector in self._selectors]
+        if len(set(tests)) < 2:
+            return tests[0] if tests else True
+        say = self._say
+        return say.any_of(
+            *(
+                say.all_of(
+                    self._among(self.field("apiVersion"), [selector.api_version]),
+                    self._among(self.field("kind"), [selector.kind]),
+                    test,
+                )
+                for selector, test in zip(self._selectors, tests, strict=True)
+            )
+        )
+
+    def _narrowing(self, selector: ResourceSelector) -> Expression:
+        exact = {"namespace": selector.namespace, "name": selector.name}
+        parts = [self._among(self.field("metadata", key), [value]) for key, value in exact.items() if value]
+        if not selector.name:
+            parts += [*map(self._has_label, selector.labels), *map(self._has_field, selector.fields)]
+        return self._say.all_of(*parts)
+
+    def _has_label(self, requirement: LabelRequirement) -> Expression:
+        label = self.field("metadata", "labels", requirement.key)
+        found = self._among(label, sorted(requirement.values)) if requirement.values else self._say.present(label)
+        return found if requirement.operator in ("In", "Exists") else self._say.negated(found)
+
+    def _has_field(self, requirement: FieldRequirement) -> Expression:
+        say, keys = self._say, requirement.keys
+        value = self.field(*keys)
+        listed = self._among(Value(value.text), sorted(requirement.values)) if requirement.values else True
+        as_string = say.present(
+            value,
+            say.is_a(value.text, "string"),
+            listed if requirement.operator in ("In", "Exists") else say.negated(listed),
+        )
+        if not requirement.matches({}):
+            return as_string
+        # Absent, and not merely under something that is no map.
+        parents = [self.field(*keys[:length]) for length in range(1, len(keys))]
+        blocked = (
+            say.present(one, say.negated(say.any_of(say.is_a(one.text, "map"), say.is_a(one.text, "null"))))
+            for one in parents
+        )
+        return say.any_of(as_string, say.negated(say.any_of(say.present(value), *blocked)))
+
+    def _among(self, value: Value, strings: Sequence[str]) -> Expression:
+        return self._say.present(value, self._say.member(value.text, f"[{', '.join(map(quoted, strings))}]"))
+
+
+def namespaces_regex(patterns: Sequence[str]) -> str:
+    return f"^(?:{'|'.join(map(shell_regex, patterns))})$"

@@ -1,0 +1,105 @@
+"""A rule's waivers, as expressions about the object."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from ...core.waivers.waiver import ResourcePattern, Waiver
+from ..paths import Step, Wildcard, step_from_pointer
+from ..pods import POD_KEYS
+from ..references import Reference
+from .dialect import Dialect, Expression, UnsupportedError, quoted, written
+from .formula import Cover
+from .patterns import shell_literal, shell_regex
+from .subject import GroupKind, Subject
+
+Item = tuple[Step, ...]
+"""The steps that a path's wildcards stand for. No steps is the whole object."""
+Kinds = tuple[GroupKind, ...] | None
+"""None is any kind, and no kinds are those that have no pod."""
+
+
+class Waived:
+    def __init__(self, dialect: Dialect, subject: Subject) -> None:
+        self._say = dialect
+        self._subject = subject
+        self._names: dict[str, str] = {}
+
+    def covers(self, waivers: Iterable[Waiver], reference: Reference | None) -> tuple[Cover, dict[Item, Cover]]:
+        """For the whole object, and for single items. `reference` gives the findings their paths."""
+        patterns: dict[Item, dict[str, list[tuple[Kinds, ResourcePattern]]]] = defaultdict(lambda: defaultdict(list))
+        for waiver in waivers:
+            for resource in waiver.resources:
+                for kinds, item in _places(resource.path, reference):
+                    for result in waiver.covers:
+                        patterns[item][result].append((kinds, resource))
+        covers = {
+            item: Cover(self._matching(by_result["fail"]), self._matching(by_result["error"]))
+            for item, by_result in patterns.items()
+        }
+        return covers.pop((), Cover()), covers
+
+    def _matching(self, entries: Iterable[tuple[Kinds, ResourcePattern]]) -> Expression:
+        say, subject = self._say, self._subject
+        grouped: dict[tuple[Kinds, str | None], list[ResourcePattern]] = defaultdict(list)
+        for kinds, resource in entries:
+            grouped[kinds, resource.group].append(resource)
+        return say.any_of(
+            *(
+                say.all_of(
+                    kinds is None or (subject.is_one_of(kinds) if kinds else say.negated(subject.has_pod())),
+                    group is None or subject.in_group(group),
+                    self._named(resources),
+                )
+                for (kinds, group), resources in grouped.items()
+            )
+        )
+
+    def _named(self, resources: Sequence[ResourcePattern]) -> Expression:
+        say, text = self._say, self._subject.text
+        identity = say.define(
+            "identity", ' + "/" + '.join([text("kind"), text("metadata", "namespace"), text("metadata", "name")])
+        )
+        spelled = {resource: shell_literal("/".join(resource[:3])) for resource in resources}
+        exact = sorted({quoted(literal) for literal in spelled.values() if literal})
+        regexes = sorted({"/".join(map(shell_regex, one[:3])) for one, literal in spelled.items() if not literal})
+        test = say.any_of(
+            bool(exact) and say.member(identity, f"[{', '.join(exact)}]"),
+            *(say.matches(identity, quoted(f"^{regex}$")) for regex in regexes),
+        )
+        return say.define(self._names.setdefault(written(test), f"waived{len(self._names)}"), written(test))
+
+
+def _places(pattern: str | None, reference: Reference | None) -> Iterator[tuple[Kinds, Item]]:
+    """The findings of a rule that a waiver's `path` matches: in which kinds, and at which item."""
+    if pattern in (None, "*") or (reference is None and fnmatchcase("", pattern or "")):
+        yield None, ()
+    elif pattern is not None and reference is not None:
+        prefixes: dict[tuple[str, ...], Kinds] = {(): None}
+        if reference.root in ("pod", "container"):
+            prefixes = {keys: tuple(kind for kind in POD_KEYS if POD_KEYS[kind] == keys) for keys in POD_KEYS.values()}
+            if fnmatchcase(reference.path.pointer, pattern):
+                yield (), ()
+        for keys, kinds in prefixes.items():
+            item = _item(pattern, (*map(Step, keys), *reference.path.steps))
+            if item is not None:
+                yield kinds, item
+
+
+def _item(pattern: str, steps: Sequence[Step | Wildcard]) -> Item | None:
+    pointer = "".join(f"/{step}" for step in steps)
+    if all(isinstance(step, Step) for step in steps):
+        return () if fnmatchcase(pointer, pattern) else None
+    if pattern == pointer:
+        return ()
+    literal = shell_literal(pattern)
+    if literal is None:
+        raise UnsupportedError(f"a waiver's path, {pattern}, is a pattern over a wildcard; name one path, or none")
+    first, *given = map(step_from_pointer, literal.split("/"))
+    pairs = list(zip(steps, given, strict=False))
+    fits = (str(step) == str(found) if isinstance(step, Step) else step.fits(found.key or "") for step, found in pairs)
+    if first.key or len(given) != len(steps) or not all(fits):
+        return None
+    return tuple(found for step, found in pairs if isinstance(step, Wildcard))

@@ -1,0 +1,32 @@
+"""Judges every live object that some policies select."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from ...cluster.api import UnreachableError
+from ...core.data import Object
+from ...core.findings import own_error
+from ...core.objects import Manifest
+from ...policy.evaluator import Evaluation
+from ...policy.model import Policy, PolicySet
+from ...policy.request import Outside, Request
+from .reader import Reader
+from .scope import as_audited, targets
+
+
+def sweep(
+    reader: Reader, policies: Iterable[Policy], outside: Outside, matters: Callable[[Object], bool] = bool
+) -> Evaluation:
+    """If the connection is lost, what was found until then is kept beside an error."""
+    audited = PolicySet(map(as_audited, policies))
+    evaluation = Evaluation(audited, outside)
+    try:
+        for listed_type, target in sorted(targets(audited, reader.listable_types()).items()):
+            bodies = filter(matters, reader.objects(listed_type, target))
+            evaluation.judge(
+                (Request(Manifest(body, "live"), "UPDATE", body) for body in bodies), PolicySet(target.policies)
+            )
+    except UnreachableError as error:
+        evaluation.verdict.findings.append(own_error("connection", str(error)))
+    return evaluation

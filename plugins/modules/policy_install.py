@@ -1,0 +1,138 @@
+#!/usr/bin/python
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: policy_install
+short_description: Make a cluster enforce policies, after an audit of what they would reject
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Compiles the policies as M(bulwark.k8s.policy_compile) does, and applies them as M(bulwark.k8s.gated_apply) does,
+    in one batch with any O(resources).
+  - Before a rule starts to deny, it audits the cluster, and writes nothing if a live object would be rejected.
+  - For V(kinitiras) it fails if the cluster has no such webhook, and warns of what the webhook is not asked about.
+extends_documentation_fragment:
+  - bulwark.k8s.inputs.policies
+  - bulwark.k8s.inputs.resources
+  - bulwark.k8s.inputs.engines
+  - bulwark.k8s.enforcement
+  - bulwark.k8s.gate
+  - bulwark.k8s.results
+  - bulwark.k8s.connection
+options:
+  accept_violations:
+    description: Whether to start denying although live objects would be rejected, or could not be audited.
+    type: bool
+    default: false
+  prune:
+    description: Whether to delete the policies of this O(set_name) that are installed and no longer given.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = r"""
+- name: See what it would take to have the API server warn about the example policies
+  bulwark.k8s.policy_install:
+    policy_paths: [policies]
+    target: vap
+    action: Warn
+    exempt_namespaces: [kube-*]
+  check_mode: true
+"""
+
+RETURN = r"""
+changes:
+  description: The objects that differ from the cluster, as M(bulwark.k8s.gated_apply) returns them.
+  returned: when the input is valid and the cluster was reached
+  type: list
+  elements: dict
+unsupported:
+  description: The rules that the target cannot express, and that are left out.
+  returned: when the input is valid
+  type: list
+  elements: dict
+  sample: [{policy: few-containers, rule: one-process, reason: the API server cannot run CUE}]
+unchanged:
+  description: How many objects were already as wanted.
+  returned: when the input is valid and the cluster was reached
+  type: int
+gate:
+  description: Whether policy was asked.
+  returned: when the input is valid and the cluster was reached
+  type: bool
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+"""
+
+from ..module_utils.policy.compile.run import unsupported_rules
+from ..module_utils.policy.model import PolicySet
+from ..module_utils.task.connection import given_connection
+from ..module_utils.task.enforcement import ENFORCEMENT, given_settings
+from ..module_utils.task.inputs import given_resources
+from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.options import CONNECTION, GATE, POLICIES, RESOURCES, RESULTS, ArgumentSpec
+from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.workflows.gate.judge import Law
+from ..module_utils.workflows.gate.run import GateOptions
+from ..module_utils.workflows.install.run import InstallOptions, install
+
+ARGUMENT_SPEC: ArgumentSpec = {
+    **POLICIES,
+    **RESOURCES,
+    **ENGINES,
+    **ENFORCEMENT,
+    **GATE,
+    **RESULTS,
+    **CONNECTION,
+    "accept_violations": {"type": "bool", "default": False},
+    "prune": {"type": "bool", "default": False},
+}
+
+
+def run(module: BulwarkModule) -> Report:
+    params = module.params
+    engines, settings = given_engines(params), given_settings(params)
+    policies = given_policies(params, engines)
+    law = Law(PolicySet(policies) if params["gate"] else None, settings.waivers, engines)
+    gate = GateOptions.of(params, deleting=False, check_mode=module.check_mode)
+    options = InstallOptions(settings, gate, params["accept_unsupported"], params["accept_violations"], params["prune"])
+    outcome, compiled = install(given_connection(module), policies, given_resources(params), law, options)
+    details = {"unsupported": unsupported_rules(compiled), "gate": params["gate"], "cue_version": engines.cue.version}
+    diff = outcome.diff() if module._diff else None
+    return Report(outcome.verdict, outcome.details() | details, outcome.lines(), outcome.changed, diff)
+
+
+def main() -> None:
+    BulwarkModule("policy_install", ARGUMENT_SPEC).run(run)
+
+
+if __name__ == "__main__":
+    main()

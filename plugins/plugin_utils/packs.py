@@ -1,0 +1,38 @@
+"""Reads the policy packs that ship with the collection."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..module_utils.core.data import Object, plain
+from ..module_utils.core.errors import refuse
+from ..module_utils.core.manifests.reader import read_manifests
+from ..module_utils.core.schema import list_of, matching, not_empty, one_of, then
+from ..module_utils.policy.compile.patterns import escaped
+
+_FOLDER = Path(__file__).resolve().parents[2] / "packs"
+_FILES = {
+    "pod-security-baseline": ("pod-security.yaml", "pod-security-baseline.yaml"),
+    "pod-security-restricted": ("pod-security.yaml", "pod-security-restricted.yaml"),
+    "workload-hygiene": ("workload-hygiene.yaml",),
+}
+_NAMES = then(not_empty, list_of(one_of(*_FILES)))
+_REGISTRIES = list_of(
+    matching(r"[A-Za-z0-9][-.\w]*(?::[0-9]+)?(?:/[-.\w]+)*/?", "must be a host, or a host and a path")
+)
+
+
+def read_packs(names: Sequence[str], registries: Sequence[str] = ()) -> list[Object]:
+    refuse([*_NAMES(list(names), "packs"), *_REGISTRIES(list(registries), "registries")])
+    files = [file for name in names for file in _FILES[name]]
+    # Copies, as the files share parts through anchors.
+    policies = {one.identity.name: plain(one.body) for one in read_manifests(paths=files, root=_FOLDER)}
+    if registries and "hygiene-image-registry" in policies:
+        [rule] = policies["hygiene-image-registry"]["spec"]["validateRules"]
+        prefixes = [registry.removesuffix("/") for registry in registries]
+        rule["template"]["condition"] |= {
+            "value": {"string": f"^(?:{'|'.join(map(escaped, prefixes))})/"},
+            "message": f"an image must come from {', '.join(prefixes)}",
+        }
+    return list(policies.values())
