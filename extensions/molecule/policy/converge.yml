@@ -7,3 +7,5 @@
       policy_manifest_paths: [manifests]
       policy_enforce_target: vap
       policy_enforce_action: Deny
+      # The lab has namespaces with no owner.
+      policy_enforce_accept_violations: true
