@@ -6,3 +6,6 @@ action_groups:
     - policy_audit
     - policy_compile
     - policy_install
+    - spod
+    - spod_info
+    - spod_wait

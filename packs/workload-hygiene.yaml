@@ -40,13 +40,37 @@ items:
               dataRef: {from: container, path: /image}
               value: {string: ":latest$"}
               message: the tag latest can change under a running workload
+        # The wildcard in `ref*` makes these rules pass over volumes of other types.
+        - name: volume-pinned
+          severity: medium
+          remedy: Add a version tag or a digest to the image.
+          targetOperations: [CREATE, UPDATE]
+          template:
+            type: condition
+            condition:
+              affectMode: allow
+              cond: Regex
+              dataRef: {from: pod, path: "/spec/volumes/*/image/ref*", optional: true}
+              value: {string: ":[^:/]+$"}
+              message: an image must have a tag or a digest
+        - name: volume-not-latest
+          severity: medium
+          remedy: Use a version tag or a digest.
+          targetOperations: [CREATE, UPDATE]
+          template:
+            type: condition
+            condition:
+              cond: Regex
+              dataRef: {from: pod, path: "/spec/volumes/*/image/ref*", optional: true}
+              value: {string: ":latest$"}
+              message: the tag latest can change under a running workload
 
   - metadata:
       name: hygiene-image-registry
     spec:
       resourceSelectors: *workloads
       validateRules:
-        # The lookup's `registries` option replaces this pattern.
+        # The lookup's `registries` option replaces the pattern of both rules.
         - name: allowed
           severity: high
           remedy: Write the image's whole name, in a registry that you trust.
@@ -57,6 +81,18 @@ items:
               affectMode: allow
               cond: Regex
               dataRef: {from: container, path: /image}
+              value: {string: "^(localhost|[^/]*[.:][^/]*)/"}
+              message: an image must name its registry
+        - name: volume-allowed
+          severity: high
+          remedy: Write the image's whole name, in a registry that you trust.
+          targetOperations: [CREATE, UPDATE]
+          template:
+            type: condition
+            condition:
+              affectMode: allow
+              cond: Regex
+              dataRef: {from: pod, path: "/spec/volumes/*/image/ref*", optional: true}
               value: {string: "^(localhost|[^/]*[.:][^/]*)/"}
               message: an image must name its registry
 
@@ -131,27 +167,30 @@ items:
         - {apiVersion: apps/v1, kind: Deployment}
         - {apiVersion: apps/v1, kind: StatefulSet}
       validateRules:
+        # A probe is known by having a field, so that a null one counts as none.
         - name: readiness
           severity: low
           remedy: Add a readinessProbe.
           targetOperations: [CREATE, UPDATE]
+          unless:
+            - {cond: Exist, dataRef: {from: pod, path: "/spec/containers/*/readinessProbe/*"}}
           template:
             type: condition
             condition:
-              affectMode: allow
               cond: Exist
-              dataRef: {from: pod, path: "/spec/containers/*/readinessProbe"}
+              dataRef: {from: pod, path: "/spec/containers/*"}
               message: a container that serves needs a readiness probe
         - name: liveness
           severity: low
           remedy: Add a livenessProbe.
           targetOperations: [CREATE, UPDATE]
+          unless:
+            - {cond: Exist, dataRef: {from: pod, path: "/spec/containers/*/livenessProbe/*"}}
           template:
             type: condition
             condition:
-              affectMode: allow
               cond: Exist
-              dataRef: {from: pod, path: "/spec/containers/*/livenessProbe"}
+              dataRef: {from: pod, path: "/spec/containers/*"}
               message: a container that serves needs a liveness probe
 
   - metadata:

@@ -27,6 +27,7 @@ cases:
       spec:
         resources: {limits: {cpu: 1, memory: 1Gi}}
         containers: [{image: "localhost/app:latest@sha256:0123"}]
+        volumes: [{emptyDir: {}}, {image: {reference: "quay.io/data:1"}}]
         ephemeralContainers: [{image: "docker.io/busybox:1"}]
     expect: pass
 
@@ -40,11 +41,15 @@ cases:
         template:
           spec:
             initContainers: [{image: "team/setup:latest"}]
-            containers: [{image: "registry.example.com:5000/app", resources: {limits: {memory: 0}}}]
+            containers: [{image: "registry.example.com:5000/app", resources: {limits: {memory: 0}}, livenessProbe: null}]
+            volumes: [{image: {reference: data}}, {image: {reference: "data:latest"}}]
     expect:
       pinned: {result: fail, paths: [/spec/template/spec/containers/0/image]}
       not-latest: {result: fail, paths: [/spec/template/spec/initContainers/0/image]}
       allowed: {result: fail, paths: [/spec/template/spec/initContainers/0/image]}
+      volume-pinned: {result: fail, paths: [/spec/template/spec/volumes/0/image/reference]}
+      volume-not-latest: fail
+      volume-allowed: fail
       memory: fail
       cpu: fail
       init-memory: fail

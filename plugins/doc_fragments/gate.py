@@ -17,6 +17,12 @@ options:
     description: Whether to take over fields that another field manager owns, instead of failing.
     type: bool
     default: false
+  accept_profile_loss:
+    description:
+      - Whether to write a SPOD although the operator would then delete profiles, or could not install them.
+      - A waiver for the policy C(spod) accepts the loss of just the profiles that it names.
+    type: bool
+    default: false
   field_manager:
     description: The owner of the applied fields. A field that it owns and no longer applies is removed.
     type: str

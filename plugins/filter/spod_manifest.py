@@ -13,7 +13,7 @@ description:
 positional: operator_version
 options:
   _input:
-    description: Any of the 20 core fields, by the names that operators 0.8 to 0.10 use.
+    description: A spec in either layout, or a whole manifest.
     type: dict
     required: true
   operator_version:
@@ -21,9 +21,8 @@ options:
     type: str
     required: true
   namespace:
-    description: The operator's namespace.
+    description: The operator's namespace. It defaults to a whole manifest's, and then to upstream's.
     type: str
-    default: security-profiles-operator
 """
 
 EXAMPLES = r"""
@@ -42,12 +41,12 @@ from ansible.utils.display import Display
 
 from ..module_utils.core.data import Object
 from ..module_utils.core.errors import refuse
-from ..module_utils.spod.config import DEFAULT_NAMESPACE, configure
+from ..module_utils.spod.config import Rendering, configure
 from ..plugin_utils.filters import Filters, as_filters
 
 
-def spod_manifest(spec: Object, operator_version: str, namespace: str = DEFAULT_NAMESPACE) -> Object:
-    config = configure(spec, operator_version, namespace)
+def spod_manifest(spec: Object, operator_version: str, namespace: str | None = None) -> Object:
+    config = configure(spec, operator_version, Rendering(namespace))
     refuse(finding.message for finding in config.verdict.findings if finding.blocks)
     for finding in config.verdict.findings:
         Display().warning(finding.message)

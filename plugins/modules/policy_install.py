@@ -28,7 +28,7 @@ options:
     type: bool
     default: false
   prune:
-    description: Whether to delete the policies of this O(set_name) that are installed and no longer given.
+    description: Whether to delete the installed policies of this O(set_name) that are no longer given, if need be all.
     type: bool
     default: false
 """
@@ -120,7 +120,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 def run(module: BulwarkModule) -> Report:
     params = module.params
     engines, settings = given_engines(params), given_settings(params)
-    policies = given_policies(params, engines)
+    policies = given_policies(params, engines, required=not params["prune"])
     law = Law(PolicySet(policies) if params["gate"] else None, settings.waivers, engines)
     gate = GateOptions.of(params, deleting=False, check_mode=module.check_mode)
     options = InstallOptions(settings, gate, params["accept_unsupported"], params["accept_violations"], params["prune"])

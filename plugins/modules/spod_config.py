@@ -11,18 +11,14 @@ version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
   - Builds the SecurityProfilesOperatorDaemon (SPOD) for an operator version, without a cluster.
-  - Fails on a seccomp allow list that would make the operator delete every profile, and warns about any other.
+  - Converts profiles for it too. One that the operator would delete is a C(fail), and one that it could not install
+    is a C(warn), as is a setting that would have no effect.
 extends_documentation_fragment:
+  - bulwark.k8s.spod
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
   - bulwark.k8s.results.read_only
 options:
-  spec:
-    description:
-      - Any of the 20 core fields, by the names that operators 0.8 to 0.10 use. C(docs/spod.md) lists them.
-      - A null field counts as not given.
-    type: dict
-    default: {}
   operator_version:
     description:
       - The operator's version, from V(0.8) to V(1.0). It decides the layout of RV(manifest).
@@ -30,9 +26,18 @@ options:
     type: str
     required: true
   namespace:
-    description: The operator's namespace. On OpenShift that is V(openshift-security-profiles).
+    description:
+      - The operator's namespace. On OpenShift that is V(openshift-security-profiles).
+      - It defaults to the one in a whole manifest, and then to V(security-profiles-operator).
     type: str
-    default: security-profiles-operator
+  keep_operator_tolerations:
+    description: Whether given tolerations are added to the operator's own three, instead of replacing them.
+    type: bool
+    default: false
+  partial:
+    description: Whether to mark RV(manifest), so that M(bulwark.k8s.gated_apply) writes it as M(bulwark.k8s.spod) does.
+    type: bool
+    default: false
 seealso:
   - plugin: bulwark.k8s.spod_manifest
     plugin_type: filter
@@ -53,6 +58,11 @@ manifest:
   description: The object to apply. Its spec holds only what O(spec) gave.
   returned: when the input is valid
   type: dict
+profiles:
+  description: The profiles, in the version and scope that the operator takes.
+  returned: when the input is valid
+  type: list
+  elements: dict
 effective_spec:
   description: The spec with the CRD's defaults and the values that the operator creates a SPOD with.
   returned: when the input is valid
@@ -82,28 +92,37 @@ msg:
 """
 
 from ..module_utils.core.data import plain
-from ..module_utils.spod.config import DEFAULT_NAMESPACE, configure
-from ..module_utils.task.inputs import given_waivers
+from ..module_utils.spod.config import Rendering, configure
+from ..module_utils.task.inputs import given_manifests, given_waivers
 from ..module_utils.task.module import BulwarkModule, Report
-from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
+from ..module_utils.task.options import FAIL_ON, RESULTS, SPOD, ArgumentSpec
 
 ARGUMENT_SPEC: ArgumentSpec = {
+    **SPOD,
     **RESULTS,
     **FAIL_ON,
-    "spec": {"type": "dict", "default": {}},
     "operator_version": {"type": "str", "required": True},
-    "namespace": {"type": "str", "default": DEFAULT_NAMESPACE},
+    "namespace": {"type": "str"},
+    "keep_operator_tolerations": {"type": "bool", "default": False},
+    "partial": {"type": "bool", "default": False},
 }
 
 
 def run(module: BulwarkModule) -> Report:
     params = module.params
-    config = configure(plain(params["spec"]), params["operator_version"], params["namespace"])
+    rendering = Rendering(
+        params["namespace"], params["keep_operator_tolerations"], params["partial"], params["profile_namespace"]
+    )
+    profiles = given_manifests(params, "profiles", "profile_paths")
+    config = configure(plain(params["spec"]), params["operator_version"], rendering, profiles)
     verdict = given_waivers(params, "spod").applied_to(config.verdict)
     for finding in verdict.findings:
         if finding.result == "warn":
-            module.warn(finding.message)
-    return Report(verdict, {"manifest": config.manifest, "effective_spec": config.effective_spec})
+            module.warn(str(finding).removeprefix("WARN "))
+    converted = [profile.body for profile in config.profiles]
+    return Report(
+        verdict, {"manifest": config.manifest, "effective_spec": config.effective_spec, "profiles": converted}
+    )
 
 
 def main() -> None:

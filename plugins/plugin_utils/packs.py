@@ -29,10 +29,10 @@ def read_packs(names: Sequence[str], registries: Sequence[str] = ()) -> list[Obj
     # Copies, as the files share parts through anchors.
     policies = {one.identity.name: plain(one.body) for one in read_manifests(paths=files, root=_FOLDER)}
     if registries and "hygiene-image-registry" in policies:
-        [rule] = policies["hygiene-image-registry"]["spec"]["validateRules"]
         prefixes = [registry.removesuffix("/") for registry in registries]
-        rule["template"]["condition"] |= {
-            "value": {"string": f"^(?:{'|'.join(map(escaped, prefixes))})/"},
-            "message": f"an image must come from {', '.join(prefixes)}",
-        }
+        for rule in policies["hygiene-image-registry"]["spec"]["validateRules"]:
+            rule["template"]["condition"] |= {
+                "value": {"string": f"^(?:{'|'.join(map(escaped, prefixes))})/"},
+                "message": f"an image must come from {', '.join(prefixes)}",
+            }
     return list(policies.values())

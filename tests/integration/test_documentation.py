@@ -10,6 +10,9 @@ import yaml
 
 from tests.builders import ROOT
 
+_ROLES = ["spod", "policy", "config_sync"]
+_DOCUMENTED = {}
+
 
 def plugins(folder):
     return sorted(file.stem for file in (ROOT / "plugins" / folder).glob("*.py"))
@@ -21,10 +24,15 @@ def source(folder, name):
 
 @pytest.fixture
 def documented(run):
+    """One start of ansible-doc serves every plugin of a kind."""
+
     def documented(kind, name):
-        done = run("ansible-doc", "--json", "--type", kind, f"bulwark.k8s.{name}")
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)[f"bulwark.k8s.{name}"]
+        if kind not in _DOCUMENTED:
+            names = _ROLES if kind == "role" else plugins("modules" if kind == "module" else kind)
+            done = run("ansible-doc", "--json", "--type", kind, *(f"bulwark.k8s.{one}" for one in names))
+            assert done.returncode == 0, done.stderr
+            _DOCUMENTED[kind] = json.loads(done.stdout)
+        return _DOCUMENTED[kind][f"bulwark.k8s.{name}"]
 
     return documented
 
@@ -48,17 +56,17 @@ def test_a_modules_options_match_its_argument_spec(documented, name):
     assert set(doc["attributes"]) == {"check_mode", "diff_mode", "idempotent"}
 
 
-@pytest.mark.parametrize("name", plugins("filter"))
-def test_a_filters_options_match_its_signature(documented, name):
-    options = documented("filter", name)["doc"]["options"]
+@pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in ("filter", "test") for name in plugins(kind)])
+def test_a_filters_options_match_its_signature(documented, kind, name):
+    options = documented(kind, name)["doc"]["options"]
     del options["_input"]
-    _, *parameters = inspect.signature(getattr(source("filter", name), name)).parameters.values()
+    _, *parameters = inspect.signature(getattr(source(kind, name), name)).parameters.values()
     assert {
         key: inspect.Parameter.empty if one.get("required") else one.get("default") for key, one in options.items()
     } == {parameter.name: parameter.default for parameter in parameters}
 
 
-@pytest.mark.parametrize("role", ["spod", "policy", "config_sync"])
+@pytest.mark.parametrize("role", _ROLES)
 def test_a_roles_defaults_match_its_argument_spec(documented, role):
     options = documented("role", role)["entry_points"]["main"]["options"]
     stated = {
@@ -70,6 +78,8 @@ def test_a_roles_defaults_match_its_argument_spec(documented, role):
 def test_every_example_runs(play, lab, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     lab.kubectl("apply", "--server-side", "--field-manager=bulwark", "-f", tmp_path / "manifests")
-    examples = [source(folder, name).EXAMPLES for folder in ("modules", "filter", "lookup") for name in plugins(folder)]
+    examples = [
+        source(folder, name).EXAMPLES for folder in ("modules", "filter", "lookup", "test") for name in plugins(folder)
+    ]
     tasks = [task for example in examples for task in yaml.safe_load(example)]
     assert f"ok={len(tasks)} " in play(tasks, env=lab.env)

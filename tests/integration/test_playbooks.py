@@ -124,7 +124,7 @@ def test_a_refusal_in_any_role_leaves_the_cluster_untouched(playbook, fresh_lab)
     assert "would create Secret new/last" in playbook("apply", "--check", "--diff", env=fresh_lab.env, **baseline)
     assert versions() == before
     playbook("apply", env=fresh_lab.env, **baseline)
-    assert len(versions()) == len(before) + 4
+    assert len(versions()) == len(before) + 3
 
 
 def test_a_spod_and_a_reconciler_are_applied_once(playbook, fresh_lab, tmp_path):

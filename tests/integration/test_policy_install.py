@@ -77,7 +77,11 @@ def test_nothing_moves_to_deny_while_live_objects_would_be_rejected(install, lab
     assert not denied(lab, pod("a", "kube-system", hostNetwork=True))
     assert results(install(NETWORK, action="Deny", **exempt)) == []
     stricter = policy(*NETWORK["spec"]["validateRules"], rule("NotExist", "/spec/os"), selectors=PODS)
-    assert results(install(stricter, action="Deny", **exempt)) == [("fail", "1"), ("error", "live-violations")]
+    assert results(install(stricter, action="Deny", **exempt)) == [
+        ("fail", "1"),
+        ("error", "live-violations"),
+        ("warn", "network"),
+    ]
     assert install(NETWORK, action="Deny")["failed"], "ending an exemption is a move too"
 
 
@@ -91,7 +95,7 @@ def test_a_waiver_goes_to_the_cluster_ahead_of_its_object_and_leaves_when_it_exp
     assert denied(lab, pod("other", "default", hostNetwork=True))
 
     result = install(NETWORK, action="Deny", waivers=[terms | {"expires": "2020-01-01"}])
-    assert (result["changed"], results(result)) == (True, [("warn", "expired-waiver")])
+    assert (result["changed"], results(result)) == (True, [("warn", "network"), ("warn", "expired-waiver")])
     eventually(lambda: denied(lab, pod("tool-2", "default", hostNetwork=True)))
 
 
@@ -101,6 +105,7 @@ def test_an_object_that_the_batch_mends_is_no_violation(install, lab, namespace)
     )
     install(NETWORK, resources=[config_map("a", namespace, open="")], gate=False)
     assert install(closed, action="Deny")["failed"]
+    assert install(closed, action="Deny", resources=[config_map("a", namespace, open="")], gate=False)["failed"]
     assert not install(closed, action="Deny", resources=[config_map("a", namespace, shut="")])["failed"]
 
 
@@ -130,13 +135,41 @@ def test_only_this_sets_leftovers_are_pruned_and_only_on_request(install, lab):
     assert install(NETWORK, prune=True)["changed"]
     assert installed(lab) == [name for name in before if not name.endswith("/other")]
 
+    inexpressible = policy({"cue": "validate: {}"}, selectors=PODS)
+    assert "stays in force" in install(inexpressible, other, accept_unsupported=True, prune=True)["msg"]
+    assert installed(lab) == before
+    install(prune=True)
+    assert installed(lab) == [name for name in before if name.endswith("/theirs")]
 
-def configure_webhook(lab, operations=("CREATE", "UPDATE", "DELETE")):
+
+def test_another_sets_policy_and_a_narrowed_binding_are_refused(install, lab):
+    install(NETWORK, action="Deny")
+    assert results(install(NETWORK, set_name="another-team")) == [("error", "tampered")] * 2
+    lab.kubectl(
+        "patch",
+        "validatingadmissionpolicybinding/test",
+        "--type=merge",
+        "--patch",
+        json.dumps({"spec": {"matchResources": {"objectSelector": {"matchLabels": LABEL}}}}),
+    )
+    assert "narrowed it with spec.matchResources" in install(NETWORK, action="Deny", force_conflicts=True)["msg"]
+
+
+def test_a_binding_stops_denying_before_its_policy_changes_and_an_unserved_version_is_named(install):
+    install(NETWORK, action="Deny")
+    result = install(
+        policy(rule("Exist", "/a"), selectors=[{"apiVersion": "apps/v1beta1", "kind": "Deployment"}]), action="Warn"
+    )
+    assert result["changes"][0]["resource"]["kind"] == "ValidatingAdmissionPolicyBinding"
+    assert "enforces nothing for Deployment in apps/v1beta1" in result["msg"]
+
+
+def configure_webhook(lab, operations=("CREATE", "UPDATE", "DELETE"), resources=("*",)):
     """As kinitiras's own, but for a condition that keeps the server from ever calling it."""
     webhook = {
         "name": "webhook.kinitiras.io",
         "objectSelector": {"matchLabels": LABEL},
-        "rules": [{"operations": operations, "apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*"]}],
+        "rules": [{"operations": operations, "apiGroups": ["*"], "apiVersions": ["*"], "resources": resources}],
         "matchConditions": [{"name": "never", "expression": "false"}],
         "clientConfig": {"service": {"name": "kinitiras-webhook", "namespace": "kinitiras-system"}},
         "sideEffects": "None",
@@ -163,9 +196,14 @@ def test_kinitiras_needs_its_webhook_and_is_told_of_its_blind_spots(install, lab
     ]
 
     labelled = policy(rule("Exist", "/a"), selectors=[PODS[0] | {"labelSelector": {"matchLabels": LABEL}}])
-    assert install(labelled, target="kinitiras")["findings"] == []
-    configure_webhook(lab, ["CREATE", "UPDATE"])
-    assert install(labelled, target="kinitiras")["findings"][0]["message"].endswith("not asked about DELETE")
+    for narrowing, gap in [
+        ({}, ""),
+        ({"operations": ["CREATE", "UPDATE"]}, " or DELETE"),
+        ({"resources": ["services"]}, " or CREATE or DELETE or UPDATE"),
+    ]:
+        configure_webhook(lab, **narrowing)
+        [warning] = install(labelled, target="kinitiras")["findings"]
+        assert warning["message"].endswith(f"not asked about requests outside its match condition never{gap}")
 
 
 def test_what_the_webhook_writes_is_neither_drift_nor_a_conflict(install, lab):

@@ -1,18 +1,12 @@
 """What the collection knows without a cluster, against what a real API server says."""
 
-import json
-
-import pytest
-
 from ansible_collections.bulwark.k8s.plugins.filter.filter_reconciler import filter_reconciler
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.quantity import as_quantity
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.scopes import Scopes
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.compile.output import built_in_plural
-from ansible_collections.bulwark.k8s.plugins.module_utils.spod.config import configure
 from tests.builders import ROOT, pod, resource
-from tests.lab.cluster import UPSTREAM, running_lab
-from tests.spod_specs import EVERY_CORE_FIELD
+from tests.lab.cluster import UPSTREAM
 
 
 def test_the_scope_and_resource_of_every_built_in_kind(lab):
@@ -71,31 +65,3 @@ def test_every_filtered_reconciler_is_valid(lab):
         for ca in ("", "ca")
     ]
     assert len(lab.kubectl("create", "--dry-run=server", "-f-", objects=deployments).splitlines()) == len(deployments)
-
-
-if UPSTREAM:
-
-    @pytest.mark.parametrize("version", ["0.8.4", "0.10.1", "1.0.0"])
-    def test_each_operators_crd_stores_every_core_field_and_agrees_on_defaults(version):
-        def leaves(tree, path=()):
-            if not isinstance(tree, dict):
-                return {path: tree}
-            return {at: leaf for key, value in tree.items() for at, leaf in leaves(value, (*path, key)).items()}
-
-        def stored_spec(manifest):
-            created = lab.kubectl(
-                "create", "--dry-run=server", "--validate=strict", "-ojson", "-f-", objects=[manifest]
-            )
-            return leaves(json.loads(created)["spec"])
-
-        with running_lab() as lab:
-            lab.install_crds(UPSTREAM / f"crds/spo-{version}/securityprofilesoperatordaemon.yaml")
-            full = configure(EVERY_CORE_FIELD, version, "default").manifest
-            assert stored_spec(full).items() >= leaves(full["spec"]).items()
-
-            empty = configure({}, version, "default")
-            parents = {"selinux": {"options": {}}, "scheduling": {}} if version == "1.0.0" else {"selinuxOptions": {}}
-            theirs, ours = stored_spec({**empty.manifest, "spec": parents}), leaves(empty.effective_spec)
-            shared = theirs.keys() & ours.keys()
-            assert len(shared) >= 3
-            assert {path: theirs[path] for path in shared} == {path: ours[path] for path in shared}

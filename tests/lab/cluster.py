@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tests.lab.binaries import LabError, search_path
+from tests.lab.spo import create_first_spod
 
 UPSTREAM = Path(os.environ["BULWARK_UPSTREAM"]) if os.environ.get("BULWARK_UPSTREAM") else None
 
@@ -94,11 +95,13 @@ class Lab:
             if (response := connection.getresponse()).status != 200:
                 raise LabError(response.read())
 
-    def install_operators(self):
-        """Stand in for installing the operators: their CRDs and namespaces, and nothing that runs."""
-        self.install_crds(UPSTREAM / "crds" / "spo-0.10.1" if UPSTREAM else _OWN_CRDS / "spod.yaml")
-        for namespace in _OPERATOR_NAMESPACES:
-            self.kubectl("create", "namespace", namespace)
+    def install_operators(self, spo="0.10.1"):
+        """Stand in for installing the operators: their CRDs and namespaces, the first SPOD, and nothing that runs."""
+        self.install_crds(UPSTREAM / "crds" / f"spo-{spo}" if UPSTREAM else _OWN_CRDS / "spod.yaml")
+        self.create_many(
+            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in _OPERATOR_NAMESPACES
+        )
+        create_first_spod(self, spo)
 
 
 def _collection(body):

@@ -9,7 +9,7 @@ SUBJECTS = {"policy", "spod", "config_sync"}
 MAY_IMPORT = {
     "core": set(),
     **{package: {"core"} for package in (*SUBJECTS, "cluster", "engines")},
-    "workflows": {"core", "cluster", *SUBJECTS},
+    "workflows": {"core", "cluster", "engines", *SUBJECTS},
     "task": {"core", "policy", "cluster", "engines"},
 }
 

@@ -2,8 +2,8 @@ import pytest
 
 from ansible_collections.bulwark.k8s.plugins.filter.spod_manifest import spod_manifest
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
-from ansible_collections.bulwark.k8s.plugins.module_utils.spod.config import configure
-from tests.spod_specs import EVERY_CORE_FIELD
+from ansible_collections.bulwark.k8s.plugins.module_utils.spod.config import Rendering, configure
+from tests.spod_specs import EVERY_CORE_FIELD, EVERY_FIELD_OF_0_10, GROUPED, ONLY_IN_1_0
 
 
 def test_the_manifest_holds_only_what_was_given():
@@ -23,11 +23,29 @@ def test_the_manifest_holds_only_what_was_given():
 def test_all_core_fields_pass_through_and_replace_the_defaults(version):
     config = configure(EVERY_CORE_FIELD, version)
     assert len(EVERY_CORE_FIELD) == 20
-    assert config.manifest["spec"] == config.effective_spec == EVERY_CORE_FIELD
+    assert config.manifest["spec"] == EVERY_CORE_FIELD
+    assert config.effective_spec.items() >= EVERY_CORE_FIELD.items()
+
+
+def test_conversion_loses_nothing_in_either_direction():
+    assert spod_manifest(EVERY_FIELD_OF_0_10, "1.0.0")["spec"] == GROUPED
+    assert spod_manifest(GROUPED, "0.10.1")["spec"] == EVERY_FIELD_OF_0_10
+    assert spod_manifest(ONLY_IN_1_0, "1.0")["spec"] == ONLY_IN_1_0
+    for spec, version in [(GROUPED, "0.9.1"), ({"webhookOptions": [{"name": "execmetadata.spo.io"}]}, "0.8.4")]:
+        with pytest.raises(InputError, match=r"it came with 0\.10\.0"):
+            configure(spec, version)
+
+
+def test_a_whole_manifest_keeps_its_metadata_and_loses_its_status():
+    saved = spod_manifest(GROUPED, "1.0.0", "spo") | {"status": {"state": "Running"}}
+    saved["metadata"] |= {"uid": "1", "annotations": {"note": "mine"}}
+    converted = spod_manifest(saved, "0.10.1")
+    assert (converted["spec"], "status" in converted) == (EVERY_FIELD_OF_0_10, False)
+    assert converted["metadata"] == {key: value for key, value in saved["metadata"].items() if key != "uid"}
 
 
 def test_defaults_leave_selinux_unset():
-    effective = configure({}, "0.10.1").effective_spec
+    effective = configure({}, "0.9.1").effective_spec
     assert len(effective.pop("tolerations")) == 3
     assert effective == {
         "verbosity": 0,
@@ -60,7 +78,16 @@ def test_operator_1_0_gets_the_grouped_layout():
     ("spec", "message"),
     [
         ({"enableSELinux": True}, "spec.enableSELinux: unknown field; did you mean enableSelinux?"),
-        ({"enableJsonEnricher": True}, "takes only the core fields"),
+        ({"enableInsecureMetricsAccess": True}, "operator 0.10 does not have this field; it came with 1.0.0"),
+        ({"selinux": {"options": {"allowedTypes": []}}}, "it came with a release after 1.0.0"),
+        ({"enableSelinux": True, "selinux": {"enable": True}}, "spec.enableSelinux: is also given as selinux.enable"),
+        ({"enricher": {"enableLogEnrichr": True}}, "did you mean enableLogEnricher?"),
+        ({"enricher": True}, "spec.enricher: must be a map"),
+        ({"logEnricherSource": "BPF"}, "did you mean"),
+        ({"jsonEnricherOptions": {"auditLogMaxSize": 0}}, "must be between 1 and"),
+        ({"webhookOptions": [{"name": "bindings.spo.io"}]}, "did you mean binding.spo.io?"),
+        ({"daemonResourceRequirements": {"limits": {"cpu": 1}, "requests": {"cpu": "1001m"}}}, "more than its limit"),
+        ({"kind": "SecurityProfilesOperatorDaemon", "metadata": {"name": "mine"}}, "'mine' is not one of spod"),
         ({"enableAppArmor": "true"}, "must be true or false, not a string"),
         ({"verbosity": -1}, "must be between 0 and 2147483647"),
         ({"verbosity": True}, "must be an integer"),
@@ -71,7 +98,7 @@ def test_operator_1_0_gets_the_grouped_layout():
         ({"allowedSyscalls": "read"}, "must be a list"),
         ({"allowedSeccompActions": ["SCMP_ACT_ALOW"]}, "did you mean SCMP_ACT_ALLOW?"),
         ({"webhookOptions": [{"failurePolicy": "Fail"}]}, "webhookOptions[0].name: is required"),
-        ({"webhookOptions": [{"name": "a", "failurePolicy": "fail"}]}, "did you mean Fail?"),
+        ({"webhookOptions": [{"name": "binding.spo.io", "failurePolicy": "fail"}]}, "did you mean Fail?"),
         ({"daemonResourceRequirements": {"limits": {"memory": "1GB"}}}, "limits.memory: must be a quantity"),
         ({"tolerations": [{"key": "a", "operator": "Exists", "value": "b"}]}, "must be empty when operator is Exists"),
         ({"tolerations": [{"effect": "NoSchedule"}]}, "must be Exists when key is empty"),
@@ -88,7 +115,7 @@ def test_a_bad_field(spec, message):
 @pytest.mark.parametrize("version", [0.1, "0.1", "0.11.0", "2.0", "latest", None])
 def test_all_problems_come_at_once(version):
     with pytest.raises(InputError) as raised:
-        configure({"verbosity": "1", "nonsense": 1}, version, "Not A Name")
+        configure({"verbosity": "1", "nonsense": 1}, version, Rendering("Not A Name"))
     places = [problem.partition(":")[0] for problem in raised.value.problems]
     assert places == ["spec.verbosity", "spec.nonsense", "operator_version", "namespace"]
 
@@ -97,7 +124,7 @@ def test_an_allow_list_warns_and_one_that_deletes_every_profile_fails():
     def results(**spec):
         return [finding.result for finding in configure(spec, "0.10.1").verdict.findings]
 
-    assert results(allowedSeccompActions=["SCMP_ACT_KILL"]) == []
+    assert results(allowedSeccompActions=["SCMP_ACT_KILL"]) == ["warn"]
     assert results(allowedSyscalls=["read"]) == ["warn"]
     assert results(allowedSyscalls=["read"], allowedSeccompActions=["SCMP_ACT_KILL"]) == ["fail"]
     with pytest.raises(InputError, match="deletes every SeccompProfile"):

@@ -127,6 +127,7 @@ def test_a_cluster_scoped_object_needs_no_namespace():
     [
         *[({name: None}, f"{name}: is required") for name in ("policy", "resources", "reason", "owner", "expires")],
         ({"ruleDigest": "abc"}, "rule: is required with ruleDigest"),
+        ({"resources": [TOOL | {"name": "a-[z-a]"}]}, "resources[0].name: has a range"),
         ({"reason": " "}, "reason: must not be blank"),
         ({"resources": []}, "resources: must not be empty"),
         ({"resources": [{"kind": "Pod"}]}, "resources[0].name: is required"),

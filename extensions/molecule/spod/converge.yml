@@ -4,7 +4,13 @@
   gather_facts: false
   roles:
     - role: bulwark.k8s.spod
-      spod_operator_version: "0.10.1"
+      spod_profiles:
+        - apiVersion: security-profiles-operator.x-k8s.io/v1
+          kind: SeccompProfile
+          metadata: {name: reader}
+          spec:
+            defaultAction: SCMP_ACT_ERRNO
+            state: Disabled
       spod_spec:
         enableSelinux: false
         verbosity: 1

@@ -57,7 +57,7 @@ class Api:
         method: str,
         path: str,
         query: dict[str, str] | None = None,
-        body: Object | None = None,
+        body: Object | list[Object] | None = None,
         content_type: str = "application/json",
     ) -> Reply:
         response = self._send(method, f"{path}?{urlencode(query)}" if query else path, body, content_type)
@@ -74,7 +74,7 @@ class Api:
         warnings = _WARNING.findall(response.headers.get("Warning", ""))
         return Reply(answer, [re.sub(r"\\(.)", r"\1", warning) for warning in warnings])
 
-    def _send(self, method: str, target: str, body: Object | None, content_type: str) -> Any:
+    def _send(self, method: str, target: str, body: Object | list[Object] | None, content_type: str) -> Any:
         host = self._connection.host
         headers = self._connection.headers()
         headers.update({"Accept": "application/json", "Content-Type": content_type, "User-Agent": "bulwark.k8s"})
@@ -106,7 +106,7 @@ class Api:
             raise UnreachableError("a credential or an impersonated name holds a character that HTTP forbids") from None
 
 
-def _encoded(body: Object) -> bytes:
+def _encoded(body: Object | list[Object]) -> bytes:
     """JSON that is also YAML, which is how the server reads an apply.
 
     YAML refuses the escaped surrogate pairs of ASCII-only JSON, and refuses or folds a few unescaped characters.

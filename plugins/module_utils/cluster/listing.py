@@ -16,13 +16,13 @@ _EXPIRIES_BORNE = 3
 """In a row, with no new object between them."""
 
 
-def list_objects(api: Api, endpoint: Endpoint, scope: Identity, labels: str = "") -> Iterator[Object]:
+def list_objects(api: Api, endpoint: Endpoint, scope: Identity, labels: str = "", fields: str = "") -> Iterator[Object]:
     """Every object of the scope's kind, in its namespace if it has one."""
     path = endpoint.path(scope._replace(name=""))
     place = _Place()
     token, expiries = "", 0
     while True:
-        query = {"limit": str(PAGE_SIZE), "labelSelector": labels, "continue": token}
+        query = {"limit": str(PAGE_SIZE), "labelSelector": labels, "fieldSelector": fields, "continue": token}
         try:
             page = api.request("GET", path, {name: value for name, value in query.items() if value}).body
         except StatusError as error:

@@ -37,18 +37,29 @@ class Store:
     """Each write takes `dry_run` and `seen`: the live object that it was decided on, which must not have changed."""
 
     def __init__(self, api: Api, field_manager: str) -> None:
-        self._api = api
-        self._field_manager = field_manager
+        self.api = api
+        self.field_manager = field_manager
 
     def get(self, path: str) -> Object | None:
-        return get_object(self._api, path)
+        return get_object(self.api, path)
 
     def apply(self, path: str, body: Object, *, seen: Object | None, force: bool, dry_run: bool) -> Reply:
-        query = {"fieldManager": self._field_manager, "fieldValidation": "Strict", "force": str(force).lower()}
-        if dry_run:
-            query["dryRun"] = "All"
+        query = self._query(dry_run) | {"force": str(force).lower()}
         guarded = {**body, "metadata": {**body["metadata"], **_preconditions(seen)}}
-        return self._api.request("PATCH", path, query, guarded, "application/apply-patch+yaml")
+        return self.api.request("PATCH", path, query, guarded, "application/apply-patch+yaml")
+
+    def overwrite(self, path: str, spec: Object, metadata: Object, *, seen: Object | None, dry_run: bool) -> Reply:
+        """Replace the spec and some fields of the metadata whole, whoever owns them."""
+        fields = {f"/metadata/{name}": value for name, value in (metadata | _preconditions(seen)).items()}
+        patch = [{"op": "add", "path": field, "value": value} for field, value in {"/spec": spec, **fields}.items()]
+        return self.api.request("PATCH", path, self._query(dry_run), patch, "application/json-patch+json")
+
+    def _query(self, dry_run: bool) -> dict[str, str]:
+        return {
+            "fieldManager": self.field_manager,
+            "fieldValidation": "Strict",
+            **({"dryRun": "All"} if dry_run else {}),
+        }
 
     def delete(self, path: str, *, seen: Object | None, dry_run: bool) -> Reply:
         options = {
@@ -58,7 +69,7 @@ class Store:
             "preconditions": _preconditions(seen),
             "dryRun": ["All"] if dry_run else [],
         }
-        return self._api.request("DELETE", path, body=options)
+        return self.api.request("DELETE", path, body=options)
 
 
 def _preconditions(seen: Object | None) -> Object:

@@ -55,6 +55,13 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(entry)
 
 
+def without_nulls(value: Any) -> Any:
+    """A copy, since to Kubernetes a null field is an absent one."""
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
 def json_number(number: int | float) -> int | float:
     """The number as Kubernetes holds it: a 64-bit integer if it is whole and fits, otherwise a float."""
     if isinstance(number, int) and int(number) in INT64:

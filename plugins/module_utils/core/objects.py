@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .data import Object, dig
@@ -80,6 +81,14 @@ class Manifest(NamedTuple):
         if not wanted:
             del metadata["namespace"]
         return self._replace(body={**self.body, "metadata": metadata})
+
+
+def repeats(manifests: Iterable[Manifest]) -> Iterator[str]:
+    first_seen: dict[tuple[str, ...], Manifest] = {}
+    for manifest in manifests:
+        first = first_seen.setdefault(manifest.identity.key, manifest)
+        if first is not manifest:
+            yield f"{manifest.origin}: {manifest.identity} is also given at {first.origin}"
 
 
 def defined_kind(crd: Object) -> tuple[str, str]:

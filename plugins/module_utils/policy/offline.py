@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..core.data import Object
 from ..core.errors import InputError, refuse
 from ..core.findings import Verdict, own_error
-from ..core.objects import Manifest
+from ..core.objects import Manifest, repeats
 from ..core.schema import one_of, word
 from ..core.scopes import Scopes
 from .catalog import Catalog
@@ -71,9 +71,8 @@ class _OldObjects:
         return bool(self._unplaced or self._placed)
 
     def find(self, new: Manifest) -> Object | None:
-        for old in map(self._scopes.place_one, self._unplaced.pop(new.identity.group_kind, [])):
-            first = self._placed.setdefault(old.identity.key, old)
-            if first is not old:
-                raise InputError(f"{old.origin}: {old.identity} is also given at {first.origin}")
+        placed = list(map(self._scopes.place_one, self._unplaced.pop(new.identity.group_kind, [])))
+        refuse(repeats(placed))
+        self._placed.update((old.identity.key, old) for old in placed)
         found = self._placed.get(new.identity.key)
         return found.body if found else None

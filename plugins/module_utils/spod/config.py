@@ -1,101 +1,118 @@
-"""Turns a user's spec into a SecurityProfilesOperatorDaemon for one operator version."""
+"""Turns a user's spec into a SecurityProfilesOperatorDaemon, and profiles, for one operator release."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..core.data import Object, dig, plain
 from ..core.errors import refuse
-from ..core.findings import Finding, Result, Verdict
-from ..core.objects import Identity
-from ..core.schema import Check, matching, record, satisfies
-from .fields import FIELDS, LATER_FIELDS, RESTRICTIVE_ACTIONS, Field
+from ..core.findings import Finding, Verdict
+from ..core.objects import Identity, Manifest
+from ..core.schema import anything, map_of, matching, one_of, record, string
+from . import advice
+from .fields import OPERATOR_TOLERATIONS
+from .findings import advice_findings, fatal_action_findings, loss_finding
+from .layout import Settings, laid_out, pointer, settings_of, spec_problems, with_defaults
+from .losses import losses
+from .profiles import profiles_for
+from .releases import GROUP, KNOWN_VERSION, NAME, OPERATOR, SPOD, Release
 
-DEFAULT_NAMESPACE = "security-profiles-operator"
+GIVEN_ANNOTATION = "bulwark.k8s/given"
+"""The fields that the inventory sets. It marks a manifest that is to change only those."""
 
-_GROUP = "security-profiles-operator.x-k8s.io"
-_VERSION = re.compile(r"v?(?:0\.(?:8|9|10)|1\.0)(?:\.[0-9]+)?")
-_KNOWN_VERSION = satisfies(
-    lambda version: isinstance(version, str) and _VERSION.fullmatch(version),
-    'must be a version from 0.8 to 1.0, in quotes, such as "0.10.1"',
-)
 _NAMESPACE = matching(r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?", "must be a namespace name")
+_METADATA = {"name": one_of(NAME), "namespace": _NAMESPACE, "labels": map_of(string), "annotations": map_of(string)}
+_MANIFEST = record(
+    {
+        "apiVersion": one_of(f"{GROUP}/v1alpha1", f"{GROUP}/v1"),
+        "kind": one_of(SPOD[1]),
+        "metadata": record(_METADATA, closed=False),
+        **dict.fromkeys(["spec", "status"], anything),
+    }
+)
+_OWNED_BY_A_TOOL = ("kubectl.kubernetes.io/last-applied-configuration", GIVEN_ANNOTATION)
+
+
+@dataclass(frozen=True)
+class Rendering:
+    namespace: Any = None
+    """The operator's. It defaults to the one in a whole manifest, and then to upstream's."""
+    keep_operator_tolerations: bool = False
+    partial: bool = False
+    profile_namespace: str = "default"
 
 
 @dataclass(frozen=True)
 class SpodConfig:
     manifest: Object
     effective_spec: Object
+    profiles: list[Manifest]
     verdict: Verdict
 
 
-def configure(spec: Any, operator_version: Any, namespace: Any = DEFAULT_NAMESPACE) -> SpodConfig:
+def configure(
+    given: Any,
+    operator_version: Any,
+    rendering: Rendering | None = None,
+    profiles: Iterable[Manifest] = (),
+    live_spec: Object | None = None,
+) -> SpodConfig:
+    """`given` is a spec in either layout, or a whole manifest. It is judged as laid over `live_spec`."""
+    rendering = rendering or Rendering()
+    whole = given if isinstance(given, dict) and {"apiVersion", "kind"} & given.keys() else {"spec": given}
+    spec = {} if whole.get("spec") is None and whole is given else whole["spec"]
+    unknown_version = list(KNOWN_VERSION(operator_version, "operator_version"))
     refuse(
         [
-            *_SPEC(spec, "spec"),
-            *_KNOWN_VERSION(operator_version, "operator_version"),
-            *_NAMESPACE(namespace, "namespace"),
+            *_MANIFEST(whole, "spec"),
+            *spec_problems(
+                spec,
+                None if unknown_version else Release.parse(operator_version),
+                "spec.spec" if whole is given else "spec",
+            ),
+            *unknown_version,
+            *(_NAMESPACE(rendering.namespace, "namespace") if rendering.namespace is not None else ()),
         ]
     )
-    grouped = operator_version.removeprefix("v").startswith("1.")
-    given = {field.flat: _without_nulls(dig(spec, *field.flat.split("."))) for field in FIELDS}
-
-    def laid_out(*, defaults: bool) -> Object:
-        def value(field: Field) -> Any:
-            return plain(field.default) if defaults and given[field.flat] is None else given[field.flat]
-
-        return _nested({field.grouped if grouped else field.flat: value(field) for field in FIELDS})
-
+    release, settings = Release.parse(operator_version), settings_of(spec)
+    if rendering.keep_operator_tolerations and "tolerations" in settings:
+        own = [one for one in settings["tolerations"] if one not in OPERATOR_TOLERATIONS]
+        settings["tolerations"] = OPERATOR_TOLERATIONS + own
     manifest = {
-        "apiVersion": f"{_GROUP}/{'v1' if grouped else 'v1alpha1'}",
-        "kind": "SecurityProfilesOperatorDaemon",
-        "metadata": {"name": "spod", "namespace": namespace, "labels": {"app": "security-profiles-operator"}},
-        "spec": laid_out(defaults=False),
+        "apiVersion": release.api_version(SPOD),
+        "kind": SPOD[1],
+        "metadata": _metadata(whole, settings, rendering),
+        "spec": laid_out(settings, release),
     }
-    findings = list(_allow_list_findings(given, Identity.of(manifest), "/spec/security" if grouped else "/spec"))
-    return SpodConfig(manifest, laid_out(defaults=True), Verdict(1, 0 if findings else 1, findings))
+    converted = profiles_for(release, profiles, rendering.profile_namespace)
+    effective = with_defaults(settings_of(live_spec) | settings, release)
+    findings = list(_findings(effective, Identity.of(manifest), release, converted))
+    flawed = {finding.resource for finding in findings}
+    verdict = Verdict(1 + len(converted), 1 + len(converted) - len(flawed), findings)
+    return SpodConfig(manifest, laid_out(effective, release), converted, verdict)
 
 
-def _allow_list_findings(given: Object, spod: Identity, parent: str) -> Iterator[Finding]:
-    """The operator deletes the SeccompProfiles that fail its allow list, and every CRD accepts a list that all fail."""
-
-    def finding(result: Result, severity: str, rule: str, field: str, message: str) -> Finding:
-        return Finding(result, "spod", rule, severity, message, spod, path=f"{parent}/{field}")
-
-    if not given["allowedSyscalls"]:
-        return
-    if fatal := [action for action in given["allowedSeccompActions"] or [] if action in RESTRICTIVE_ACTIONS]:
-        message = f"with {', '.join(fatal)} in allowedSeccompActions, the operator deletes every SeccompProfile"
-        yield finding("fail", "critical", "inspected-actions", "allowedSeccompActions", message)
-    else:
-        message = "the operator deletes each SeccompProfile that allows a syscall outside allowedSyscalls"
-        yield finding("warn", "high", "allow-list", "allowedSyscalls", f"{message}; your profiles were not checked")
+def _metadata(whole: Object, settings: Settings, rendering: Rendering) -> Object:
+    written = dig(whole, "metadata", "annotations") or {}
+    annotations = {name: text for name, text in written.items() if name not in _OWNED_BY_A_TOOL}
+    if rendering.partial:
+        annotations[GIVEN_ANNOTATION] = " ".join(sorted(settings))
+    return {
+        "name": NAME,
+        "namespace": rendering.namespace or dig(whole, "metadata", "namespace") or OPERATOR,
+        "labels": {"app": OPERATOR, **plain(dig(whole, "metadata", "labels") or {})},
+        **({"annotations": annotations} if annotations else {}),
+    }
 
 
-def _nested(by_dotted_path: Mapping[str, Any]) -> Object:
-    tree: Object = {}
-    for path, value in by_dotted_path.items():
-        if value is not None:
-            *parents, leaf = path.split(".")
-            branch = tree
-            for parent in parents:
-                branch = branch.setdefault(parent, {})
-            branch[leaf] = value
-    return tree
-
-
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return list(map(_without_nulls, value)) if isinstance(value, list) else value
-
-
-def _schema(tree: Object) -> Check:
-    return record({name: _schema(entry) if isinstance(entry, dict) else entry for name, entry in tree.items()})
-
-
-_NOT_READ = satisfies(lambda value: False, "this release takes only the core fields, in the flat layout")
-_SPEC = _schema(_nested({field.flat: field.check for field in FIELDS} | dict.fromkeys(LATER_FIELDS, _NOT_READ)))
+def _findings(settings: Settings, spod: Identity, release: Release, profiles: list[Manifest]) -> Iterator[Finding]:
+    yield from advice_findings(advice.on_settings(settings), spod, release)
+    fatal = list(fatal_action_findings(settings, spod, release))
+    yield from fatal
+    if settings.get("allowedSyscalls") and not profiles and not fatal:
+        message = "the operator deletes each SeccompProfile that allows any other syscall, and none was given to check"
+        yield Finding("warn", "spod", "allow-list", "high", message, spod, path=pointer("allowedSyscalls", release))
+    for loss in losses(settings, profiles):
+        yield loss_finding(loss, blocks=loss.rule == "profile-deleted")

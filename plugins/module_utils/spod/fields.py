@@ -1,36 +1,62 @@
-"""The core fields of a SPOD's spec: what each may hold, its default, and its place in each layout."""
+"""Each field of a SPOD's spec: what it may hold, where each layout has it, and what it is when left alone."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..core.labels import LABEL_SELECTOR
-from ..core.schema import Check, boolean, integer, list_of, matching, one_of, record, set_of, word
+from ..core.schema import Check, boolean, integer, list_of, matching, one_of, record, set_of, string, word
 from .pod_types import AFFINITY, RESOURCE_REQUIREMENTS, TOLERATION
+from .releases import Release
 
 PERMISSIVE_ACTIONS = tuple(f"SCMP_ACT_{name}" for name in ("ALLOW", "LOG", "TRACE", "NOTIFY"))
 RESTRICTIVE_ACTIONS = tuple(f"SCMP_ACT_{name}" for name in ("KILL", "KILL_PROCESS", "KILL_THREAD", "TRAP", "ERRNO"))
+ACTION = one_of(*PERMISSIVE_ACTIONS, *RESTRICTIVE_ACTIONS)
 
+WEBHOOKS = ("binding.spo.io", "recording.spo.io")
+JSON_ENRICHER_WEBHOOKS = ("execmetadata.spo.io", "nodedebuggingpod.spo.io")
 
-class Field(NamedTuple):
-    flat: str
-    """The dotted path up to operator 0.10, and in this collection's input."""
-    grouped: str
-    """The dotted path from operator 1.0."""
-    check: Check
-    default: Any = None
-    """What the operator acts on when the field is left alone: the CRD's default, or what it creates a SPOD with."""
-
-
-_INITIAL_TOLERATIONS = [
+OPERATOR_TOLERATIONS = [
     {"key": "node-role.kubernetes.io/master", "operator": "Exists", "effect": "NoSchedule"},
     {"key": "node-role.kubernetes.io/control-plane", "operator": "Exists", "effect": "NoSchedule"},
     {"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoExecute"},
 ]
+
+V0_10, V1_0, UNRELEASED = Release(0, 10), Release(1, 0), Release(1, 1)
+
+
+class Field(NamedTuple):
+    grouped: str
+    """The dotted path from operator 1.0."""
+    flat: str | None
+    """The dotted path up to operator 0.10."""
+    check: Check
+    default: Any = None
+    """What the operator acts on when the field is left alone."""
+    since: Release = Release(0, 8)
+    initial: bool = False
+    """Whether the operator writes the default when it creates the SPOD, so that an absent field may mean another."""
+    reaches: Literal["daemonset", "webhooks", "daemons"] = "daemonset"
+    """What a change to it updates. The daemons read some fields as they run."""
+
+    @property
+    def name(self) -> str:
+        """Unique, unlike the last step of a path."""
+        return (self.flat or self.grouped).rpartition(".")[2]
+
+    def path(self, release: Release) -> str:
+        return self.grouped if release.grouped else self.flat or self.grouped
+
+
+def _under(group: str, flat: str, check: Check, default: Any = None, **more: Any) -> Field:
+    """A field that 1.0 only moved into a group."""
+    return Field(f"{group}.{flat}" if group else flat, flat, check, default, **more)
+
+
 _PULL_SECRET = record({"name": word}, required=["name"])
 _WEBHOOK = record(
     {
-        "name": word,
+        "name": one_of(*WEBHOOKS, *JSON_ENRICHER_WEBHOOKS),
         "failurePolicy": one_of("Fail", "Ignore"),
         "namespaceSelector": LABEL_SELECTOR,
         "objectSelector": LABEL_SELECTOR,
@@ -38,45 +64,59 @@ _WEBHOOK = record(
     required=["name"],
 )
 _PROC_PATH = matching(r"/proc(/.*)?", "must be /proc or a path below it")
-_ACTION = one_of(*PERMISSIVE_ACTIONS, *RESTRICTIVE_ACTIONS)
+_FROM_0, _FROM_1 = integer(range(2**31)), integer(range(1, 2**31))
+_NAMES = set_of(word)
 
-FIELDS = (
-    Field("verbosity", "verbosity", integer(range(2**31)), 0),
-    Field("enableProfiling", "enableProfiling", boolean, False),
-    Field("enableMemoryOptimization", "enableMemoryOptimization", boolean, False),
-    Field("enableAppArmor", "enableAppArmor", boolean, False),
-    Field("hostProcVolumePath", "hostProcVolumePath", _PROC_PATH, "/proc"),
-    Field("imagePullSecrets", "imagePullSecrets", set_of(_PULL_SECRET, key="name")),
-    Field("daemonResourceRequirements", "daemonResourceRequirements", RESOURCE_REQUIREMENTS),
+_FIELDS = (
+    _under("", "verbosity", _FROM_0, 0),
+    _under("", "enableProfiling", boolean, False),
+    _under("", "enableMemoryOptimization", boolean, False),
+    _under("", "enableAppArmor", boolean, False),
+    _under("", "hostProcVolumePath", _PROC_PATH, "/proc", initial=True),
+    _under("", "imagePullSecrets", set_of(_PULL_SECRET, key="name")),
+    _under("", "daemonResourceRequirements", RESOURCE_REQUIREMENTS),
+    Field("enableInsecureMetricsAccess", None, boolean, False, V1_0),
     # No default: unset means on for OpenShift and off elsewhere.
-    Field("enableSelinux", "selinux.enable", boolean),
-    Field("selinuxTypeTag", "selinux.typeTag", word, "spc_t"),
-    Field("selinuxOptions.allowedSystemProfiles", "selinux.options.allowedSystemProfiles", set_of(word), ["container"]),
-    Field("enableLogEnricher", "enricher.enableLogEnricher", boolean, False),
-    Field("enableBpfRecorder", "enricher.enableBpfRecorder", boolean, False),
-    Field("staticWebhookConfig", "webhook.staticConfig", boolean, False),
-    Field("webhookOptions", "webhook.options", set_of(_WEBHOOK, key="name")),
-    Field("tolerations", "scheduling.tolerations", list_of(TOLERATION), _INITIAL_TOLERATIONS),
-    Field("affinity", "scheduling.affinity", AFFINITY),
-    Field("priorityClassName", "scheduling.priorityClassName", word, "system-node-critical"),
-    Field("allowedSyscalls", "security.allowedSyscalls", set_of(word)),
-    Field("allowedSeccompActions", "security.allowedSeccompActions", list_of(_ACTION)),
+    Field("selinux.enable", "enableSelinux", boolean),
+    Field("selinux.typeTag", "selinuxTypeTag", word, "spc_t"),
+    Field("selinux.enableRawSelinuxProfiles", None, boolean, True, V1_0),
+    Field("selinux.customTemplatesConfigMap", None, word, since=UNRELEASED),
     Field(
-        "disableOciArtifactSignatureVerification", "security.disableOciArtifactSignatureVerification", boolean, False
+        "selinux.options.allowedSystemProfiles",
+        "selinuxOptions.allowedSystemProfiles",
+        _NAMES,
+        ["container"],
+        initial=True,
+        reaches="daemons",
     ),
+    *(
+        Field(f"selinux.options.{verb}{what}", None, _NAMES, since=since, reaches="daemons")
+        for verb, since in (("denied", V1_0), ("allowed", UNRELEASED))
+        for what in ("Types", "Classes", "Permissions")
+    ),
+    _under("enricher", "enableLogEnricher", boolean, False),
+    _under("enricher", "enableBpfRecorder", boolean, False),
+    _under("enricher", "enableJsonEnricher", boolean, False, since=V0_10),
+    _under("enricher", "logEnricherFilters", string, since=V0_10),
+    _under(
+        "enricher", "logEnricherSource", one_of("auditd", "bpf", "Auditd", "Bpf"), "auditd", since=V0_10, initial=True
+    ),
+    _under("enricher", "jsonEnricherFilters", string, since=V0_10),
+    _under("enricher", "jsonEnricherOptions.auditLogIntervalSeconds", _FROM_1, since=V0_10),
+    _under("enricher", "jsonEnricherOptions.auditLogPath", string, since=V0_10),
+    _under("enricher", "jsonEnricherOptions.auditLogMaxSize", _FROM_1, since=V0_10),
+    _under("enricher", "jsonEnricherOptions.auditLogMaxBackups", _FROM_0, since=V0_10),
+    _under("enricher", "jsonEnricherOptions.auditLogMaxAge", _FROM_0, since=V0_10),
+    Field("webhook.staticConfig", "staticWebhookConfig", boolean, False, reaches="webhooks"),
+    Field("webhook.options", "webhookOptions", set_of(_WEBHOOK, key="name"), reaches="webhooks"),
+    _under("scheduling", "tolerations", list_of(TOLERATION), OPERATOR_TOLERATIONS, initial=True),
+    _under("scheduling", "affinity", AFFINITY),
+    _under("scheduling", "priorityClassName", word, "system-node-critical", initial=True),
+    _under("security", "allowedSyscalls", _NAMES, reaches="daemons"),
+    _under("security", "allowedSeccompActions", list_of(ACTION), reaches="daemons"),
+    _under("security", "disableOciArtifactSignatureVerification", boolean, False, reaches="daemons"),
+    Field("security.allowedIdentityRegexp", None, string, ".*", V1_0, reaches="daemons"),
+    Field("security.allowedOidcIssuerRegexp", None, string, ".*", V1_0, reaches="daemons"),
 )
 
-LATER_FIELDS = (
-    "enableJsonEnricher",
-    "jsonEnricherOptions",
-    "jsonEnricherFilters",
-    "logEnricherFilters",
-    "logEnricherSource",
-    "enableInsecureMetricsAccess",
-    "enricher",
-    "scheduling",
-    "security",
-    "selinux",
-    "webhook",
-)
-"""Valid upstream and not read here. Named so that they are not mistaken for a misspelt core field."""
+FIELDS = {field.name: field for field in _FIELDS}

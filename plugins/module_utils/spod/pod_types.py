@@ -10,16 +10,23 @@ from typing import Any
 
 from ..core.data import Object
 from ..core.labels import LABEL_SELECTOR, SET_OPERATORS, requirement_schema
-from ..core.schema import Check, integer, list_of, map_of, matching, one_of, record, string, then, word
-
-_QUANTITY_TEXT = matching(
-    r"\+?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?",
-    "must be a quantity such as 500m or 128Mi",
-)
+from ..core.quantity import as_quantity
+from ..core.schema import Check, integer, list_of, map_of, one_of, record, string, then, word
 
 
 def _quantity(value: Any, path: str) -> Iterator[str]:
-    return _QUANTITY_TEXT(str(value) if type(value) is int else value, path)
+    amount = as_quantity(value) if type(value) is not float else None
+    if amount is None or amount < 0:
+        yield f"{path}: must be a quantity such as 500m or 128Mi" + (
+            "; put it in quotes" if type(value) is float else ""
+        )
+
+
+def _requests_fit_limits(resources: Object, path: str) -> Iterator[str]:
+    for name, requested in (resources.get("requests") or {}).items():
+        limit = as_quantity((resources.get("limits") or {}).get(name))
+        if limit is not None and (as_quantity(requested) or 0) > limit:
+            yield f"{path}.requests.{name}: must not be more than its limit"
 
 
 def _toleration_is_coherent(toleration: Object, path: str) -> Iterator[str]:
@@ -62,12 +69,15 @@ AFFINITY = record(
         "podAntiAffinity": _POD_AFFINITY,
     }
 )
-RESOURCE_REQUIREMENTS = record(
-    {
-        "limits": map_of(_quantity),
-        "requests": map_of(_quantity),
-        "claims": list_of(record({"name": word, "request": string}, required=["name"])),
-    }
+RESOURCE_REQUIREMENTS = then(
+    record(
+        {
+            "limits": map_of(_quantity),
+            "requests": map_of(_quantity),
+            "claims": list_of(record({"name": word, "request": string}, required=["name"])),
+        }
+    ),
+    _requests_fit_limits,
 )
 TOLERATION = then(
     record(

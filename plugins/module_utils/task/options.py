@@ -42,7 +42,21 @@ NAMESPACE: ArgumentSpec = {"namespace": {"type": "str", "default": "default"}}
 GATE: ArgumentSpec = {
     "gate": {"type": "bool", "default": True},
     "force_conflicts": {"type": "bool", "default": False},
+    "accept_profile_loss": {"type": "bool", "default": False},
     "field_manager": {"type": "str", "default": "bulwark"},
+}
+
+SPOD: ArgumentSpec = {
+    **manifests_options("profiles", "profile_paths"),
+    "spec": {"type": "dict", "default": {}},
+    "profile_namespace": {"type": "str", "default": "default"},
+}
+
+OPERATOR: ArgumentSpec = {"namespace": {"type": "str"}}
+
+WAITING: ArgumentSpec = {
+    "wait_timeout": {"type": "float", "default": 300},
+    "restore": {"type": "bool", "default": False},
 }
 
 RESOURCES: ArgumentSpec = {**manifests_options("resources", "resource_paths"), **NAMESPACE}

@@ -18,3 +18,8 @@
     policy_batch_name: baseline
     policy_batch_rendered: "{{ spod_rendered + config_sync_rendered }}"
     policy_batch_manifests: true
+
+- name: Wait for the SPOD
+  ansible.builtin.import_role:
+    name: bulwark.k8s.spod
+    tasks_from: wait

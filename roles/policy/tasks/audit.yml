@@ -6,6 +6,6 @@
     baseline: "{{ __policy_objects if policy_audit_baseline | bool else [] }}"
     baseline_paths: "{{ __policy_object_paths if policy_audit_baseline | bool else [] }}"
     kubeconfig: "{{ bulwark_kubeconfig | default(omit) }}"
-    context: "{{ __policy_context }}"
+    context: "{{ __common_context }}"
   register: policy_result
   failed_when: false

@@ -1,7 +1,7 @@
 ---
 - name: Refuse to send several hosts to one server
   when:
-    - __policy_mode != 'plan'
+    - __common_mode != 'plan'
     - ansible_play_hosts_all | length > 1
     - lookup('ansible.builtin.env', 'K8S_AUTH_HOST') | length > 0
   ansible.builtin.fail:
@@ -19,7 +19,7 @@
       cue_timeout: "{{ policy_cue_timeout | default(omit) }}"
       root: "{{ __common_root }}"
       namespace: "{{ bulwark_namespace | default(omit) }}"
-      dest: "{{ __policy_output }}.{{ __policy_mode }}.json"
+      dest: "{{ __policy_output }}.{{ __common_mode }}.json"
     bulwark.k8s.policy_audit: *shared_options
     bulwark.k8s.gated_apply: *shared_options
     bulwark.k8s.policy_install: *shared_options
@@ -31,7 +31,7 @@
     ansible_pipelining: true
   block:
     - name: Run the tasks of the mode
-      ansible.builtin.include_tasks: "{{ __policy_task_files[__policy_mode] }}"
+      ansible.builtin.include_tasks: "{{ __policy_task_files[__common_mode] }}"
 
 - name: Conclude
   ansible.builtin.import_tasks: conclude.yml

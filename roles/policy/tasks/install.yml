@@ -11,8 +11,9 @@
     gate: "{{ policy_gate }}"
     resources: "{{ __policy_objects }}"
     resource_paths: "{{ __policy_object_paths }}"
+    accept_profile_loss: "{{ spod_accept_profile_loss | default(omit) }}"
     force_conflicts: "{{ bulwark_force_conflicts | default(omit) }}"
     kubeconfig: "{{ bulwark_kubeconfig | default(omit) }}"
-    context: "{{ __policy_context }}"
+    context: "{{ __common_context }}"
   register: policy_result
   failed_when: false

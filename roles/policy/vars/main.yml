@@ -1,7 +1,4 @@
 ---
-__policy_mode: "{{ __bulwark_fixed_mode | default(bulwark_mode | default('apply')) }}"
-# Never the current context by default: every host would reach the same cluster.
-__policy_context: "{{ inventory_hostname if bulwark_context | default(none) is none else bulwark_context }}"
 __policy_enforcing: "{{ policy_batch_manifests and policy_enforce_target | default('', true) != '' }}"
 __policy_task_files:
   plan: "{{ 'compile' if __policy_enforcing else 'plan' }}.yml"

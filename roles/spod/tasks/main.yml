@@ -10,3 +10,6 @@
     policy_batch_name: spod
     policy_batch_rendered: "{{ spod_rendered }}"
     policy_batch_manifests: false
+
+- name: Wait for the SPOD
+  ansible.builtin.import_tasks: wait.yml

@@ -23,6 +23,7 @@ from ..schema import (
     one_or_list_of,
     parsed_by,
     record,
+    satisfies,
     string,
     then,
     word,
@@ -47,6 +48,11 @@ def _name_or_index(value: Any, path: str) -> Iterator[str]:
     return (integer() if type(value) is int else word)(value, path)
 
 
+def _has_no_reversed_range(pattern: str) -> bool:
+    ranges = (ends for choices in re.findall(r"\[!?(.[^\]]*)\]", pattern) for ends in re.findall("(.)-(.)", choices))
+    return all(first <= last for first, last in ranges)
+
+
 def _digest_has_its_rule(waiver: Object, path: str) -> Iterator[str]:
     if waiver.get("ruleDigest") and waiver.get("rule") is None:
         yield "rule: is required with ruleDigest"
@@ -56,8 +62,16 @@ _SENTENCE = matching(r"(?s)\s*\S.*", "must not be blank")
 TERMS = {"reason": _SENTENCE, "owner": _SENTENCE, "expires": then(string, parsed_by(parse_day))}
 """What every waiver must say."""
 
+_PATTERN = then(string, satisfies(_has_no_reversed_range, "has a range, such as [z-a], that is the wrong way round"))
 _RESOURCE = record(
-    {"apiVersion": word, "kind": word, "namespace": string, "name": word, "path": string}, required=["kind", "name"]
+    {
+        "apiVersion": word,
+        "kind": then(word, _PATTERN),
+        "namespace": _PATTERN,
+        "name": then(word, _PATTERN),
+        "path": _PATTERN,
+    },
+    required=["kind", "name"],
 )
 _WAIVER = then(
     record({name: one_of(value) for name, value in TYPE.items()}, closed=False),

@@ -17,7 +17,8 @@ from .output import Compiled, Settings
 from .vap import VapBuilder
 
 _OBJECT_NAME = matching(
-    r"(?=.{1,253}$)[a-z0-9](?:[-a-z0-9.]*[a-z0-9])?", "must be a lower-case DNS name to be installed"
+    r"(?=.{1,253}$)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*",
+    "must be a lower-case DNS name to be installed",
 )
 _NAMESPACE_PATTERNS = list_of(matching(r"[-a-z0-9*]+", "must be a namespace name, in which * stands for any text"))
 _SET_NAME = then(word, satisfies(LABEL_VALUE.fullmatch, "must be a label value"))
@@ -53,7 +54,7 @@ def verdict_on(compiled: Compiled, *, accept_unsupported: bool) -> Verdict:
     for policy, rule, reason in compiled.unsupported:
         finding = policy.warning(rule, rule.severity, f"is not enforced in the cluster: {reason}")
         findings.append(finding if accept_unsupported else replace(finding, result="error", waivable=False))
-    if not compiled.rules:
+    if compiled.unsupported and not compiled.rules:
         findings.append(own_error("nothing-compiled", "the target can express none of the rules"))
     policies = {policy for policy, *_ in (*compiled.rules, *compiled.unsupported)}
     return Verdict(len(policies), len(compiled.rules), findings)

@@ -7,10 +7,12 @@ from typing import Any
 
 from ...core.data import Object, dig
 from ...core.findings import Finding
+from ...core.kinds import IS_NAMESPACED
 from ...core.labels import LabelRequirement, label_requirements
 from ..model import Policy, Rule
+from ..schema import OPERATIONS
 from ..selectors import ResourceSelector
-from .output import digest
+from .output import Settings, digest
 
 WEBHOOK_LABEL = {"kinitiras.kcloudlabs.io/webhook": "enabled"}
 COMPILED_ANNOTATION = "bulwark.k8s/compiled"
@@ -63,18 +65,21 @@ def kinitiras_webhooks(configurations: Iterable[Object]) -> list[Object]:
     ]
 
 
-def blind_spots(webhooks: list[Object], policy: Policy, rules: Iterable[Rule]) -> Iterator[Finding]:
+def blind_spots(webhooks: list[Object], policy: Policy, rules: Iterable[Rule], settings: Settings) -> Iterator[Finding]:
     """Warns of what a policy selects and no webhook is asked about."""
     operations = {operation for rule in rules for operation in rule.operations} - {"CONNECT"}
     for index, selector in enumerate(policy.selectors or (None,)):
-        gaps = [list(_gaps(webhook, selector, operations)) for webhook in webhooks]
+        gaps = [
+            [*_unselected(webhook, selector), *sorted(operations - _operations(webhook, selector, settings))]
+            for webhook in webhooks
+        ]
         if all(gaps):
             fewest = min(gaps, key=len)
             message = f"is enforced only in part: the webhook is not asked about {' or '.join(fewest)}"
             yield policy.warning(None, "high", message, f"/spec/resourceSelectors/{index}" if selector else "/spec")
 
 
-def _gaps(webhook: Object, selector: ResourceSelector | None, operations: set[str]) -> Iterator[str]:
+def _unselected(webhook: Object, selector: ResourceSelector | None) -> Iterator[str]:
     implied = selector.labels if selector and not selector.name else ()
     for requirement in label_requirements(webhook.get("objectSelector") or {}):
         if not any(_implies(own, requirement) for own in implied):
@@ -83,12 +88,26 @@ def _gaps(webhook: Object, selector: ResourceSelector | None, operations: set[st
         by_name = selector and selector.namespace and requirement.key == _NAMESPACE_NAME_LABEL
         if not (selector and by_name and requirement.matches({_NAMESPACE_NAME_LABEL: selector.namespace})):
             yield f"namespaces outside the label selector {requirement}"
-    groups = {"*", *([selector.group_kind[0]] if selector else [])}
-    asked = {
-        name for rule in webhook.get("rules") or () if groups & set(rule["apiGroups"]) for name in rule["operations"]
-    }
-    if "*" not in asked:
-        yield from sorted(operations - asked)
+    for condition in webhook.get("matchConditions") or ():
+        yield f"requests outside its match condition {condition['name']}"
+
+
+def _operations(webhook: Object, selector: ResourceSelector | None, settings: Settings) -> set[str]:
+    """Those for which the webhook gets every object of the selector's kind, or of any kind if there is no selector."""
+    wanted = {"apiGroups": {"*"}, "apiVersions": {"*"}, "resources": {"*", "*/*"}}
+    scopes = {None, "*"}
+    if selector:
+        wanted["apiGroups"].add(selector.group_kind[0])
+        wanted["apiVersions"].add(selector.api_version.rpartition("/")[2])
+        wanted["resources"].add(settings.plural(selector.api_version, selector.kind) or "*")
+        scopes.add("Namespaced" if IS_NAMESPACED.get(selector.group_kind, True) else "Cluster")
+    rules = [
+        rule
+        for rule in webhook.get("rules") or ()
+        if rule.get("scope") in scopes and all(names.intersection(rule[field]) for field, names in wanted.items())
+    ]
+    asked = {name for rule in rules for name in rule["operations"]}
+    return set(OPERATIONS) if "*" in asked else asked
 
 
 def _implies(own: LabelRequirement, other: LabelRequirement) -> bool:

@@ -8,10 +8,15 @@ from ...cluster.api import StatusError
 from ...cluster.discovery import Discovery
 from ...cluster.store import ADDRESSABLE, NAMESPACE_NAME
 from ...core.credentials import policy_credentials
+from ...core.data import dig
 from ...core.errors import refuse
-from ...core.objects import CRD, Manifest
+from ...core.objects import CRD, Manifest, repeats
 from ...core.schema import then, word
 from ...core.secrets import HIDDEN, SECRET_SCHEMA, is_secret, with_string_data_encoded
+from ...spod.config import GIVEN_ANNOTATION
+from ...spod.layout import spec_problems
+from ...spod.releases import SPOD
+from ..spod.change import PartialSpod, layout_of
 from .change import Change, without_server_metadata
 
 
@@ -19,7 +24,9 @@ def prepare(manifests: Iterable[Manifest], *, deleting: bool) -> list[Change]:
     """Everything that needs no cluster."""
     given = list(manifests)
     refuse(f"{manifest.origin}: {problem}" for manifest in given for problem in _problems(manifest))
-    return [Change(_sendable(manifest), deleting) for manifest in given]
+    return [
+        (PartialSpod if _is_partial_spod(one) and not deleting else Change)(_sendable(one), deleting) for one in given
+    ]
 
 
 def locate(changes: list[Change], discovery: Discovery, default_namespace: str) -> None:
@@ -35,13 +42,23 @@ def locate(changes: list[Change], discovery: Discovery, default_namespace: str) 
             continue
         change.manifest = change.manifest.placed(namespaced=endpoint.namespaced, default_namespace=default_namespace)
         change.path = endpoint.path(change.identity)
-    refuse(_repeats(changes))
+    # Two versions of one object would each be dry-run without the other, and undo each other on every run.
+    refuse(repeats(change.manifest for change in changes))
+
+
+def _is_partial_spod(manifest: Manifest) -> bool:
+    return (
+        manifest.identity.group_kind == SPOD
+        and dig(manifest.body, "metadata", "annotations", GIVEN_ANNOTATION) is not None
+    )
 
 
 def _problems(manifest: Manifest) -> Iterator[str]:
     yield from ADDRESSABLE(manifest.body, "")
     if is_secret(manifest.body):
         yield from SECRET_SCHEMA(manifest.body, "")
+    if _is_partial_spod(manifest):
+        yield from spec_problems(manifest.body.get("spec") or {}, layout_of(manifest.body))
     if HIDDEN in policy_credentials(manifest.body):
         yield f"its credentials are {HIDDEN}, so it is a copy that was made for showing"
 
@@ -50,12 +67,3 @@ def _sendable(manifest: Manifest) -> Manifest:
     """A manifest saved from `kubectl get` carries metadata that an apply must not."""
     body = without_server_metadata(manifest.body)
     return manifest._replace(body=with_string_data_encoded(body) if is_secret(body) else body)
-
-
-def _repeats(changes: list[Change]) -> Iterator[str]:
-    """Two versions of one object would each be dry-run without the other, and undo each other on every run."""
-    first_seen: dict[tuple[str, ...], Change] = {}
-    for change in changes:
-        first = first_seen.setdefault(change.identity.key, change)
-        if first is not change:
-            yield f"{change.manifest.origin}: {change.identity} is also given at {first.manifest.origin}"

@@ -6,7 +6,8 @@ import json
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from ...cluster.api import StatusError
+from ...cluster.api import Reply, StatusError
+from ...cluster.store import Store
 from ...core.data import Object
 from ...core.findings import Finding, Result
 from ...core.manifests.writer import to_yaml
@@ -36,14 +37,10 @@ class Change:
     is_enforcer: ClassVar[bool] = False
     """A policy that the cluster is to enforce. It is written first, and no policy judges it."""
 
-    @property
-    def outgoing(self) -> Object:
-        return self.manifest.body
-
-    @property
-    def takes_over(self) -> bool:
-        """Whether it may take fields from other managers unasked."""
-        return False
+    def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
+        if self.deleting:
+            return store.delete(self.path, seen=self.live, dry_run=dry_run)
+        return store.apply(self.path, self.manifest.body, seen=self.live, force=force, dry_run=dry_run)
 
     def may_have_denied(self, error: StatusError) -> bool:
         """Whether writing this may lift the server's refusal of another object."""

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...cluster.api import Api
 from ...cluster.discovery import Discovery
 from ...cluster.finder import Finder
 from ...core.data import Object
-from ...core.findings import Verdict, own_error
+from ...core.findings import Finding, Verdict, own_error
 from ...core.queries import ObjectQuery, first_by_name
 from ...core.waivers.register import Waivers
 from ...policy.catalog import Catalog
 from ...policy.evaluator import Evaluation
 from ...policy.model import PolicySet
 from ...policy.request import Engines, Outside
+from ...spod.releases import SPOD
+from ..spod.guard import ProfileGuard
 from .change import Change
 
 
@@ -28,7 +31,18 @@ class Law(NamedTuple):
 class Judge:
     """References see the cluster as the batch will leave it, so that a first run and a second agree."""
 
-    def __init__(self, law: Law, changes: list[Change], api: Api, discovery: Discovery) -> None:
+    def __init__(
+        self,
+        law: Law,
+        changes: list[Change],
+        api: Api,
+        discovery: Discovery,
+        guard: ProfileGuard,
+        known: Sequence[Finding] = (),
+    ) -> None:
+        """`known` are findings that were made before the gate."""
+        self._guard = guard
+        self._known = known
         self._law = law
         self._changes = changes
         looks_up = law.policies and law.policies.looks_up_objects
@@ -51,12 +65,15 @@ class Judge:
                 verdict.findings.append(own_error("nothing-evaluated", message))
         verdict.resources = len(self._changes)
         verdict.findings += [finding for change in self._changes for finding in change.findings]
+        verdict.findings += [*self._known, *self._guard.findings()]
         return self._law.waivers.applied_to(verdict)
 
     def passes(self, change: Change) -> bool:
-        if change.refused or change.is_enforcer or not self._law.policies:
+        if change.refused or change.is_enforcer:
             return not change.refused
-        findings = self._evaluate(self._law.policies, [change]).verdict.findings
+        findings = self._guard.findings() if change.identity.group_kind == SPOD else []
+        if self._law.policies:
+            findings += self._evaluate(self._law.policies, [change]).verdict.findings
         return all(self._law.waivers.waive(finding) for finding in findings if finding.blocks)
 
     def _evaluate(self, policies: PolicySet, changes: list[Change]) -> Evaluation:

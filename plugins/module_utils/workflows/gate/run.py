@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ from ...core.data import Object
 from ...core.errors import InputError
 from ...core.findings import Finding, own_error
 from ...core.objects import CRD, Manifest
+from ...spod.releases import SPOD
+from ..spod.guard import ProfileGuard
 from .batch import locate, prepare
 from .change import Change, same_content
 from .foundations import Foundations
@@ -32,10 +34,18 @@ class GateOptions:
     force_conflicts: bool = False
     field_manager: str = "bulwark"
     namespace: str = "default"
+    accept_profile_loss: bool = False
 
     @classmethod
     def of(cls, params: Object, *, deleting: bool, check_mode: bool) -> GateOptions:
-        return cls(deleting, check_mode, params["force_conflicts"], params["field_manager"], params["namespace"])
+        return cls(
+            deleting,
+            check_mode,
+            params["force_conflicts"],
+            params["field_manager"],
+            params["namespace"] or cls.namespace,
+            params["accept_profile_loss"],
+        )
 
 
 def gated_apply(connection: Connection, manifests: Iterable[Manifest], law: Law, options: GateOptions) -> Outcome:
@@ -53,10 +63,12 @@ def run_gate(
     law: Law,
     options: GateOptions,
     review: Callable[[], list[Finding]] = list,
+    known: Sequence[Finding] = (),
 ) -> Outcome:
     """`review` has a say after the dry runs, and before any write."""
     locate(changes, discovery, options.namespace)
-    judge = Judge(law, changes, api, discovery)
+    guard = ProfileGuard(changes, api, discovery, accept_loss=options.accept_profile_loss)
+    judge = Judge(law, changes, api, discovery, guard, known)
     steps = Steps(Store(api, options.field_manager), force_conflicts=options.force_conflicts)
     gate = _Gate(changes, judge, steps, deleting=options.deleting)
     remarks: list[Finding] = []
@@ -83,6 +95,8 @@ class _Gate:
         self._enforcers = [change for change in changes if change.is_enforcer]
         self._foundations = [change for change in changes if change.is_foundation]
         self._others = [change for change in changes if not change.is_enforcer and not change.is_foundation]
+        # A SPOD goes last, or its allow list would delete the old versions of profiles that the batch mends.
+        self._others.sort(key=lambda change: change.identity.group_kind == SPOD)
         self._denied: set[Change] = set()
         """By a policy in the cluster that the batch replaces, perhaps to add the very waiver that they need."""
         rest = self._others + self._foundations if deleting else self._foundations + self._others

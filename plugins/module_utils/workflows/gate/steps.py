@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 
-from ...cluster.api import Reply, StatusError, UnreachableError
+from ...cluster.api import StatusError, UnreachableError
 from ...cluster.store import Store
 from ...core.data import dig
 from .change import Change, is_terminating, same_content
@@ -48,7 +48,7 @@ class Steps:
     def write(self, change: Change, *, may_retry: bool) -> None:
         """Write a previewed change. If the live object has moved on, it may end neither written nor refused."""
         try:
-            reply = self._send(change, force=self._force, dry_run=False)
+            reply = change.send(self._store, force=self._force, dry_run=False)
         except StatusError as error:
             if may_retry and (error.is_stale or (change.deleting and error.code == 404)):
                 return
@@ -80,32 +80,25 @@ class Steps:
             change.report("error", "dry-run", "is being deleted, so what is applied now would not last")
             return
         try:
-            reply = self._send(change, force=self._force, dry_run=True)
+            reply = change.send(self._store, force=self._force, dry_run=True)
         except StatusError as error:
             if not error.ownership_conflicts or change.live is None:
                 raise
             # The server compares before it normalises, so "0.5" conflicts with another manager's "500m".
-            reply = self._send(change, force=True, dry_run=True)
+            reply = change.send(self._store, force=True, dry_run=True)
             if not same_content(change.live, reply.body):
                 raise
         change.stored = None if change.deleting else reply.body
         for warning in reply.warnings:
             change.report("warn", "warning", change.quoted(warning))
 
-    def _send(self, change: Change, *, force: bool, dry_run: bool) -> Reply:
-        if change.deleting:
-            return self._store.delete(change.path, seen=change.live, dry_run=dry_run)
-        return self._store.apply(
-            change.path, change.outgoing, seen=change.live, force=force or change.takes_over, dry_run=dry_run
-        )
 
-
-def polls(seconds: float) -> Iterator[None]:
+def polls(seconds: float, interval: float = _POLL_SECONDS) -> Iterator[None]:
     """Yield at once, and then at short intervals until the time is up."""
     deadline = time.monotonic() + seconds
     yield
     while time.monotonic() < deadline:
-        time.sleep(_POLL_SECONDS)
+        time.sleep(interval)
         yield
 
 

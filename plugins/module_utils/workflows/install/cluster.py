@@ -10,11 +10,10 @@ from ...cluster.discovery import Discovery, defined_endpoints
 from ...cluster.listing import list_objects
 from ...core.data import Object
 from ...core.errors import BulwarkError
-from ...core.kinds import known_plural
 from ...core.objects import CRD, NAMESPACE, Identity
 from ...policy import schema
 from ...policy.compile import vap
-from ...policy.compile.output import SET_LABEL, Settings
+from ...policy.compile.output import SET_LABEL, Settings, built_in_plural
 
 # A binding goes before its policy, so that none is left pointing at nothing.
 _INSTALLED_TYPES = (*((vap.API_VERSION, kind) for kind in reversed(vap.KINDS)), (schema.API_VERSION, schema.KIND))
@@ -42,19 +41,19 @@ class Cluster:
                 self._coming_namespaces.append(identity.name)
 
     def adapt(self, settings: Settings) -> Settings:
+        settings = replace(settings, plural=lambda *key: self.served_plural(*key) or built_in_plural(*key))
         if settings.target == "vap":
-            return replace(settings, plural=self._plural)
+            return settings
         names = [Identity.of(body).name for body in self._all("v1", "Namespace")]
         return replace(settings, known_namespaces=names + self._coming_namespaces)
 
-    def _plural(self, api_version: str, kind: str) -> str | None:
-        identity = Identity(api_version, kind, "", "")
+    def served_plural(self, api_version: str, kind: str) -> str | None:
         try:
-            return self.discovery.endpoint(identity).plural
+            return self.discovery.endpoint(Identity(api_version, kind, "", "")).plural
         except StatusError as error:
             if error.code != 404:
                 raise BulwarkError(f"cannot discover {api_version}: {error}") from None
-            return known_plural(*identity.group_kind)
+            return None
 
     def webhook_configurations(self) -> Iterator[Object]:
         return self._all(vap.API_VERSION, "ValidatingWebhookConfiguration")

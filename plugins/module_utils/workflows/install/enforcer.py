@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from ...cluster.api import StatusError
+from collections.abc import Iterator
+
+from ...cluster.api import Reply, StatusError
+from ...cluster.store import Store
 from ...core.data import Object, dig
-from ...policy.compile.output import RULES_ANNOTATION
+from ...core.findings import Finding
+from ...policy.compile.output import RULES_ANNOTATION, SET_LABEL
 from ...policy.compile.webhook import is_as_installed, keeping_webhook_fields
 from ...policy.schema import KIND
 from ..gate.change import Change
@@ -14,14 +18,32 @@ class Enforcer(Change):
     is_enforcer = True
 
     @property
-    def outgoing(self) -> Object:
-        body = self.manifest.body
-        return keeping_webhook_fields(body, self.live) if self.live and self.identity.kind == KIND else body
+    def is_binding(self) -> bool:
+        return self.identity.kind.endswith("Binding")
 
-    @property
-    def takes_over(self) -> bool:
-        """The rules are one atomic list, so the webhook comes to own all of it by writing a token."""
-        return self.identity.kind == KIND and self.live is not None and is_as_installed(self.live)
+    def tampering(self, *, take_over: bool) -> Iterator[Finding]:
+        """What others have done to the live object that applying ours would hide, or would not undo."""
+        messages = []
+        theirs, ours = (dig(body, "metadata", "labels", SET_LABEL) for body in (self.live, self.manifest.body))
+        if theirs not in (None, ours) and not take_over:
+            messages.append(f"belongs to the set {theirs}; rename the policy, or take it over with force_conflicts")
+        if (
+            self.stored
+            and self.identity.kind != KIND
+            and (added := _narrowings(self.stored) - _narrowings(self.manifest.body))
+        ):
+            messages.append(
+                f"someone else has narrowed it with {', '.join(sorted(added))}; remove that, or delete the object"
+            )
+        for message in messages:
+            yield Finding("error", "bulwark", "tampered", "high", message, self.identity, waivable=False)
+
+    def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
+        if self.deleting or self.live is None or self.identity.kind != KIND:
+            return super().send(store, force=force, dry_run=dry_run)
+        body = keeping_webhook_fields(self.manifest.body, self.live)
+        # The rules are one atomic list, so the webhook comes to own all of it by writing a token.
+        return store.apply(self.path, body, seen=self.live, force=force or is_as_installed(self.live), dry_run=dry_run)
 
     def may_have_denied(self, error: StatusError) -> bool:
         if self.action not in ("update", "delete"):
@@ -33,6 +55,12 @@ class Enforcer(Change):
     @property
     def denying_now(self) -> set[str]:
         """The demands of the rules for which the live object already denies requests."""
-        if self.identity.kind.endswith("Binding") and "Deny" not in (dig(self.live, "spec", "validationActions") or ()):
+        if self.is_binding and "Deny" not in (dig(self.live, "spec", "validationActions") or ()):
             return set()
         return set((dig(self.live, "metadata", "annotations", RULES_ANNOTATION) or "").split())
+
+
+def _narrowings(body: Object) -> set[str]:
+    spec = body["spec"]
+    fields = {f"spec.{name}" for name in ("matchResources", "paramRef", "paramKind") if spec.get(name)}
+    return fields | {f"the match condition {one['name']}" for one in spec.get("matchConditions") or ()}

@@ -1,52 +1,70 @@
-"""Finds the live objects that policies would reject, before the cluster starts to enforce them."""
+"""Finds the objects that policies would reject, before the cluster starts to enforce them."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...cluster.finder import Finder
 from ...core.data import Object
-from ...core.findings import Finding
+from ...core.findings import Finding, own_error
 from ...core.objects import Identity
 from ...policy.compile.output import Compiled, Settings
-from ...policy.model import Policy, Rule
-from ...policy.request import Engines, Outside
+from ...policy.model import Policy
+from ...policy.request import Engines, Outside, Request
 from ..audit.reader import Reader
 from ..audit.sweep import sweep
+from ..gate.change import Change
 from .cluster import Cluster
 from .enforcer import Enforcer
 
 
-def moving_policies(compiled: Compiled, enforcers: Sequence[Enforcer], settings: Settings) -> list[Policy]:
-    """With just the rules that are about to start rejecting, or to warn in a new way."""
-    by_name: dict[str, list[Enforcer]] = defaultdict(list)
-    for enforcer in enforcers:
-        by_name[enforcer.identity.name].append(enforcer)
-    moving: dict[Policy, list[Rule]] = defaultdict(list)
-    for policy, rule in compiled.rules:
-        own = by_name[policy.name]
-        if settings.action == "Deny":
-            moves = any(settings.demand(policy, rule) not in enforcer.denying_now for enforcer in own)
-        else:
-            moves = any(enforcer.action != "none" for enforcer in own)
-        if moves:
-            moving[policy].append(rule)
-    return [replace(policy, rules=tuple(rules)) for policy, rules in moving.items()]
+class Preflight:
+    def __init__(self, cluster: Cluster, engines: Engines, settings: Settings, batch: Sequence[Change]) -> None:
+        self._cluster = cluster
+        self._engines = engines
+        self._settings = settings
+        self._batch = batch
 
+    def findings(self, compiled: Compiled, enforcers: Sequence[Enforcer], *, accept: bool) -> list[Finding]:
+        """Every policy that changes is audited. Only a rule that is about to start denying can stop the batch."""
+        settings = self._settings
+        by_name: dict[str, list[Enforcer]] = defaultdict(list)
+        for enforcer in enforcers:
+            by_name[enforcer.identity.name].append(enforcer)
+        changing, blocking = defaultdict(list), set()
+        for policy, rule in compiled.rules:
+            own = by_name[policy.name]
+            if any(enforcer.action != "none" for enforcer in own):
+                changing[policy].append(rule)
+            is_new = any(settings.demand(policy, rule) not in enforcer.denying_now for enforcer in own)
+            if is_new and settings.action == "Deny" and not accept:
+                blocking |= {(policy.name, rule.name), ("api-server", "list"), ("bulwark", "connection")}
+        policies = [replace(policy, rules=tuple(rules)) for policy, rules in changing.items()]
+        found = [
+            one if (one.policy, one.rule) in blocking else replace(one, result="warn")
+            for one in self._rejected(policies)
+        ]
+        message = "objects would be rejected, so nothing moves to Deny; mend or waive them, or accept violations"
+        return found + [own_error("live-violations", message)] * any(finding.blocks for finding in found)
 
-def would_be_rejected(
-    cluster: Cluster, policies: list[Policy], engines: Engines, settings: Settings, replaced: Container[tuple[str, ...]]
-) -> Iterator[Finding]:
-    """`replaced` has the keys of the objects that the batch overwrites, which the gate judges."""
+    def _rejected(self, policies: list[Policy]) -> Iterator[Finding]:
+        """In the cluster as the batch will leave it."""
+        settings, api, discovery = self._settings, self._cluster.api, self._cluster.discovery
+        coming = {change.identity.key: change.stored or change.manifest.body for change in self._batch}
 
-    def matters(body: Object) -> bool:
-        identity = Identity.of(body)
-        return not settings.exempts(identity.home) and identity.key not in replaced
+        def stays(body: Object) -> bool:
+            identity = Identity.of(body)
+            return not settings.exempts(identity.home) and identity.key not in coming
 
-    reader = Reader(cluster.api, cluster.discovery, (), unserved_is_empty=True)
-    outside = Outside(engines, Finder(cluster.api, cluster.discovery).find)
-    for finding in (*sweep(reader, policies, outside, matters).verdict.findings, *reader.findings):
-        if not settings.waivers.waive(finding):
-            yield replace(finding, message=f"in the cluster now: {finding.message}")
+        reader = Reader(api, discovery, (), unserved_is_empty=True)
+        evaluation = sweep(reader, policies, Outside(self._engines, Finder(api, discovery).find), stays)
+        evaluation.judge(
+            Request(change.manifest._replace(body=coming[change.identity.key]), "UPDATE", coming[change.identity.key])
+            for change in self._batch
+            if not settings.exempts(change.identity.home)
+        )
+        for finding in (*evaluation.verdict.findings, *reader.findings):
+            if not settings.waivers.waive(finding):
+                yield replace(finding, message=f"the cluster would reject it: {finding.message}")

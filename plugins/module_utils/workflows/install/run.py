@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from ...cluster.api import Api
 from ...cluster.connection import Connection
 from ...core.errors import BulwarkError
-from ...core.findings import Finding, own_error
+from ...core.findings import Finding
 from ...core.objects import Identity, Manifest
 from ...policy.compile.output import Compiled, Settings
 from ...policy.compile.run import check_settings, compile_policies, verdict_on
 from ...policy.compile.webhook import blind_spots, kinitiras_webhooks
 from ...policy.model import Policy
 from ..gate.batch import prepare
+from ..gate.change import Change
 from ..gate.judge import Law
 from ..gate.outcome import Outcome
 from ..gate.run import GateOptions, run_gate
 from .cluster import Cluster
 from .enforcer import Enforcer
-from .preflight import moving_policies, would_be_rejected
+from .preflight import Preflight
 
 
 @dataclass(frozen=True)
@@ -41,36 +42,68 @@ def install(
     cluster = Cluster(Api(connection), [change.manifest.body for change in changes])
     settings = cluster.adapt(options.settings)
     compiled = compile_policies(policies, settings)
-    findings = verdict_on(compiled, accept_unsupported=options.accept_unsupported).findings
-    if settings.target == "kinitiras":
-        findings += _webhook_findings(cluster, compiled)
+    known = [
+        *verdict_on(compiled, accept_unsupported=options.accept_unsupported).findings,
+        *_unserved(cluster, compiled),
+    ]
+    if settings.target == "kinitiras" and compiled.rules:
+        known += _webhook_findings(cluster, compiled, settings)
+    if not changes or not law.policies:
+        known += [warning for policy in policies for warning in policy.trap_warnings()]
     enforcers = [Enforcer(Manifest(body, "the compiled policies"), deleting=False) for body in compiled.manifests]
-    wanted = {change.identity.key for change in (*enforcers, *changes)}
-    leftovers = [body for body in cluster.installed(settings.set_name) if Identity.of(body).key not in wanted]
-    if options.prune:
-        pruned = [Enforcer(Manifest(body, "the cluster"), deleting=True) for body in leftovers]
-    else:
-        pruned, message = [], "is installed and no longer given; set prune to delete it"
-        findings += [Finding("warn", "bulwark", "leftover", "low", message, Identity.of(body)) for body in leftovers]
+    if settings.action != "Deny":
+        # Or a new rule would stand for a moment under a binding that still denies.
+        enforcers.sort(key=lambda enforcer: not enforcer.is_binding)
+    pruned, warnings = _leftovers(cluster, policies, [*enforcers, *changes], options)
 
     def review() -> list[Finding]:
-        if any(finding.blocks for finding in findings):
-            return findings
-        moving, replaced = moving_policies(compiled, enforcers, settings), {change.identity.key for change in changes}
-        rejected = list(would_be_rejected(cluster, moving, law.engines, settings, replaced))
-        if settings.action != "Deny" or options.accept_violations:
-            return findings + [replace(finding, result="warn") for finding in rejected]
-        message = "live objects would be rejected, so nothing moves to Deny; mend or waive them, or accept violations"
-        return findings + rejected + [own_error("live-violations", message)] * bool(rejected)
+        tampering = [
+            one for enforcer in enforcers for one in enforcer.tampering(take_over=options.gate.force_conflicts)
+        ]
+        if tampering or any(finding.blocks for finding in known):
+            return tampering
+        preflight = Preflight(cluster, law.engines, settings, changes)
+        return preflight.findings(compiled, enforcers, accept=options.accept_violations)
 
-    return run_gate(
-        cluster.api, cluster.discovery, [*enforcers, *pruned, *changes], law, options.gate, review
-    ), compiled
+    batch = [*enforcers, *pruned, *changes]
+    return run_gate(cluster.api, cluster.discovery, batch, law, options.gate, review, known + warnings), compiled
 
 
-def _webhook_findings(cluster: Cluster, compiled: Compiled) -> Iterator[Finding]:
+def _leftovers(
+    cluster: Cluster, policies: list[Policy], batch: list[Change], options: InstallOptions
+) -> tuple[list[Enforcer], list[Finding]]:
+    """What is installed and not in the batch: to prune, or to warn of."""
+    wanted = {change.identity.key for change in batch}
+    left_out = {policy.name for policy in policies} - {one.identity.name for one in batch if one.is_enforcer}
+    pruned, warnings = [], []
+    for body in cluster.installed(options.settings.set_name):
+        identity = Identity.of(body)
+        if identity.key in wanted:
+            continue
+        if identity.name in left_out:
+            message = "stays in force as it was installed, since no rule of the present version can be"
+        elif options.prune:
+            pruned.append(Enforcer(Manifest(body, "the cluster"), deleting=True))
+            continue
+        else:
+            message = "is installed and no longer given; set prune to delete it"
+        warnings.append(Finding("warn", "bulwark", "leftover", "low", message, identity))
+    return pruned, warnings
+
+
+def _unserved(cluster: Cluster, compiled: Compiled) -> Iterator[Finding]:
+    for policy in dict.fromkeys(policy for policy, _ in compiled.rules):
+        for index, selector in enumerate(policy.selectors):
+            if not cluster.served_plural(selector.api_version, selector.kind):
+                message = (
+                    f"enforces nothing for {selector.kind} in {selector.api_version}, which the cluster does not serve"
+                )
+                yield policy.warning(None, "high", message, f"/spec/resourceSelectors/{index}/apiVersion")
+
+
+def _webhook_findings(cluster: Cluster, compiled: Compiled, settings: Settings) -> Iterator[Finding]:
     webhooks = kinitiras_webhooks(cluster.webhook_configurations())
     if not webhooks:
         raise BulwarkError("no ValidatingWebhookConfiguration is kinitiras's, so nothing would enforce the policies")
     for policy, pairs in groupby(compiled.rules, key=lambda pair: pair[0]):
-        yield from blind_spots(webhooks, policy, [rule for _, rule in pairs])
+        yield from blind_spots(webhooks, policy, [rule for _, rule in pairs], settings)

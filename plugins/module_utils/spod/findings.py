@@ -1,0 +1,32 @@
+"""What is wrong with a SPOD, as findings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ..core.findings import Finding
+from ..core.objects import Identity
+from .advice import Advice
+from .layout import Settings, pointer
+from .losses import AllowList, Loss
+from .releases import Release
+
+
+def advice_findings(advice: Iterable[Advice], spod: Identity, release: Release) -> Iterator[Finding]:
+    for rule, field, message in advice:
+        yield Finding("warn", "spod", rule, "low", message, spod, path=pointer(field, release))
+
+
+def fatal_action_findings(settings: Settings, spod: Identity, release: Release) -> Iterator[Finding]:
+    if fatal := AllowList(settings).fatal_actions:
+        message = f"with {', '.join(fatal)} in allowedSeccompActions, the operator deletes every SeccompProfile"
+        path = pointer("allowedSeccompActions", release)
+        yield Finding("fail", "spod", "inspected-actions", "critical", message, spod, path=path)
+
+
+def loss_finding(loss: Loss, *, blocks: bool) -> Finding:
+    severity = {"profile-deleted": "critical", "base-not-checked": "medium"}.get(loss.rule, "high")
+    profile = loss.profile
+    return Finding(
+        "fail" if blocks else "warn", "spod", loss.rule, severity, loss.message, profile.identity, profile.source
+    )

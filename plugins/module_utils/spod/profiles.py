@@ -1,0 +1,91 @@
+"""SeccompProfiles and SelinuxProfiles, as each operator release takes them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..core.data import Object, dig
+from ..core.errors import refuse
+from ..core.manifests.reader import validated
+from ..core.objects import Manifest, repeats
+from ..core.schema import boolean, list_of, matching, one_of, record, string, then, word
+from .fields import ACTION
+from .releases import GROUP, SECCOMP_PROFILE, SELINUX_PROFILE, Release
+
+# A switch before 1.0: the field that took its place, and that field's word for off and for on.
+_SWITCHES = {"disabled": ("state", ("Enabled", "Disabled")), "permissive": ("mode", ("Enforcing", "Permissive"))}
+
+_SWITCH_CHECKS = {
+    **dict.fromkeys(_SWITCHES, boolean),
+    **{field: one_of(*words) for field, words in _SWITCHES.values()},
+}
+_RULE = record({"action": ACTION, "names": list_of(word)}, required=["action", "names"], closed=False)
+_PARENT = record({"kind": one_of("System", "SelinuxProfile"), "name": word}, required=["name"])
+_SPECS = {
+    SECCOMP_PROFILE[1]: record(
+        {
+            "defaultAction": ACTION,
+            "baseProfileName": string,
+            "syscalls": list_of(_RULE),
+            **{name: _SWITCH_CHECKS[name] for name in ("disabled", "state")},
+            **dict.fromkeys(["architectures", "flags"], list_of(word)),
+            **dict.fromkeys(["listenerMetadata", "listenerPath"], string),
+        },
+        required=["defaultAction"],
+    ),
+    SELINUX_PROFILE[1]: record({"inherit": list_of(_PARENT), "allow": record({}, closed=False), **_SWITCH_CHECKS}),
+}
+
+
+def _has_its_spec(body: Any, path: str) -> Iterator[str]:
+    yield from record({"spec": _SPECS[body["kind"]]}, required=["spec"], closed=False)(body, path)
+    for switch, (field, _) in _SWITCHES.items():
+        if dig(body, "spec", switch) is not None and dig(body, "spec", field) is not None:
+            yield f"spec.{switch}: is also given as {field}"
+
+
+_PROFILE = then(
+    record(
+        {
+            "apiVersion": matching(f"{GROUP}/.+", f"must be a version of {GROUP}"),
+            "kind": one_of(*_SPECS),
+            "metadata": record({"name": word}, required=["name"], closed=False),
+        },
+        required=["metadata"],
+        closed=False,
+    ),
+    _has_its_spec,
+)
+
+
+def checked_profiles(manifests: Iterable[Manifest]) -> list[Manifest]:
+    return validated(manifests, _PROFILE)
+
+
+def profiles_for(release: Release, manifests: Iterable[Manifest], default_namespace: str) -> list[Manifest]:
+    converted = [
+        _converted(manifest, release).placed(
+            namespaced=release.has_namespaced_profiles, default_namespace=default_namespace
+        )
+        for manifest in checked_profiles(manifests)
+    ]
+    refuse(repeats(converted))
+    return converted
+
+
+def is_disabled(profile: Object) -> bool:
+    return bool(dig(profile, "spec", "disabled") or dig(profile, "spec", "state") == "Disabled")
+
+
+def _converted(manifest: Manifest, release: Release) -> Manifest:
+    spec = {name: value for name, value in manifest.body["spec"].items() if value is not None}
+    for switch, (field, words) in _SWITCHES.items():
+        if release.grouped and switch in spec:
+            spec[field] = words[spec.pop(switch)]
+        elif not release.grouped and field in spec:
+            spec[switch] = spec.pop(field) == words[True]
+    body = {name: value for name, value in manifest.body.items() if name != "status"}
+    return manifest._replace(
+        body={**body, "apiVersion": release.api_version(manifest.identity.group_kind), "spec": spec}
+    )

@@ -1,0 +1,81 @@
+"""A SPOD's way through the gate, when only the fields that the user gave are to change.
+
+Server-side apply will not do: from operator 1.0 it merges the allow lists with the operator's own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...cluster.api import Reply, StatusError
+from ...cluster.store import Store
+from ...core.data import Object, dig
+from ...spod.config import GIVEN_ANNOTATION
+from ...spod.fields import FIELDS
+from ...spod.layout import Settings, initial_settings, laid_out, settings_of
+from ...spod.releases import OPERATOR, Release
+from ..gate.change import Change
+from .operator import manager_container
+
+_ANY_FLAT, _ANY_GROUPED = Release(0, 10), Release(1, 0)
+
+
+def layout_of(spod: Object) -> Release:
+    """A release that lays a spec out as this object does."""
+    return _ANY_GROUPED if spod["apiVersion"].endswith("/v1") or "security" in (spod.get("spec") or ()) else _ANY_FLAT
+
+
+class PartialSpod(Change):
+    def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
+        body, release = self.manifest.body, layout_of(self.manifest.body)
+        given = settings_of(body.get("spec"))
+        if self.live is None:
+            # The log source is left out: not every flat release has it, and absent means the same.
+            fresh = {**self._initial(store), "logEnricherSource": None, **given}
+            return store.apply(
+                self.path, {**body, "spec": laid_out(fresh, release)}, seen=None, force=force, dry_run=dry_run
+            )
+        if not force and (conflicts := list(self._conflicts(given, store.field_manager))):
+            raise StatusError(409, {"details": {"causes": conflicts}})
+        was_given = (dig(self.live, "metadata", "annotations", GIVEN_ANNOTATION) or "").split()
+        dropped = [name for name in was_given if name in FIELDS and name not in given]
+        initial = self._initial(store) if dropped else {}
+        spec = laid_out({name: initial.get(name) for name in dropped} | given, release, self.live.get("spec"))
+        metadata = {
+            name: {**self.live["metadata"].get(name, {}), **body["metadata"].get(name, {})}
+            for name in ("labels", "annotations")
+        }
+        return store.overwrite(self.path, spec, metadata, seen=self.live, dry_run=dry_run)
+
+    def _initial(self, store: Store) -> Settings:
+        arguments = manager_container(store.api, self.identity.namespace).get("args") or ()
+        static = {"staticWebhookConfig": True} if "--webhook=false" in arguments else {}
+        return initial_settings(layout_of(self.manifest.body)) | static
+
+    def _conflicts(self, given: Settings, own_manager: str) -> Iterator[Object]:
+        """What someone else has set on purpose. What the operator wrote at first is ours to take."""
+        present, release = settings_of(dig(self.live, "spec")), layout_of(self.manifest.body)
+        for name, value in given.items():
+            if present.get(name) in (None, value, FIELDS[name].default):
+                continue
+            path = FIELDS[name].path(release)
+            for entry in dig(self.live, "metadata", "managedFields") or ():
+                owns = dig(entry, "fieldsV1", "f:spec", *(f"f:{key}" for key in path.split("."))) is not None
+                if owns and entry.get("manager") not in (own_manager, OPERATOR):
+                    yield {
+                        "reason": "FieldManagerConflict",
+                        "field": f".spec.{path}",
+                        "message": f'conflict with "{entry.get("manager")}"',
+                    }
+
+
+class RestoredSpod(Change):
+    """Puts back the whole spec of an earlier version."""
+
+    def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
+        body = self.manifest.body
+        annotations = {**(dig(self.live, "metadata", "annotations") or {})}
+        annotations[GIVEN_ANNOTATION] = dig(body, "metadata", "annotations", GIVEN_ANNOTATION) or ""
+        return store.overwrite(
+            self.path, body.get("spec") or {}, {"annotations": annotations}, seen=self.live, dry_run=dry_run
+        )

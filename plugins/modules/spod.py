@@ -1,0 +1,168 @@
+#!/usr/bin/python
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: spod
+short_description: Configure the Security Profiles Operator, without losing a profile
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Finds the operator and its version, and changes only the fields that O(spec) gives. A field that an earlier run
+    gave and this one does not goes back to the operator's initial value.
+  - The SPOD and O(profiles) go through the gate, as in M(bulwark.k8s.gated_apply). Nothing is written if the operator
+    would then delete a profile, or could not install one.
+extends_documentation_fragment:
+  - bulwark.k8s.spod
+  - bulwark.k8s.spod.operator
+  - bulwark.k8s.spod.waiting
+  - bulwark.k8s.inputs.policies
+  - bulwark.k8s.inputs.engines
+  - bulwark.k8s.gate
+  - bulwark.k8s.results
+  - bulwark.k8s.connection
+options:
+  keep_operator_tolerations:
+    description: Whether given tolerations are added to the operator's own three, instead of replacing them.
+    type: bool
+    default: true
+  wait:
+    description: Whether to wait until the change has reached every node. O(restore) implies it.
+    type: bool
+    default: false
+seealso:
+  - module: bulwark.k8s.spod_config
+  - module: bulwark.k8s.spod_info
+"""
+
+EXAMPLES = r"""
+- name: See what turning the log enricher on would change, whatever the operator's version
+  bulwark.k8s.spod:
+    policy_paths: [policies]
+    spec:
+      enableLogEnricher: true
+    wait: true
+  check_mode: true
+"""
+
+RETURN = r"""
+object:
+  description: The SPOD, or null if the operator has not created it.
+  returned: when the operator was found
+  type: dict
+state:
+  description: V(Pending), V(Creating), V(Updating), V(Running) or V(Error), for every operator version, or null.
+  returned: when the operator was found
+  type: str
+ready:
+  description: Whether the Ready condition is true. It can be stale, so go by RV(rollout) too.
+  returned: when the operator was found
+  type: bool
+rollout:
+  description: The DaemonSet's generations and counts, or null if there is none.
+  returned: when the operator was found
+  type: dict
+  sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
+restored:
+  description: Whether the previous spec was put back.
+  returned: when the operator was found
+  type: bool
+changes:
+  description: The objects that differ from the cluster, as M(bulwark.k8s.gated_apply) returns them.
+  returned: when the operator was found
+  type: list
+  elements: dict
+unchanged:
+  description: How many objects were already as wanted.
+  returned: when the input is valid and the cluster was reached
+  type: int
+gate:
+  description: Whether policy was asked.
+  returned: when the input is valid and the cluster was reached
+  type: bool
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+"""
+
+from ..module_utils.cluster.api import Api
+from ..module_utils.core.data import dig, plain
+from ..module_utils.core.waivers.register import POLICY_CHECKS
+from ..module_utils.policy.model import PolicySet
+from ..module_utils.spod.config import Rendering
+from ..module_utils.task.connection import given_connection
+from ..module_utils.task.inputs import given_manifests, given_waivers
+from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.options import CONNECTION, GATE, OPERATOR, POLICIES, RESULTS, SPOD, WAITING, ArgumentSpec
+from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.workflows.gate.judge import Law
+from ..module_utils.workflows.gate.run import GateOptions
+from ..module_utils.workflows.spod.operator import find_operator
+from ..module_utils.workflows.spod.run import Waiting, manage_spod
+
+ARGUMENT_SPEC: ArgumentSpec = {
+    **SPOD,
+    **OPERATOR,
+    **WAITING,
+    **POLICIES,
+    **ENGINES,
+    **GATE,
+    **RESULTS,
+    **CONNECTION,
+    "keep_operator_tolerations": {"type": "bool", "default": True},
+    "wait": {"type": "bool", "default": False},
+}
+
+
+def run(module: BulwarkModule) -> Report:
+    params = module.params
+    engines, spec = given_engines(params), plain(params["spec"])
+    policies = PolicySet(given_policies(params, engines)) if params["gate"] else None
+    law = Law(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
+    waiting = Waiting(params["wait_timeout"], params["restore"]) if params["wait"] or params["restore"] else None
+    rendering = Rendering(
+        keep_operator_tolerations=params["keep_operator_tolerations"], profile_namespace=params["profile_namespace"]
+    )
+    operator = find_operator(Api(given_connection(module)), params["namespace"] or dig(spec, "metadata", "namespace"))
+    options = GateOptions.of(params, deleting=False, check_mode=module.check_mode)
+    outcome, settled = manage_spod(
+        operator, spec, given_manifests(params, "profiles", "profile_paths"), rendering, law, options, waiting
+    )
+    details = {**outcome.details(), **settled.details(), "gate": params["gate"], "cue_version": engines.cue.version}
+    lines, diff = outcome.lines() + settled.lines(), outcome.diff() if module._diff else None
+    outcome.verdict.findings += settled.findings
+    return Report(outcome.verdict, details, lines, outcome.changed, diff)
+
+
+def main() -> None:
+    BulwarkModule("spod", ARGUMENT_SPEC).run(run)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+#!/usr/bin/python
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: spod_info
+short_description: Read the state of the Security Profiles Operator
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Finds the operator, and reports its version, its SPOD and how far that has rolled out.
+  - It fails if the operator is not installed.
+extends_documentation_fragment:
+  - bulwark.k8s.spod.operator
+  - bulwark.k8s.connection
+  - bulwark.k8s.results.read_only
+options:
+  root:
+    description: The folder against which the path of a kubeconfig is resolved.
+    type: path
+    default: .
+seealso:
+  - module: bulwark.k8s.spod
+"""
+
+EXAMPLES = r"""
+- name: Read the operator's state
+  bulwark.k8s.spod_info:
+  register: operator
+"""
+
+RETURN = r"""
+namespace:
+  description: The operator's namespace.
+  returned: success
+  type: str
+operator_version:
+  description: The minor version that the CRDs show.
+  returned: success
+  type: str
+  sample: "0.10"
+layout:
+  description: V(flat) or V(grouped).
+  returned: success
+  type: str
+object:
+  description: The SPOD, or null if the operator has not created it.
+  returned: success
+  type: dict
+state:
+  description: V(Pending), V(Creating), V(Updating), V(Running) or V(Error), for every operator version, or null.
+  returned: success
+  type: str
+ready:
+  description: Whether the Ready condition is true. It can be stale, so go by RV(rollout) too.
+  returned: success
+  type: bool
+rollout:
+  description: The DaemonSet's generations and counts, or null if there is none.
+  returned: success
+  type: dict
+  sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
+"""
+
+from ..module_utils.cluster.api import Api
+from ..module_utils.core.data import Object
+from ..module_utils.task.connection import given_connection
+from ..module_utils.task.module import BulwarkModule
+from ..module_utils.task.options import CONNECTION, OPERATOR, ROOT, ArgumentSpec
+from ..module_utils.workflows.spod.operator import find_operator
+from ..module_utils.workflows.spod.rollout import Snapshot
+
+ARGUMENT_SPEC: ArgumentSpec = {**OPERATOR, **ROOT, **CONNECTION}
+
+
+def run(module: BulwarkModule) -> Object:
+    operator = find_operator(Api(given_connection(module)), module.params["namespace"])
+    return {
+        "changed": False,
+        "namespace": operator.namespace,
+        "operator_version": str(operator.release),
+        "layout": "grouped" if operator.release.grouped else "flat",
+        **Snapshot.of(operator).details(),
+    }
+
+
+def main() -> None:
+    BulwarkModule("spod_info", ARGUMENT_SPEC).run_plain(run)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+#!/usr/bin/python
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: spod_wait
+short_description: Wait for a SPOD that another task has written to roll out
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Waits as M(bulwark.k8s.spod) does, for a SPOD that was part of a larger batch.
+extends_documentation_fragment:
+  - bulwark.k8s.spod.waiting
+  - bulwark.k8s.results
+  - bulwark.k8s.connection
+options:
+  previous:
+    description: What M(bulwark.k8s.spod_info) returned before the write. It tells a stale state from a new one.
+    type: dict
+    required: true
+attributes:
+  check_mode:
+    description: Can run in check mode.
+    details: It then only reads the state, since nothing was written.
+    support: full
+  diff_mode:
+    description: Shows what it changes in diff mode.
+    support: none
+  idempotent:
+    description: A second run with the same input reports no change.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Note the state before the batch
+  bulwark.k8s.spod_info:
+  register: before
+
+- name: Wait for what the batch changed, which in check mode is nothing
+  bulwark.k8s.spod_wait:
+    previous: "{{ before }}"
+    restore: true
+  check_mode: true
+"""
+
+RETURN = r"""
+object:
+  description: The SPOD, or null if the operator has not created it.
+  returned: when the operator was found
+  type: dict
+state:
+  description: V(Pending), V(Creating), V(Updating), V(Running) or V(Error), for every operator version, or null.
+  returned: when the operator was found
+  type: str
+ready:
+  description: Whether the Ready condition is true. It can be stale, so go by RV(rollout) too.
+  returned: when the operator was found
+  type: bool
+rollout:
+  description: The DaemonSet's generations and counts, or null if there is none.
+  returned: when the operator was found
+  type: dict
+  sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
+restored:
+  description: Whether the previous spec was put back.
+  returned: when the operator was found
+  type: bool
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+"""
+
+from ..module_utils.cluster.api import Api
+from ..module_utils.core.findings import Verdict
+from ..module_utils.task.connection import given_connection
+from ..module_utils.task.inputs import given_waivers
+from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.options import CONNECTION, RESULTS, WAITING, ArgumentSpec
+from ..module_utils.workflows.gate.run import GateOptions
+from ..module_utils.workflows.spod.operator import find_operator
+from ..module_utils.workflows.spod.rollout import Snapshot
+from ..module_utils.workflows.spod.run import Waiting, settle
+
+ARGUMENT_SPEC: ArgumentSpec = {**WAITING, **RESULTS, **CONNECTION, "previous": {"type": "dict", "required": True}}
+
+
+def run(module: BulwarkModule) -> Report:
+    params = module.params
+    before = Snapshot.from_info(params["previous"])
+    operator = find_operator(Api(given_connection(module)), params["previous"]["namespace"])
+    waiting = None if module.check_mode else Waiting(params["wait_timeout"], params["restore"])
+    settled = settle(operator, before, waiting, given_waivers(params), GateOptions())
+    verdict = Verdict(1, int(bool(waiting) and not settled.findings), settled.findings)
+    return Report(verdict, settled.details(), settled.lines(), settled.restored)
+
+
+def main() -> None:
+    BulwarkModule("spod_wait", ARGUMENT_SPEC).run(run)
+
+
+if __name__ == "__main__":
+    main()
