@@ -12,6 +12,8 @@ export PATH := $(BIN):$(PATH)
 export ANSIBLE_HOME := $(DEV)/ansible
 export ANSIBLE_COLLECTIONS_PATH := $(DEV)/collections
 export HYPOTHESIS_STORAGE_DIRECTORY := $(DEV)/cache/hypothesis
+# The tests start the modules hundreds of times.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo plan test lint types sanity pytest molecule bench setup clean
 
@@ -34,7 +36,7 @@ types: setup
 # ansible-test needs real files under ansible_collections/, and no git checkout around them that ignores them.
 sanity: setup
 	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && copy="$$work/ansible_collections/bulwark/k8s" && \
-	mkdir -p "$$copy" && tar -c --exclude=./.dev --exclude=./.git --exclude=./.ansible . | tar -x -C "$$copy" && \
+	mkdir -p "$$copy" && tar -c --exclude=./.dev --exclude=./.git --exclude=./.ansible --exclude=__pycache__ . | tar -x -C "$$copy" && \
 	cd "$$copy" && "$(BIN)/ansible-test" sanity --local $(addprefix --skip-test ,$(ONLINE_SANITY)) \
 		--python $$("$(BIN)/python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 
@@ -42,9 +44,7 @@ pytest: setup
 	"$(BIN)/pytest" -q -n 2 --dist loadgroup $(ARGS)
 
 molecule: setup
-	for scenario in $(SCENARIOS); do \
-		"$(BIN)/python" -m tests.lab molecule test --scenario-name $$scenario || exit; \
-	done
+	printf '%s\n' $(SCENARIOS) | xargs -n 1 -P 2 "$(BIN)/python" -m tests.lab molecule test --scenario-name
 
 bench: setup
 	PYTHONPATH="$(DEV)/collections" "$(BIN)/python" -m tests.bench.readers

@@ -56,6 +56,12 @@ def with_exact_paths(case, chance):
     return case
 
 
+def for_its_own_objects(manifest):
+    """So that the server need not try every policy on every request."""
+    own = {"matchResources": {"objectSelector": {"matchLabels": {"case": manifest["metadata"]["name"]}}}}
+    return manifest | {"spec": manifest["spec"] | own} if manifest["kind"].endswith("Binding") else manifest
+
+
 def pairs(lab, seed):
     """Each case's requests, with the results of our findings and the two other verdicts."""
     cue, chance = Cue(), random.Random(seed)
@@ -66,7 +72,7 @@ def pairs(lab, seed):
         ]
     generated = [with_exact_paths(case, chance) if case.waivers else case for case in seen]
     for_server = [compiled("vap", case.policy, waivers=case.waivers, crds=[THING], **EXEMPT) for case in generated]
-    enforce(lab, [manifest for one in for_server for manifest in one.manifests])
+    enforce(lab, [for_its_own_objects(manifest) for one in for_server for manifest in one.manifests])
     with lab.session() as send:
         for case, vap in zip(generated, for_server, strict=True):
             webhook = compiled("kinitiras", case.policy, waivers=case.waivers, known_namespaces=NAMESPACES, **EXEMPT)

@@ -51,6 +51,7 @@ def _start(folder, stack):
         [
             "etcd",
             "--data-dir=etcd",
+            "--unsafe-no-fsync",
             f"--listen-client-urls={etcd}",
             f"--advertise-client-urls={etcd}",
             f"--listen-peer-urls={peers}",

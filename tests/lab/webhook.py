@@ -21,8 +21,10 @@ def admits(cue, compiled, requests, parameters=None):
         else:
             program, inverts = rule["cue"], False
             inputs = [{name: body for name, body in fields.items() if body} for fields in asked.values()]
-        assert cue.check(program) is None, program
-        for index, answer in zip(asked, cue.export(program, "validate", inputs), strict=True):
+        answers = cue.export(program, "validate", inputs)
+        if any(isinstance(answer, CueError) for answer in answers):
+            assert cue.check(program) is None, program
+        for index, answer in zip(asked, answers, strict=True):
             verdicts[index] &= not isinstance(answer, CueError) and answer.get("valid", True) != inverts
     return verdicts
 
