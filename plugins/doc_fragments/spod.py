@@ -10,9 +10,8 @@ options:
   spec:
     description:
       - The SPOD's spec in the flat or the grouped layout, or a whole manifest. C(docs/spod.md) lists the fields.
-      - A null field counts as not given.
+      - A null field counts as not given. With no spec at all, M(bulwark.k8s.spod) leaves the SPOD alone.
     type: dict
-    default: {}
   profiles:
     description: SeccompProfiles and SelinuxProfiles, written for any operator version.
     type: list

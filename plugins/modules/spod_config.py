@@ -114,9 +114,9 @@ def run(module: BulwarkModule) -> Report:
         params["namespace"], params["keep_operator_tolerations"], params["partial"], params["profile_namespace"]
     )
     profiles = given_manifests(params, "profiles", "profile_paths")
-    config = configure(plain(params["spec"]), params["operator_version"], rendering, profiles)
+    config = configure(plain(params["spec"] or {}), params["operator_version"], rendering, profiles)
     verdict = given_waivers(params, "spod").applied_to(config.verdict)
-    for finding in verdict.findings:
+    for finding in verdict.ordered()[: params["max_findings"]]:
         if finding.result == "warn":
             module.warn(str(finding).removeprefix("WARN "))
     converted = [profile.body for profile in config.profiles]

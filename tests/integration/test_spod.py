@@ -27,7 +27,7 @@ def own_lab():
 def lab(own_lab):
     yield own_lab
     own_lab.kubectl(
-        "delete", "spod,seccompprofiles,selinuxprofiles,daemonsets,deployments", "--all", "--all-namespaces"
+        "delete", "spod,seccompprofiles,selinuxprofiles,daemonsets,deployments,events", "--all", "--all-namespaces"
     )
     spo.create_first_spod(own_lab, "0.10.1")
 
@@ -81,6 +81,14 @@ def test_someone_elses_setting_is_a_conflict_and_policy_gates(spod, lab):
     ) == [("0", "spod")]
     assert "enableProfiling" not in live(lab)["spec"]
     assert "no policy was loaded" in spod({}, gate=True)["msg"]
+
+
+def test_no_spec_and_a_dropped_field_that_someone_else_has_set_are_left_alone(spod, lab):
+    spod({"verbosity": 1, "priorityClassName": "ours"})
+    edit(lab, priorityClassName="theirs", webhookOptions=[{"failurePolicy": "Ignore"}])
+    assert spod(profiles=[seccomp("a")])["object"]["spec"]["verbosity"] == 1
+    spec = spod({})["object"]["spec"]
+    assert ("verbosity" in spec, spec["priorityClassName"]) == (False, "theirs")
 
 
 def test_finding_the_operator(spod, module, lab, namespace):
@@ -152,6 +160,18 @@ def test_a_batch_mends_its_profiles_before_the_list_and_cannot_add_a_doomed_one(
     assert blocking(spod({"allowedSyscalls": ["read"]}, profiles=[seccomp("new", "bpf")])) == [
         ("profile-deleted", "new")
     ]
+    assert blocking(spod(profiles=[seccomp("new", "bpf")])) == [("profile-deleted", "new")]
+
+
+def test_a_profile_that_appears_during_the_batch_stops_the_spod(spod, lab, service):
+    def write(handler):
+        if handler.command == "PATCH" and "dryRun" not in handler.path:
+            lab.create_many([seccomp("late", "bpf")])
+        forward(lab, handler)
+
+    service.routes["/apis/security-profiles-operator.x-k8s.io/v1beta1/seccompprofiles/ours"] = write
+    result = spod({"allowedSyscalls": ["read"]}, profiles=[seccomp("ours", "read")], **through(service, lab))
+    assert (blocking(result), "allowedSyscalls" in live(lab)["spec"]) == ([("profile-deleted", "late")], False)
 
 
 def test_the_guard_covers_actions_alone_and_a_plain_manifest(spod, gate, lab):
@@ -165,7 +185,7 @@ def test_the_guard_covers_actions_alone_and_a_plain_manifest(spod, gate, lab):
         "spod",
         spo.NAMESPACE,
         live(lab)["apiVersion"],
-        spec={"allowedSeccompActions": ["SCMP_ACT_KILL"]},
+        spec={"allowedSeccompActions": ["SCMP_ACT_ALOW"]},
     )
     assert blocking(gate(plain, force_conflicts=True)) == [("inspected-actions", "spod"), ("profile-deleted", "logs")]
     assert live(lab)["spec"]["allowedSeccompActions"] == ["SCMP_ACT_ALLOW"]
@@ -211,7 +231,20 @@ def test_a_stale_running_does_not_end_the_wait(spod, lab, running, service):
 def test_a_change_that_never_touches_the_daemonset_does_not_hang(spod, running):
     assert spod({"allowedSyscalls": ["read"]}, wait=True)["findings"] == []
     unnoticed = spod({"allowedSyscalls": ["read"], "verbosity": 1}, wait=True, wait_timeout=2)
-    assert (unnoticed["failed"], [one["rule"] for one in unnoticed["findings"]]) == (False, ["daemonset-unchanged"])
+    assert (unnoticed["failed"], [one["rule"] for one in unnoticed["findings"]]) == (False, ["not-rolled-out"])
+
+
+def test_a_change_that_the_operator_refuses_fails_although_the_state_stays_running(spod, lab, running):
+    involved = {"kind": "SecurityProfilesOperatorDaemon", "name": "spod", "namespace": spo.NAMESPACE}
+    event = {
+        "type": "Warning",
+        "reason": "CannotUpdateSPOD",
+        "message": "invalid",
+        "lastTimestamp": "2999-01-01T00:00:00Z",
+    }
+    lab.create_many([resource("Event", "a", spo.NAMESPACE, involvedObject=involved, **event)])
+    result = spod({"verbosity": 1}, restore=True, wait_timeout=1)
+    assert ("could not make the change: invalid" in result["msg"], result["restored"]) == (True, True)
 
 
 def test_a_timeout_reports_state_counts_and_events_and_can_restore(spod, lab, running):

@@ -83,8 +83,12 @@ if UPSTREAM:
                 )
                 assert leaves(result["object"]["spec"]).items() >= leaves(expected).items(), result["msg"]
 
+            old = configure({"verbosity": 1}, "0.10.1").manifest
+            refused = module("gated_apply", resources=[old], gate=False, kubeconfig=str(labs["1.0.0"].kubeconfig))
+            assert "must be written as v1" in refused["msg"]
+
             for version, lab in labs.items():
-                assert not module("spod", gate=False, kubeconfig=str(lab.kubeconfig))["failed"]
+                assert not module("spod", spec={}, gate=False, kubeconfig=str(lab.kubeconfig))["failed"]
                 now, ours = leaves(spec(lab)), leaves(configure({}, version).effective_spec)
                 assert now.items() >= first[version].items()
                 assert {path: value for path, value in now.items() if value != ""}.items() <= ours.items()

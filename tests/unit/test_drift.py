@@ -3,6 +3,7 @@
 import pytest
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.audit.drift import differences
+from tests.builders import resource
 
 OPS, APP = {"kind": "Group", "name": "ops"}, {"name": "app", "image": "a"}
 
@@ -29,3 +30,12 @@ OPS, APP = {"kind": "Group", "name": "ops"}, {"name": "app", "image": "a"}
 )
 def test_differences(kind, wanted, live, expected):
     assert list(differences({"kind": kind, **wanted}, {"kind": kind, **live})) == expected
+
+
+def test_a_spods_given_fields_are_compared_whole():
+    metadata = {"annotations": {"bulwark.k8s/given": "imagePullSecrets"}}
+    wanted = resource(
+        "SecurityProfilesOperatorDaemon", "spod", metadata=metadata, spec={"imagePullSecrets": [{"name": "a"}]}
+    )
+    live = wanted | {"spec": {"imagePullSecrets": [{"name": "a"}, {"name": "b"}], "verbosity": 1}}
+    assert list(differences(wanted, live)) == ["/spec/imagePullSecrets"]

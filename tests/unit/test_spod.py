@@ -82,6 +82,12 @@ def test_operator_1_0_gets_the_grouped_layout():
         ({"selinux": {"options": {"allowedTypes": []}}}, "it came with a release after 1.0.0"),
         ({"enableSelinux": True, "selinux": {"enable": True}}, "spec.enableSelinux: is also given as selinux.enable"),
         ({"enricher": {"enableLogEnrichr": True}}, "did you mean enableLogEnricher?"),
+        ({"priorityClassName": "Bad Name"}, "must be a lower-case DNS name"),
+        ({"tolerations": [{"key": "a b"}]}, "key: must be a label key"),
+        (
+            {"webhookOptions": [{"name": "binding.spo.io", "objectSelector": {"matchLabels": {"a": "!"}}}]},
+            "a label value",
+        ),
         ({"enricher": True}, "spec.enricher: must be a map"),
         ({"logEnricherSource": "BPF"}, "did you mean"),
         ({"jsonEnricherOptions": {"auditLogMaxSize": 0}}, "must be between 1 and"),

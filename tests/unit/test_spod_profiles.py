@@ -58,6 +58,7 @@ def test_base_chains():
         **dict.fromkeys(["child", "grandchild", "orphan", "loop"], UNINSTALLABLE),
         "remote": ("warn", "base-not-checked"),
     }
+    assert fates(*profiles) == dict.fromkeys(["orphan", "loop"], UNINSTALLABLE)
     assert fates(*chain(14), allowedSyscalls=["read"]) == {}
     assert fates(*chain(15), allowedSyscalls=["read"]) == {"p0": UNINSTALLABLE}
 
@@ -95,6 +96,7 @@ def test_profiles_take_the_operators_version_scope_and_words():
     assert [(one["apiVersion"], one["spec"]) for one in converted(new, "0.10.1")] == [
         (one["apiVersion"], one["spec"]) for one in old
     ]
+    assert converted([seccomp("a", "read", "read")], "1.0.0")[0]["spec"]["syscalls"][0]["names"] == ["read"]
     assert [one["metadata"]["namespace"] for one in converted(old, "0.8.4")] == ["shop", "default"]
 
 
@@ -128,6 +130,7 @@ def test_the_smallest_list_keeps_every_profile_and_no_smaller_one_does():
         (seccomp("a", "read", default="ALLOW"), "its defaultAction"),
         (profiles[1], "does not exist"),
         (profiles[2], "turns the check off"),
+        ([seccomp("a", "read"), seccomp("a", "write")], "is also given at"),
     ]:
         with pytest.raises(InputError, match=message):
             allowed_syscalls(impossible)

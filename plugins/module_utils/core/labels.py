@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from .data import Object
-from .schema import Check, list_of, map_of, one_of, record, string, then, word
+from .schema import Check, list_of, map_of, matching, one_of, record, string, then, word
 
 SET_OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
 
@@ -32,6 +32,20 @@ LABEL_SELECTOR = record(
 
 LABEL_VALUE = re.compile(r"(?:[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?")
 LABEL_KEY = re.compile(rf"(?:[a-z0-9][-a-z0-9.]{{0,252}}/)?(?=.){LABEL_VALUE.pattern}")
+
+label_key = matching(LABEL_KEY.pattern, "must be a label key")
+label_value = matching(LABEL_VALUE.pattern, "must be a label value")
+
+
+def _holds_real_labels(selector: Object, path: str) -> Iterator[str]:
+    for requirement in label_requirements(selector):
+        yield from label_key(requirement.key, f"{path}: {requirement.key!r}")
+        for value in sorted(requirement.values):
+            yield from label_value(value, f"{path}: {value!r}")
+
+
+STRICT_LABEL_SELECTOR = then(LABEL_SELECTOR, _holds_real_labels)
+"""For a selector that the API server will be given as it stands."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,7 +43,7 @@ def on_settings(settings: Settings) -> Iterator[Advice]:
             if is_idle and settings.get(name) not in (None, "", FIELDS[name].default):
                 yield Advice("ineffective", name, f"{name} is ignored {cause}")
     for webhook in settings.get("webhookOptions", ()):
-        if webhook["name"] in JSON_ENRICHER_WEBHOOKS and not settings.get("enableJsonEnricher"):
+        if webhook.get("name") in JSON_ENRICHER_WEBHOOKS and not settings.get("enableJsonEnricher"):
             yield Advice(
                 "ineffective", "webhookOptions", f"{webhook['name']} exists only while the JSON enricher is on"
             )

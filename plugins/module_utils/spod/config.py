@@ -57,9 +57,8 @@ def configure(
     operator_version: Any,
     rendering: Rendering | None = None,
     profiles: Iterable[Manifest] = (),
-    live_spec: Object | None = None,
 ) -> SpodConfig:
-    """`given` is a spec in either layout, or a whole manifest. It is judged as laid over `live_spec`."""
+    """`given` is a spec in either layout, or a whole manifest."""
     rendering = rendering or Rendering()
     whole = given if isinstance(given, dict) and {"apiVersion", "kind"} & given.keys() else {"spec": given}
     spec = {} if whole.get("spec") is None and whole is given else whole["spec"]
@@ -87,7 +86,7 @@ def configure(
         "spec": laid_out(settings, release),
     }
     converted = profiles_for(release, profiles, rendering.profile_namespace)
-    effective = with_defaults(settings_of(live_spec) | settings, release)
+    effective = with_defaults(settings, release)
     findings = list(_findings(effective, Identity.of(manifest), release, converted))
     flawed = {finding.resource for finding in findings}
     verdict = Verdict(1 + len(converted), 1 + len(converted) - len(flawed), findings)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
 
-from ..core.labels import LABEL_SELECTOR
-from ..core.schema import Check, boolean, integer, list_of, matching, one_of, record, set_of, string, word
+from ..core.labels import STRICT_LABEL_SELECTOR
+from ..core.schema import Check, boolean, integer, list_of, matching, object_name, one_of, record, set_of, string, word
 from .pod_types import AFFINITY, RESOURCE_REQUIREMENTS, TOLERATION
 from .releases import Release
 
@@ -53,13 +53,13 @@ def _under(group: str, flat: str, check: Check, default: Any = None, **more: Any
     return Field(f"{group}.{flat}" if group else flat, flat, check, default, **more)
 
 
-_PULL_SECRET = record({"name": word}, required=["name"])
+_PULL_SECRET = record({"name": object_name}, required=["name"])
 _WEBHOOK = record(
     {
         "name": one_of(*WEBHOOKS, *JSON_ENRICHER_WEBHOOKS),
         "failurePolicy": one_of("Fail", "Ignore"),
-        "namespaceSelector": LABEL_SELECTOR,
-        "objectSelector": LABEL_SELECTOR,
+        "namespaceSelector": STRICT_LABEL_SELECTOR,
+        "objectSelector": STRICT_LABEL_SELECTOR,
     },
     required=["name"],
 )
@@ -111,7 +111,7 @@ _FIELDS = (
     Field("webhook.options", "webhookOptions", set_of(_WEBHOOK, key="name"), reaches="webhooks"),
     _under("scheduling", "tolerations", list_of(TOLERATION), OPERATOR_TOLERATIONS, initial=True),
     _under("scheduling", "affinity", AFFINITY),
-    _under("scheduling", "priorityClassName", word, "system-node-critical", initial=True),
+    _under("scheduling", "priorityClassName", object_name, "system-node-critical", initial=True),
     _under("security", "allowedSyscalls", _NAMES, reaches="daemons"),
     _under("security", "allowedSeccompActions", list_of(ACTION), reaches="daemons"),
     _under("security", "disableOciArtifactSignatureVerification", boolean, False, reaches="daemons"),

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from ..core.data import Object, dig
 from ..core.errors import InputError, refuse
 from ..core.lines import abridged
-from ..core.objects import Manifest
-from .fields import PERMISSIVE_ACTIONS, RESTRICTIVE_ACTIONS
+from ..core.objects import Manifest, repeats
+from .fields import PERMISSIVE_ACTIONS
 from .layout import Settings
 from .profiles import is_disabled
 from .releases import SECCOMP_PROFILE, SELINUX_PROFILE
@@ -33,7 +33,7 @@ class AllowList:
     def __init__(self, settings: Settings) -> None:
         self.syscalls = frozenset(settings.get("allowedSyscalls") or ())
         self.inspected = tuple(settings.get("allowedSeccompActions") or PERMISSIVE_ACTIONS)
-        self.fatal_actions = [action for action in self.inspected if action in RESTRICTIVE_ACTIONS and self.syscalls]
+        self.fatal_actions = [action for action in self.inspected if action not in PERMISSIVE_ACTIONS and self.syscalls]
         """With any of these, every profile fails."""
 
     def named_by(self, profile: Object) -> set[str]:
@@ -58,6 +58,7 @@ def losses(settings: Settings, profiles: Collection[Manifest]) -> Iterator[Loss]
 
 
 def smallest_allow_list(profiles: Collection[Manifest], actions: Collection[str]) -> list[str]:
+    refuse(repeats(profiles))
     seccomp = _of_kind(profiles, SECCOMP_PROFILE)
     inspecting = AllowList({"allowedSeccompActions": actions})
     names = sorted({name for profile in seccomp.values() for name in inspecting.named_by(profile.body)})
@@ -75,8 +76,6 @@ def _of_kind(profiles: Iterable[Manifest], group_kind: tuple[str, str]) -> dict[
 
 def _seccomp_losses(allowed: AllowList, profiles: Mapping[tuple[str, str], Manifest]) -> Iterator[Loss]:
     """The sweep that deletes reads a profile's own rules. Installing also reads those of its bases."""
-    if not allowed.syscalls:
-        return
     kept = {}
     for key, profile in profiles.items():
         if objection := allowed.objection(profile.body):
@@ -91,7 +90,7 @@ def _seccomp_losses(allowed: AllowList, profiles: Mapping[tuple[str, str], Manif
             objection, remote = str(error), None
         if objection:
             yield Loss("profile-uninstallable", profile, f"could not be installed: {objection}")
-        elif remote:
+        elif remote and allowed.syscalls:
             yield Loss("base-not-checked", profile, f"has the base {remote}, whose syscalls cannot be checked here")
 
 

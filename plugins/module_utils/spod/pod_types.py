@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.data import Object
-from ..core.labels import LABEL_SELECTOR, SET_OPERATORS, requirement_schema
+from ..core.labels import LABEL_KEY, SET_OPERATORS, STRICT_LABEL_SELECTOR, label_key, label_value, requirement_schema
 from ..core.quantity import as_quantity
-from ..core.schema import Check, integer, list_of, map_of, one_of, record, string, then, word
+from ..core.schema import Check, integer, list_of, map_of, matching, one_of, record, string, then, word
 
 
 def _quantity(value: Any, path: str) -> Iterator[str]:
@@ -54,8 +54,8 @@ _NODE_TERM = record({"matchExpressions": _NODE_REQUIREMENTS, "matchFields": _NOD
 _NODE_SELECTOR = record({"nodeSelectorTerms": list_of(_NODE_TERM)}, required=["nodeSelectorTerms"])
 _POD_TERM = record(
     {
-        "topologyKey": word,
-        **dict.fromkeys(["labelSelector", "namespaceSelector"], LABEL_SELECTOR),
+        "topologyKey": label_key,
+        **dict.fromkeys(["labelSelector", "namespaceSelector"], STRICT_LABEL_SELECTOR),
         **dict.fromkeys(["namespaces", "matchLabelKeys", "mismatchLabelKeys"], list_of(string)),
     },
     required=["topologyKey"],
@@ -82,9 +82,9 @@ RESOURCE_REQUIREMENTS = then(
 TOLERATION = then(
     record(
         {
-            "key": string,
+            "key": matching(f"(?:{LABEL_KEY.pattern})?", "must be a label key"),
             "operator": one_of("Exists", "Equal", ""),
-            "value": string,
+            "value": label_value,
             "effect": one_of("NoSchedule", "PreferNoSchedule", "NoExecute", ""),
             "tolerationSeconds": integer(),
         }

@@ -9,7 +9,7 @@ from ..core.data import Object, dig
 from ..core.errors import refuse
 from ..core.manifests.reader import validated
 from ..core.objects import Manifest, repeats
-from ..core.schema import boolean, list_of, matching, one_of, record, string, then, word
+from ..core.schema import boolean, list_of, matching, not_empty, one_of, record, string, then, word
 from .fields import ACTION
 from .releases import GROUP, SECCOMP_PROFILE, SELINUX_PROFILE, Release
 
@@ -20,7 +20,7 @@ _SWITCH_CHECKS = {
     **dict.fromkeys(_SWITCHES, boolean),
     **{field: one_of(*words) for field, words in _SWITCHES.values()},
 }
-_RULE = record({"action": ACTION, "names": list_of(word)}, required=["action", "names"], closed=False)
+_RULE = record({"action": ACTION, "names": then(list_of(word), not_empty)}, required=["action", "names"], closed=False)
 _PARENT = record({"kind": one_of("System", "SelinuxProfile"), "name": word}, required=["name"])
 _SPECS = {
     SECCOMP_PROFILE[1]: record(
@@ -85,7 +85,17 @@ def _converted(manifest: Manifest, release: Release) -> Manifest:
             spec[field] = words[spec.pop(switch)]
         elif not release.grouped and field in spec:
             spec[switch] = spec.pop(field) == words[True]
+    if release.grouped:
+        spec = _without_repeats(spec)
     body = {name: value for name, value in manifest.body.items() if name != "status"}
     return manifest._replace(
         body={**body, "apiVersion": release.api_version(manifest.identity.group_kind), "spec": spec}
     )
+
+
+def _without_repeats(spec: Object) -> Object:
+    """From 1.0 these lists are sets."""
+    lists: Object = {name: list(dict.fromkeys(spec[name])) for name in ("architectures", "flags") if name in spec}
+    if "syscalls" in spec:
+        lists["syscalls"] = [{**rule, "names": list(dict.fromkeys(rule["names"]))} for rule in spec["syscalls"]]
+    return spec | lists

@@ -48,7 +48,7 @@ GATE: ArgumentSpec = {
 
 SPOD: ArgumentSpec = {
     **manifests_options("profiles", "profile_paths"),
-    "spec": {"type": "dict", "default": {}},
+    "spec": {"type": "dict"},
     "profile_namespace": {"type": "str", "default": "default"},
 }
 

@@ -16,7 +16,7 @@
         root: "{{ __common_root }}"
       register: __spod_before
 
-    # On a cluster the gate judges the profiles, with those that are already there.
+    # On a cluster the gate does the judging, as it knows what is already there.
     - name: Validate the SPOD's spec and the profiles
       bulwark.k8s.spod_config:
         spec: "{{ spod_spec if __spod_has_spec else {} }}"
@@ -28,6 +28,7 @@
         keep_operator_tolerations: "{{ spod_keep_operator_tolerations }}"
         partial: true
         fail_on: "{{ 'violation' if __common_mode == 'plan' and not spod_accept_profile_loss | bool else 'error' }}"
+        max_findings: "{{ 0 if __common_mode == 'apply' else omit }}"
         waivers: "{{ bulwark_waivers | default(omit) }}"
         waiver_paths: "{{ bulwark_waiver_paths | default(omit) }}"
         root: "{{ __common_root }}"

@@ -14,7 +14,7 @@
       bulwark.k8s.spod_wait:
         previous: "{{ __spod_before }}"
         wait_timeout: "{{ spod_wait_timeout }}"
-        restore: "{{ spod_restore }}"
+        restore: "{{ spod_restore | bool and 'SecurityProfilesOperatorDaemon' in policy_result.changes | map(attribute='resource.kind') }}"
         waivers: "{{ bulwark_waivers | default(omit) }}"
         waiver_paths: "{{ bulwark_waiver_paths | default(omit) }}"
         kubeconfig: "{{ bulwark_kubeconfig | default(omit) }}"

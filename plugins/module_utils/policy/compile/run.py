@@ -8,20 +8,16 @@ from dataclasses import replace
 from ...core.data import Object
 from ...core.errors import refuse
 from ...core.findings import Finding, Verdict, own_error
-from ...core.labels import LABEL_VALUE
-from ...core.schema import list_of, matching, satisfies, then, word
+from ...core.labels import label_value
+from ...core.schema import list_of, matching, object_name, then, word
 from ..model import Policy
 from .dialect import UnsupportedError
 from .kinitiras import KinitirasBuilder
 from .output import Compiled, Settings
 from .vap import VapBuilder
 
-_OBJECT_NAME = matching(
-    r"(?=.{1,253}$)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*",
-    "must be a lower-case DNS name to be installed",
-)
 _NAMESPACE_PATTERNS = list_of(matching(r"[-a-z0-9*]+", "must be a namespace name, in which * stands for any text"))
-_SET_NAME = then(word, satisfies(LABEL_VALUE.fullmatch, "must be a label value"))
+_SET_NAME = then(word, label_value)
 
 
 def check_settings(policies: list[Policy], settings: Settings) -> None:
@@ -70,7 +66,7 @@ def _problems(policies: list[Policy], settings: Settings) -> Iterator[str]:
     yield from _NAMESPACE_PATTERNS(list(settings.exempt_namespaces), "exempt_namespaces")
     yield from _SET_NAME(settings.set_name, "set_name")
     for policy in policies:
-        yield from _OBJECT_NAME(policy.name, f"{policy.source or 'policy'} {policy.name}: metadata.name")
+        yield from object_name(policy.name, f"{policy.source or 'policy'} {policy.name}: metadata.name")
 
 
 def _exemption_warnings(policy: Policy, settings: Settings) -> Iterator[Finding]:

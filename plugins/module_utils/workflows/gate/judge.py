@@ -71,7 +71,7 @@ class Judge:
     def passes(self, change: Change) -> bool:
         if change.refused or change.is_enforcer:
             return not change.refused
-        findings = self._guard.findings() if change.identity.group_kind == SPOD else []
+        findings = self._guard.findings(afresh=True) if change.identity.group_kind == SPOD else []
         if self._law.policies:
             findings += self._evaluate(self._law.policies, [change]).verdict.findings
         return all(self._law.waivers.waive(finding) for finding in findings if finding.blocks)

@@ -163,7 +163,8 @@ class _Gate:
         """Write in order, and stop at the first failure."""
         previews_hold = True
         for change in changes:
-            if not self._write_one(change, preview_holds=previews_hold):
+            # A SPOD's verdict rests on every profile, and anyone may have changed one since.
+            if not self._write_one(change, preview_holds=previews_hold and change.identity.group_kind != SPOD):
                 return False
             if change.written and change.shapes_admission:
                 previews_hold = False

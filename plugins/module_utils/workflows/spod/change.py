@@ -39,6 +39,8 @@ class PartialSpod(Change):
             raise StatusError(409, {"details": {"causes": conflicts}})
         was_given = (dig(self.live, "metadata", "annotations", GIVEN_ANNOTATION) or "").split()
         dropped = [name for name in was_given if name in FIELDS and name not in given]
+        # One that someone else has set since is theirs now.
+        dropped = [name for name in dropped if not self._other_owners(name, store.field_manager)]
         initial = self._initial(store) if dropped else {}
         spec = laid_out({name: initial.get(name) for name in dropped} | given, release, self.live.get("spec"))
         metadata = {
@@ -56,17 +58,16 @@ class PartialSpod(Change):
         """What someone else has set on purpose. What the operator wrote at first is ours to take."""
         present, release = settings_of(dig(self.live, "spec")), layout_of(self.manifest.body)
         for name, value in given.items():
-            if present.get(name) in (None, value, FIELDS[name].default):
-                continue
-            path = FIELDS[name].path(release)
-            for entry in dig(self.live, "metadata", "managedFields") or ():
-                owns = dig(entry, "fieldsV1", "f:spec", *(f"f:{key}" for key in path.split("."))) is not None
-                if owns and entry.get("manager") not in (own_manager, OPERATOR):
-                    yield {
-                        "reason": "FieldManagerConflict",
-                        "field": f".spec.{path}",
-                        "message": f'conflict with "{entry.get("manager")}"',
-                    }
+            if present.get(name) not in (None, value, FIELDS[name].default):
+                for owner in self._other_owners(name, own_manager):
+                    field = f".spec.{FIELDS[name].path(release)}"
+                    yield {"reason": "FieldManagerConflict", "field": field, "message": f'conflict with "{owner}"'}
+
+    def _other_owners(self, name: str, own_manager: str) -> list[str]:
+        keys = [f"f:{key}" for key in ("spec", *FIELDS[name].path(layout_of(self.manifest.body)).split("."))]
+        entries = dig(self.live, "metadata", "managedFields") or ()
+        owners = [entry.get("manager") for entry in entries if dig(entry, "fieldsV1", *keys) is not None]
+        return [owner for owner in owners if owner not in (own_manager, OPERATOR)]
 
 
 class RestoredSpod(Change):

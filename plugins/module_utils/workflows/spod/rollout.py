@@ -20,6 +20,7 @@ from .operator import Operator
 
 _LONGEST_GRACE_SECONDS = 35  # The operator looks at least every 30.
 _POLL_SECONDS = 1
+_REFUSALS = ("CannotCreateSPOD", "CannotUpdateSPOD")
 _EVENTS_SHOWN = 10
 _COUNTS = {"desired": "desiredNumberScheduled", "updated": "updatedNumberScheduled", "available": "numberAvailable"}
 _ANY_MAP = record({}, closed=False)
@@ -81,9 +82,9 @@ def wait_for_rollout(operator: Operator, before: Snapshot, seconds: float) -> tu
         if _has_stirred(reach, before, now):
             break
     else:
-        if "daemonset" in reach:
-            message = "the DaemonSet did not change, so the new settings may not be in force; is the operator running?"
-            findings.append(Finding("warn", "spod", "daemonset-unchanged", "high", message, operator.spod_identity))
+        findings.append(_unmoved(operator, reach, now))
+        if findings[0].blocks:
+            return now, findings
     for _ in polls(deadline - time.monotonic(), _POLL_SECONDS):
         now = _refreshed(operator, now)
         if now.is_rolled_out:
@@ -93,6 +94,24 @@ def wait_for_rollout(operator: Operator, before: Snapshot, seconds: float) -> tu
         *findings,
         Finding("error", "spod", "rollout", "high", message, operator.spod_identity, waivable=False),
     ]
+
+
+def _unmoved(operator: Operator, reach: set[str], now: Snapshot) -> Finding:
+    """The operator tells of a change that it cannot make only by an event, and leaves the state as it was."""
+    entries = dig(now.spod, "metadata", "managedFields") or ()
+    written = max((entry.get("time", "") for entry in entries if not entry.get("subresource")), default="")
+    with suppress(StatusError, UnreachableError):
+        for event in operator.warning_events():
+            if event.get("reason") in _REFUSALS and _last_seen(event) >= written:
+                message = f"the operator could not make the change: {event.get('message')}"
+                return Finding("error", "spod", "rollout", "high", message, operator.spod_identity, waivable=False)
+    unchanged = "the DaemonSet" if "daemonset" in reach else "the status"
+    message = f"{unchanged} did not change, so the new settings may not be in force; is the operator running?"
+    return Finding("warn", "spod", "not-rolled-out", "high", message, operator.spod_identity)
+
+
+def _last_seen(event: Object) -> str:
+    return str(event.get("lastTimestamp") or event["metadata"]["creationTimestamp"])
 
 
 def _reach(operator: Operator, before: Snapshot, now: Snapshot) -> set[str]:
@@ -122,9 +141,7 @@ def _report(operator: Operator, now: Snapshot) -> list[str]:
         counts.format(**now.rollout) if now.rollout else "there is no DaemonSet",
     ]
     with suppress(StatusError, UnreachableError):
-        events = sorted(
-            operator.warning_events(), key=lambda event: event["metadata"]["creationTimestamp"], reverse=True
-        )
+        events = sorted(operator.warning_events(), key=_last_seen, reverse=True)
         said = dict.fromkeys(f"{event.get('reason')}: {event.get('message')}" for event in events)
         lines += abridged(list(said), _EVENTS_SHOWN, "warnings")
     return lines

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ...cluster.api import StatusError, UnreachableError
 from ...cluster.discovery import Discovery
 from ...core.data import Object, dig
+from ...core.errors import InputError
 from ...core.findings import Finding, own_error
 from ...core.objects import Manifest
 from ...core.waivers.register import Waivers
@@ -24,16 +25,6 @@ from ..gate.run import GateOptions, run_gate
 from .change import RestoredSpod
 from .operator import Operator
 from .rollout import Snapshot, wait_for_rollout
-
-# The gate works these out again, from what the cluster really has.
-_KNOWN_BETTER_LIVE = (
-    "allow-list",
-    "inspected-actions",
-    "profile-deleted",
-    "profile-uninstallable",
-    "inherit-lost",
-    "base-not-checked",
-)
 
 
 @dataclass(frozen=True)
@@ -65,10 +56,13 @@ def manage_spod(
 ) -> tuple[Outcome, Settled]:
     before = Snapshot.of(operator)
     rendering = replace(rendering, namespace=operator.namespace, partial=True)
-    config = configure(given, str(operator.release), rendering, profiles, dig(before.spod, "spec"))
-    changes = prepare([*config.profiles, Manifest(config.manifest, "spec")], deleting=False)
-    advice = [finding for finding in config.verdict.findings if finding.rule not in _KNOWN_BETTER_LIVE]
-    outcome = run_gate(operator.api, Discovery(operator.api), changes, law, options, known=advice)
+    config = configure({} if given is None else given, str(operator.release), rendering, profiles)
+    manifests = [*config.profiles, *([] if given is None else [Manifest(config.manifest, "spec")])]
+    if not manifests:
+        raise InputError("give a spec or profiles; an empty spec returns every field to its initial value")
+    outcome = run_gate(operator.api, Discovery(operator.api), prepare(manifests, deleting=False), law, options)
+    if waiting and not outcome.changed:
+        waiting = replace(waiting, restore=False)
     may_wait = outcome.verdict.passed and not options.check_mode
     return outcome, settle(operator, before, waiting if may_wait else None, law.waivers, options)
 
@@ -81,16 +75,17 @@ def settle(
     try:
         if waiting is None:
             return Settled(Snapshot.of(operator), [])
-        written = dig(operator.spod(), "spec")
         now, findings = wait_for_rollout(operator, before, waiting.seconds)
         failed = any(finding.blocks for finding in findings)
-        if not (failed and waiting.restore and before.spod and written != before.spod.get("spec")):
+        edits = _generation(now) - _generation(before)
+        if not (failed and waiting.restore and before.spod and edits):
             return Settled(now, findings)
-        if dig(now.spod, "spec") != written:
+        if edits != 1:
             return Settled(
                 now, [*findings, own_error("restore", "not restored: someone else has changed the SPOD since")]
             )
         # The old allow list can cost profiles too, so it passes the same guard.
+        options = replace(options, accept_profile_loss=False)
         change = RestoredSpod(Manifest(without_server_metadata(before.spod), "the previous SPOD"), deleting=False)
         outcome = run_gate(
             operator.api, Discovery(operator.api), [change], Law(None, waivers, Engines(Cue(), Web(()).fetch)), options
@@ -101,3 +96,7 @@ def settle(
         return Settled(Snapshot.of(operator), findings + refusals, restored=bool(change.written))
     except (StatusError, UnreachableError) as error:
         return Settled(now, [*findings, own_error("connection", str(error))])
+
+
+def _generation(snapshot: Snapshot) -> int:
+    return int(dig(snapshot.spod, "metadata", "generation") or 0)
