@@ -2,7 +2,7 @@
 
 import json
 
-from tests.builders import NO_HOST_NETWORK, crd, policy, rule, waiver
+from tests.builders import NO_HOST_NETWORK, ROOT, crd, policy, rule, waiver
 from tests.lab.cluster import UPSTREAM
 
 PLANTED = "pl4nted-credential"
@@ -28,6 +28,11 @@ def test_an_unsupported_rule_fails_the_task_unless_it_is_accepted(module):
         "lower-case DNS name"
         in module("policy_compile", policies=[policy(rule("Exist", "/a"), name="A b")], target="vap")["msg"]
     )
+
+
+def test_the_example_policies_compile_with_no_cluster(module):
+    result = module("policy_compile", policy_paths=[str(ROOT / "examples/policies")], target="vap")
+    assert (result["findings"], len(result["manifests"])) == ([], 6)
 
 
 def test_a_custom_kinds_resource_comes_from_its_crd_or_from_the_cluster(module, lab, new_name, tmp_path):

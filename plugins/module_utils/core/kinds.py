@@ -1,4 +1,4 @@
-"""The kinds that Kubernetes and OpenShift serve without a CRD, for when there is no API server to ask."""
+"""The kinds of Kubernetes, OpenShift and the operators that we manage, for when there is no API server to ask."""
 
 from __future__ import annotations
 
@@ -45,6 +45,7 @@ _OTHERS = {
     "image.openshift.io": ("ImageStream", "Image"),
     "policy.kcloudlabs.io": ("OverridePolicy", "ClusterOverridePolicy ClusterValidatePolicy"),
     "route.openshift.io": ("Route", ""),
+    "security-profiles-operator.x-k8s.io": ("SecurityProfilesOperatorDaemon", ""),
 }
 _HOLD_ANY_JSON = ("ControllerRevision", "CustomResourceDefinition", "DeviceClass", "Resource")
 
