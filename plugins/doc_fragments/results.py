@@ -35,6 +35,12 @@ options:
     description: How many findings the task returns, worst first. O(dest) always gets all of them.
     type: int
     default: 200
+  run_id:
+    description: Recorded in O(dest), so that a report can tell this run's result from an earlier one's.
+    type: str
+  cluster_name:
+    description: Recorded in O(dest), as the name under which a report lists the result.
+    type: str
 """
 
     FAIL_ON = r"""

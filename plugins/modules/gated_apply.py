@@ -107,9 +107,10 @@ from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.inputs import given_resources, given_waivers
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, GATE, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.gate.judge import Law
 from ..module_utils.workflows.gate.run import GateOptions, gated_apply
 
@@ -124,21 +125,21 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     engines = given_engines(params)
     if params["gate"]:
         law = Law(PolicySet(given_policies(params, engines)), given_waivers(params, POLICY_CHECKS), engines)
     else:
         law = Law(None, given_waivers(params), engines)
-    options = GateOptions.of(params, deleting=params["state"] == "absent", check_mode=module.check_mode)
-    outcome = gated_apply(given_connection(module), given_resources(params), law, options)
+    options = GateOptions.of(params, deleting=params["state"] == "absent", check_mode=task.check_mode)
+    outcome = gated_apply(given_connection(task), given_resources(params), law, options)
     details = {**outcome.details(), "gate": params["gate"], "cue_version": engines.cue.version}
-    return Report(outcome.verdict, details, outcome.lines(), outcome.changed, outcome.diff() if module._diff else None)
+    return Report(outcome.verdict, details, outcome.lines(), outcome.changed, outcome.diff() if task.diff else None)
 
 
 def main() -> None:
-    BulwarkModule("gated_apply", ARGUMENT_SPEC).run(run)
+    run_module("gated_apply", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

@@ -85,8 +85,9 @@ waived:
 from pathlib import Path
 
 from ..module_utils.core.data import Object
-from ..module_utils.task.module import BulwarkModule
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import ROOT, ArgumentSpec
+from ..module_utils.task.task import Task
 from ..module_utils.task.waiver_file import extend_waiver_file
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -100,18 +101,18 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Object:
-    params = module.params
+def run(task: Task) -> Object:
+    params = task.params
     terms = {name: params[name] for name in ("reason", "owner", "expires")}
     extension = extend_waiver_file(params["dest"], params["results"], Path(params["root"]), params["covers"], terms)
-    if extension.changes and not module.check_mode:
+    if extension.changes and not task.check_mode:
         extension.write()
-    diff = {"diff": {"before": extension.before or "", "after": extension.after}} if module._diff else {}
+    diff = {"diff": {"before": extension.before or "", "after": extension.after}} if task.diff else {}
     return {"changed": extension.changes, "waived": extension.waived, **diff}
 
 
 def main() -> None:
-    BulwarkModule("generate_waivers", ARGUMENT_SPEC).run_plain(run)
+    run_module("generate_waivers", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ msg:
 from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.inputs import given_manifests, given_waivers
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import (
     CONNECTION,
     FAIL_ON,
@@ -119,6 +119,7 @@ from ..module_utils.task.options import (
     manifests_options,
 )
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.audit.run import AuditOptions, audit
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -134,19 +135,19 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, "api-server", "baseline")
     policies = given_policies(params, engines, required=not params["installed_policies"])
     baseline = given_manifests(params, "baseline", "baseline_paths")
     options = AuditOptions(params["namespaces"], params["installed_policies"], params["namespace"])
-    audited = audit(given_connection(module), policies, baseline, engines, options)
+    audited = audit(given_connection(task), policies, baseline, engines, options)
     details = {**audited.details(), "cue_version": engines.cue.version}
     return Report(waivers.applied_to(audited.verdict), details, notes=audited.lines())
 
 
 def main() -> None:
-    BulwarkModule("policy_audit", ARGUMENT_SPEC).run(run)
+    run_module("policy_audit", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

@@ -94,8 +94,9 @@ from ..module_utils.policy.loader import load_policies
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.enforcement import ENFORCEMENT, given_settings
 from ..module_utils.task.inputs import given_manifests
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, POLICIES, RESULTS, ArgumentSpec, manifests_options
+from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.install.cluster import Cluster, with_crds
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -108,14 +109,14 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     policies = load_policies(given_manifests(params, "policies", "policy_paths"), Cue())
     settings = given_settings(params)
     check_settings(policies, settings)
     given = [manifest.body for manifest in given_manifests(params, "crds", "crd_paths")]
     settings = (
-        Cluster(Api(given_connection(module)), given).adapt(settings)
+        Cluster(Api(given_connection(task)), given).adapt(settings)
         if params["discover"]
         else with_crds(settings, given)
     )
@@ -123,15 +124,15 @@ def run(module: BulwarkModule) -> Report:
     verdict = verdict_on(compiled, accept_unsupported=params["accept_unsupported"])
     verdict.findings += [warning for policy in policies for warning in policy.trap_warnings()]
     shown = list(map(masked, compiled.manifests))
-    if shown != compiled.manifests and not module.no_log:
-        module.warn("The credentials in the manifests are hidden. Set no_log on the task to get them.")
+    if shown != compiled.manifests and not task.no_log:
+        task.warn("The credentials in the manifests are hidden. Set no_log on the task to get them.")
     details = {"manifests": shown, "unsupported": unsupported_rules(compiled)}
-    private = {"manifests": compiled.manifests} if module.no_log else {}
+    private = {"manifests": compiled.manifests} if task.no_log else {}
     return Report(settings.waivers.applied_to(verdict), details, private=private)
 
 
 def main() -> None:
-    BulwarkModule("policy_compile", ARGUMENT_SPEC).run(run)
+    run_module("policy_compile", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

@@ -105,9 +105,10 @@ from ..module_utils.policy.model import PolicySet
 from ..module_utils.policy.offline import Given, evaluate_offline
 from ..module_utils.policy.schema import OPERATIONS
 from ..module_utils.task.inputs import given_manifests, given_resources, given_waivers
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, POLICIES, RESOURCES, RESULTS, ArgumentSpec, manifests_options
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.task.task import Report, Task
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **POLICIES,
@@ -121,8 +122,8 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS)
     given = Given(
         resources=given_resources(params),
@@ -136,7 +137,7 @@ def run(module: BulwarkModule) -> Report:
 
 
 def main() -> None:
-    BulwarkModule("policy_evaluate", ARGUMENT_SPEC).run(run)
+    run_module("policy_evaluate", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

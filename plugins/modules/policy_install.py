@@ -97,9 +97,10 @@ from ..module_utils.policy.model import PolicySet
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.enforcement import ENFORCEMENT, given_settings
 from ..module_utils.task.inputs import given_resources
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, GATE, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.gate.judge import Law
 from ..module_utils.workflows.gate.run import GateOptions
 from ..module_utils.workflows.install.run import InstallOptions, install
@@ -117,21 +118,21 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     engines, settings = given_engines(params), given_settings(params)
     policies = given_policies(params, engines, required=not params["prune"])
     law = Law(PolicySet(policies) if params["gate"] else None, settings.waivers, engines)
-    gate = GateOptions.of(params, deleting=False, check_mode=module.check_mode)
+    gate = GateOptions.of(params, deleting=False, check_mode=task.check_mode)
     options = InstallOptions(settings, gate, params["accept_unsupported"], params["accept_violations"], params["prune"])
-    outcome, compiled = install(given_connection(module), policies, given_resources(params), law, options)
+    outcome, compiled = install(given_connection(task), policies, given_resources(params), law, options)
     details = {"unsupported": unsupported_rules(compiled), "gate": params["gate"], "cue_version": engines.cue.version}
-    diff = outcome.diff() if module._diff else None
+    diff = outcome.diff() if task.diff else None
     return Report(outcome.verdict, outcome.details() | details, outcome.lines(), outcome.changed, diff)
 
 
 def main() -> None:
-    BulwarkModule("policy_install", ARGUMENT_SPEC).run(run)
+    run_module("policy_install", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

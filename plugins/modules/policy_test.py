@@ -68,9 +68,10 @@ from pathlib import Path
 
 from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.task.inputs import given_waivers
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines
+from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.suites.run import run_suites
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -81,15 +82,15 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS)
     verdict = run_suites(params["paths"], Path(params["root"]), engines)
     return Report(waivers.applied_to(verdict), {"cue_version": engines.cue.version})
 
 
 def main() -> None:
-    BulwarkModule("policy_test", ARGUMENT_SPEC).run(run)
+    run_module("policy_test", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

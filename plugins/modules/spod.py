@@ -118,9 +118,10 @@ from ..module_utils.policy.model import PolicySet
 from ..module_utils.spod.config import Rendering
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.inputs import given_manifests, given_waivers
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, GATE, OPERATOR, POLICIES, RESULTS, SPOD, WAITING, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
+from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.gate.judge import Law
 from ..module_utils.workflows.gate.run import GateOptions
 from ..module_utils.workflows.spod.operator import find_operator
@@ -140,8 +141,8 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     engines, spec = given_engines(params), plain(params["spec"])
     policies = PolicySet(given_policies(params, engines)) if params["gate"] else None
     law = Law(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
@@ -149,19 +150,19 @@ def run(module: BulwarkModule) -> Report:
     rendering = Rendering(
         keep_operator_tolerations=params["keep_operator_tolerations"], profile_namespace=params["profile_namespace"]
     )
-    operator = find_operator(Api(given_connection(module)), params["namespace"] or dig(spec, "metadata", "namespace"))
-    options = GateOptions.of(params, deleting=False, check_mode=module.check_mode)
+    operator = find_operator(Api(given_connection(task)), params["namespace"] or dig(spec, "metadata", "namespace"))
+    options = GateOptions.of(params, deleting=False, check_mode=task.check_mode)
     outcome, settled = manage_spod(
         operator, spec, given_manifests(params, "profiles", "profile_paths"), rendering, law, options, waiting
     )
     details = {**outcome.details(), **settled.details(), "gate": params["gate"], "cue_version": engines.cue.version}
-    lines, diff = outcome.lines() + settled.lines(), outcome.diff() if module._diff else None
+    lines, diff = outcome.lines() + settled.lines(), outcome.diff() if task.diff else None
     outcome.verdict.findings += settled.findings
     return Report(outcome.verdict, details, lines, outcome.changed, diff)
 
 
 def main() -> None:
-    BulwarkModule("spod", ARGUMENT_SPEC).run(run)
+    run_module("spod", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

@@ -94,8 +94,9 @@ msg:
 from ..module_utils.core.data import plain
 from ..module_utils.spod.config import Rendering, configure
 from ..module_utils.task.inputs import given_manifests, given_waivers
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, SPOD, ArgumentSpec
+from ..module_utils.task.task import Report, Task
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **SPOD,
@@ -108,8 +109,8 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     rendering = Rendering(
         params["namespace"], params["keep_operator_tolerations"], params["partial"], params["profile_namespace"]
     )
@@ -118,7 +119,7 @@ def run(module: BulwarkModule) -> Report:
     verdict = given_waivers(params, "spod").applied_to(config.verdict)
     for finding in verdict.ordered()[: params["max_findings"]]:
         if finding.result == "warn":
-            module.warn(str(finding).removeprefix("WARN "))
+            task.warn(str(finding).removeprefix("WARN "))
     converted = [profile.body for profile in config.profiles]
     return Report(
         verdict, {"manifest": config.manifest, "effective_spec": config.effective_spec, "profiles": converted}
@@ -126,7 +127,7 @@ def run(module: BulwarkModule) -> Report:
 
 
 def main() -> None:
-    BulwarkModule("spod_config", ARGUMENT_SPEC).run(run)
+    run_module("spod_config", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

@@ -67,16 +67,17 @@ rollout:
 from ..module_utils.cluster.api import Api
 from ..module_utils.core.data import Object
 from ..module_utils.task.connection import given_connection
-from ..module_utils.task.module import BulwarkModule
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, OPERATOR, ROOT, ArgumentSpec
+from ..module_utils.task.task import Task
 from ..module_utils.workflows.spod.operator import find_operator
 from ..module_utils.workflows.spod.rollout import Snapshot
 
 ARGUMENT_SPEC: ArgumentSpec = {**OPERATOR, **ROOT, **CONNECTION}
 
 
-def run(module: BulwarkModule) -> Object:
-    operator = find_operator(Api(given_connection(module)), module.params["namespace"])
+def run(task: Task) -> Object:
+    operator = find_operator(Api(given_connection(task)), task.params["namespace"])
     return {
         "changed": False,
         "namespace": operator.namespace,
@@ -87,7 +88,7 @@ def run(module: BulwarkModule) -> Object:
 
 
 def main() -> None:
-    BulwarkModule("spod_info", ARGUMENT_SPEC).run_plain(run)
+    run_module("spod_info", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

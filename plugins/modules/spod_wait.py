@@ -95,8 +95,9 @@ from ..module_utils.cluster.api import Api
 from ..module_utils.core.findings import Verdict
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.inputs import given_waivers
-from ..module_utils.task.module import BulwarkModule, Report
+from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, RESULTS, WAITING, ArgumentSpec
+from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.gate.run import GateOptions
 from ..module_utils.workflows.spod.operator import find_operator
 from ..module_utils.workflows.spod.rollout import Snapshot
@@ -105,18 +106,18 @@ from ..module_utils.workflows.spod.run import Waiting, settle
 ARGUMENT_SPEC: ArgumentSpec = {**WAITING, **RESULTS, **CONNECTION, "previous": {"type": "dict", "required": True}}
 
 
-def run(module: BulwarkModule) -> Report:
-    params = module.params
+def run(task: Task) -> Report:
+    params = task.params
     before = Snapshot.from_info(params["previous"])
-    operator = find_operator(Api(given_connection(module)), params["previous"]["namespace"])
-    waiting = None if module.check_mode else Waiting(params["wait_timeout"], params["restore"])
+    operator = find_operator(Api(given_connection(task)), params["previous"]["namespace"])
+    waiting = None if task.check_mode else Waiting(params["wait_timeout"], params["restore"])
     settled = settle(operator, before, waiting, given_waivers(params), GateOptions())
     verdict = Verdict(1, int(bool(waiting) and not settled.findings), settled.findings)
     return Report(verdict, settled.details(), settled.lines(), settled.restored)
 
 
 def main() -> None:
-    BulwarkModule("spod_wait", ARGUMENT_SPEC).run(run)
+    run_module("spod_wait", ARGUMENT_SPEC, run)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,11 @@
 import json
 import subprocess
-import sys
 import uuid
 
 import pytest
 
-from tests.builders import ROOT
+from tests.forking import COLLECTIONS, run_forked
 from tests.lab.cluster import outside_environment, running_lab
-
-COLLECTIONS = ROOT / ".dev/collections"
 
 
 @pytest.fixture(scope="session")
@@ -31,35 +28,39 @@ def namespace(lab):
 
 
 @pytest.fixture
-def run(tmp_path):
-    """Run a program in the test's folder, where it can reach no cluster that the test does not name."""
+def isolated(tmp_path):
+    """An environment that can reach no cluster that the test does not name."""
+    return {
+        **outside_environment(),
+        "KUBECONFIG": str(tmp_path / "no-kubeconfig"),
+        "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS),
+        "ANSIBLE_NOCOLOR": "1",
+    }
+
+
+@pytest.fixture
+def run(isolated, tmp_path):
+    """Run a program in the test's folder."""
 
     def run(*command, env=None, cwd=tmp_path):
-        isolated = {
-            **outside_environment(),
-            "KUBECONFIG": str(tmp_path / "no-kubeconfig"),
-            "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS),
-            "ANSIBLE_NOCOLOR": "1",
-            **(env or {}),
-        }
-        return subprocess.run(command, cwd=cwd, env=isolated, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        env = isolated | (env or {})
+        return subprocess.run(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
 
     return run
 
 
 @pytest.fixture
-def module(run, tmp_path):
-    """Run a module as its own process, as Ansible does, and return its result."""
+def module(isolated, tmp_path):
+    """Run a module as its own process, and return its result."""
 
     def module(name, *, env=None, check_mode=False, diff=False, **arguments):
         file = tmp_path / "arguments"
         internal = {"_ansible_check_mode": check_mode, "_ansible_diff": diff}
         file.write_text(json.dumps({"ANSIBLE_MODULE_ARGS": arguments | internal}))
-        path = f"ansible_collections.bulwark.k8s.plugins.modules.{name}"
-        done = run(sys.executable, "-m", path, file, env={"PYTHONPATH": str(COLLECTIONS), **(env or {})})
-        assert "Traceback" not in done.stderr, done.stderr
+        stdout, stderr = run_forked(name, file, tmp_path, isolated | (env or {}))
+        assert "Traceback" not in stderr, stderr
         # The controller takes the internal keys off before anything sees the result.
-        result = {key: value for key, value in json.loads(done.stdout).items() if not key.startswith("_ansible")}
+        result = {key: value for key, value in json.loads(stdout).items() if not key.startswith("_ansible")}
         return {"failed": False, **result}
 
     return module

@@ -1,10 +1,12 @@
 """`policy_evaluate` and `spod_config` as tasks."""
 
 import json
+import sys
 
 import pytest
 
 from tests.builders import NO_HOST_NETWORK, pod, policy, rule
+from tests.forking import COLLECTIONS, MODULES
 
 GOOD, BAD, ODD = pod("good"), pod("bad", hostNetwork=True), pod("odd", hostNetwork="true")
 
@@ -23,6 +25,7 @@ def test_fail_on(module, fail_on, failures):
 def test_dest_has_every_finding_and_the_result_only_the_first(module, tmp_path):
     (tmp_path / "pods.json").write_text("\n".join(map(json.dumps, [ODD, GOOD, BAD])))
     options = {"resource_paths": ["pods.json"], "dest": "new/result.json", "max_findings": 1}
+    options |= {"run_id": "7", "cluster_name": "staging"}
     result = module("policy_evaluate", policies=[NO_HOST_NETWORK], check_mode=True, **options)
     assert result["summary"] == {"resources": 3, "pass": 1, "fail": 1, "error": 1, "warn": 0, "skip": 0}
     assert (result["truncated"], result["changed"]) == (True, False)
@@ -31,7 +34,7 @@ def test_dest_has_every_finding_and_the_result_only_the_first(module, tmp_path):
 
     [file] = (tmp_path / "new").iterdir()
     stored = json.loads(file.read_text())
-    assert set(stored) == {"format", "version", "module", "finished", "cue_version", "passed", "summary", "findings"}
+    assert (stored["module"], stored["run_id"], stored["cluster"]) == ("policy_evaluate", "7", {"name": "staging"})
     assert (stored["format"], stored["version"], stored["summary"]) == ("bulwark.k8s/result", 1, result["summary"])
     assert [found["result"] for found in stored["findings"]] == ["fail", "error"]
 
@@ -63,13 +66,17 @@ def test_spod_config(module):
     ("imported_as", "package"),
     [("kubernetes", "kubernetes"), ("yaml", "PyYAML"), ("re2", "google-re2"), ("ryml", "rapidyaml")],
 )
-def test_a_missing_library_gives_ansibles_message(module, tmp_path, imported_as, package):
+def test_a_missing_library_gives_ansibles_message(run, tmp_path, imported_as, package):
     # The module's working folder comes first on its path.
     (tmp_path / f"{imported_as}.py").write_text("raise ImportError('not installed')")
     regex = json.dumps(policy(rule("Regex", "/kind", value={"string": "x"})))
     (tmp_path / "policy.yaml").write_text(f"---\n{regex}\n---\nkind:\n")
     if imported_as in ("kubernetes", "re2"):
         (tmp_path / "policy.yaml").write_text(regex)
-    result = module("gated_apply", policy_paths=["policy.yaml"], resources=[GOOD])
+    (tmp_path / "arguments").write_text(
+        json.dumps({"ANSIBLE_MODULE_ARGS": {"policy_paths": ["policy.yaml"], "resources": [GOOD]}})
+    )
+    done = run(sys.executable, "-m", f"{MODULES}.gated_apply", "arguments", env={"PYTHONPATH": str(COLLECTIONS)})
+    result = json.loads(done.stdout)
     assert result["failed"]
     assert result["msg"].startswith(f"Failed to import the required Python library ({package})")

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import sys
 import time
 
 import pytest
@@ -30,7 +31,6 @@ def emitted(tmp_path, lab):
     (tmp_path / "sitecustomize.py").write_text(RECORD_SYSLOG)
 
     def check(output):
-        assert "Invoked with" in (out / "syslog").read_text()
         everything = output + "".join(file.read_text() for file in out.rglob("*") if file.is_file())
         assert [line for line in everything.splitlines() if any(marker in line for marker in MARKERS)] == []
 
@@ -95,12 +95,16 @@ def test_gated_apply_at_full_verbosity(play, lab, namespace, tmp_path, emitted):
         }
         for index, options in enumerate(runs)
     ]
+    # Another interpreter makes a module run in a process of its own, which also writes to syslog.
+    elsewhere = {"vars": {"ansible_python_interpreter": f"/.{sys.executable}"}}
+    tasks += [tasks[index] | elsewhere for index in (3, 8, 11, 12)]
     env, check = emitted
     output = play(tasks, "-vvvv", "--diff", "-e@vars.json", env=env)
 
     check(output)
     assert "changed=2 " in output
-    assert "ignored=12" in output
+    assert "ignored=16" in output
+    assert "Invoked with" in (tmp_path / "out/syslog").read_text()
     assert "+  key: (hidden, changed)\n   same: (hidden)" in output
     assert "last-applied-configuration: (hidden)" in output
     assert "saw (hidden)" in output

@@ -5,7 +5,7 @@ import ast
 from tests.builders import ROOT
 
 MODULE_UTILS = ROOT / "plugins/module_utils"
-SUBJECTS = {"policy", "spod", "config_sync"}
+SUBJECTS = {"policy", "spod", "config_sync", "openshift", "report"}
 MAY_IMPORT = {
     "core": set(),
     **{package: {"core"} for package in (*SUBJECTS, "cluster", "engines")},

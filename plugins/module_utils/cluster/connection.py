@@ -76,7 +76,8 @@ def _load(options: Mapping[str, Any]) -> Any:
         elif not kubeconfig and not context and _runs_in_a_pod():
             config.load_incluster_config(client_configuration=configuration)
         else:
-            config.load_kube_config(kubeconfig or None, persist_config=bool(options.get("persist_config")), **loading)
+            files = kubeconfig or default_kubeconfig()
+            config.load_kube_config(files, persist_config=bool(options.get("persist_config")), **loading)
     except Exception as error:
         # A malformed kubeconfig raises anything, and only the client's own messages are sure to quote no credential.
         reason = (
@@ -84,6 +85,11 @@ def _load(options: Mapping[str, Any]) -> Any:
         )
         raise BulwarkError(f"cannot use {_described(kubeconfig, context)}: {reason}") from None
     return configuration
+
+
+def default_kubeconfig() -> str:
+    """The client reads the variable once, when it is imported, which may be before a task has set it."""
+    return os.environ.get("KUBECONFIG") or "~/.kube/config"
 
 
 def _rooted(kubeconfig: str, root: str) -> str:
@@ -101,7 +107,7 @@ def _runs_in_a_pod() -> bool:
 
 def _described(kubeconfig: Any, context: str | None) -> str:
     if not kubeconfig or isinstance(kubeconfig, str):
-        where = f"the kubeconfig {kubeconfig or kubernetes.config.KUBE_CONFIG_DEFAULT_LOCATION}"
+        where = f"the kubeconfig {kubeconfig or default_kubeconfig()}"
     else:
         where = "the inline kubeconfig"
     return f"context {context!r} of {where}" if context else where

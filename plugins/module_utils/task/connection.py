@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ..cluster.connection import Connection
-from .module import BulwarkModule
+from .task import Task
 
 
-def given_connection(module: BulwarkModule) -> Connection:
-    connection = Connection(module.params)
+def given_connection(task: Task) -> Connection:
+    connection = Connection(task.params)
     if not connection.verifies_tls:
-        module.warn(f"The certificate of {connection.host} is not verified.")
+        task.warn(f"The certificate of {connection.host} is not verified.")
     return connection

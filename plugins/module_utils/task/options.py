@@ -31,6 +31,8 @@ RESULTS: ArgumentSpec = {
     **manifests_options("waivers", "waiver_paths"),
     "dest": {"type": "path"},
     "max_findings": {"type": "int", "default": 200},
+    "run_id": {"type": "str"},
+    "cluster_name": {"type": "str"},
 }
 
 FAIL_ON: ArgumentSpec = {"fail_on": {"type": "str", "default": "violation", "choices": ["violation", "error", "never"]}}
