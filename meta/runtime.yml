@@ -9,3 +9,13 @@ action_groups:
     - spod
     - spod_info
     - spod_wait
+  checks:
+    - gated_apply
+    - policy_audit
+    - policy_compile
+    - policy_evaluate
+    - policy_install
+    - policy_test
+    - spod
+    - spod_config
+    - spod_wait

@@ -3,9 +3,29 @@
 
 from __future__ import annotations
 
+_RECORD = """\
+  dest:
+    description:
+      - A file for the whole result, as versioned JSON. Missing folders are created.
+      - It is also written in check mode and when the task fails, and writing it is not a change.
+      - Once it is written, the task returns its path as C(result_file).
+    type: path
+  max_findings:
+    description: How many findings the task returns, worst first. O(dest) always gets all of them.
+    type: int
+    default: 200
+  run_id:
+    description: Recorded in O(dest), so that a report can tell this run's result from an earlier one's.
+    type: str
+  cluster_name:
+    description: Recorded in O(dest), as the name under which a report lists the result.
+    type: str
+"""
+
 
 class ModuleDocFragment:
-    DOCUMENTATION = r"""
+    DOCUMENTATION = (
+        r"""
 options:
   waivers:
     description:
@@ -26,22 +46,11 @@ options:
       - On a local connection, V(.) is the playbook's folder.
     type: path
     default: .
-  dest:
-    description:
-      - A file for the whole result, as versioned JSON. Missing folders are created.
-      - It is also written in check mode and when the task fails, and writing it is not a change.
-    type: path
-  max_findings:
-    description: How many findings the task returns, worst first. O(dest) always gets all of them.
-    type: int
-    default: 200
-  run_id:
-    description: Recorded in O(dest), so that a report can tell this run's result from an earlier one's.
-    type: str
-  cluster_name:
-    description: Recorded in O(dest), as the name under which a report lists the result.
-    type: str
 """
+        + _RECORD
+    )
+
+    RECORD = f"options:\n{_RECORD}"
 
     FAIL_ON = r"""
 options:

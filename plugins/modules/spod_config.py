@@ -38,6 +38,10 @@ options:
     description: Whether to mark RV(manifest), so that M(bulwark.k8s.gated_apply) writes it as M(bulwark.k8s.spod) does.
     type: bool
     default: false
+  accept_profile_loss:
+    description: Whether a profile that the operator would delete, or could not install, is only a C(warn).
+    type: bool
+    default: false
 seealso:
   - plugin: bulwark.k8s.spod_manifest
     plugin_type: filter
@@ -93,6 +97,7 @@ msg:
 
 from ..module_utils.core.data import plain
 from ..module_utils.spod.config import Rendering, configure
+from ..module_utils.spod.findings import accepted
 from ..module_utils.task.inputs import given_manifests, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, SPOD, ArgumentSpec
@@ -106,6 +111,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "namespace": {"type": "str"},
     "keep_operator_tolerations": {"type": "bool", "default": False},
     "partial": {"type": "bool", "default": False},
+    "accept_profile_loss": {"type": "bool", "default": False},
 }
 
 
@@ -116,6 +122,8 @@ def run(task: Task) -> Report:
     )
     profiles = given_manifests(params, "profiles", "profile_paths")
     config = configure(plain(params["spec"] or {}), params["operator_version"], rendering, profiles)
+    if params["accept_profile_loss"]:
+        config.verdict.findings = accepted(config.verdict.findings)
     verdict = given_waivers(params, "spod").applied_to(config.verdict)
     for finding in verdict.ordered()[: params["max_findings"]]:
         if finding.result == "warn":

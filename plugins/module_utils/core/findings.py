@@ -44,6 +44,15 @@ class Finding:
         parts = [self.policy, self.rule, self.resource.key if self.resource else None, self.path]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
+    @classmethod
+    def from_dict(cls, written: Object) -> Finding:
+        fields = {name: value for name, value in written.items() if name in cls.__slots__ and value is not None}
+        if resource := fields.get("resource"):
+            fields["resource"] = Identity(*map(resource.get, ("apiVersion", "kind", "namespace", "name")))
+        if source := fields.get("source"):
+            fields["source"] = Source(source["file"], source["line"])
+        return cls(**fields)
+
     def as_dict(self) -> Object:
         optional = {
             "title": self.title,

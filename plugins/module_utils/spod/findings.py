@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ..core.findings import Finding
 from ..core.objects import Identity
@@ -30,3 +31,8 @@ def loss_finding(loss: Loss, *, blocks: bool) -> Finding:
     return Finding(
         "fail" if blocks else "warn", "spod", loss.rule, severity, loss.message, profile.identity, profile.source
     )
+
+
+def accepted(findings: Iterable[Finding]) -> list[Finding]:
+    """For a user who accepts the loss of profiles."""
+    return [replace(one, result="warn") if one.waivable else one for one in findings]

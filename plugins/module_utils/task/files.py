@@ -9,6 +9,13 @@ from pathlib import Path
 from ..core.errors import BulwarkError
 
 
+def present_text(dest: Path) -> str | None:
+    try:
+        return dest.read_text(encoding="utf-8", errors="replace") if dest.is_file() else None
+    except OSError as error:
+        raise BulwarkError(f"dest: cannot read {dest}: {error.strerror}") from None
+
+
 def replace_file(dest: Path, text: str) -> None:
     """Replace the file in one step, so that a reader finds the old text or the new."""
     try:

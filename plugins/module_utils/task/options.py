@@ -26,14 +26,14 @@ def manifests_options(inline: str, paths: str) -> ArgumentSpec:
 
 ROOT: ArgumentSpec = {"root": {"type": "path", "default": "."}}
 
-RESULTS: ArgumentSpec = {
-    **ROOT,
-    **manifests_options("waivers", "waiver_paths"),
+RECORD: ArgumentSpec = {
     "dest": {"type": "path"},
     "max_findings": {"type": "int", "default": 200},
     "run_id": {"type": "str"},
     "cluster_name": {"type": "str"},
 }
+
+RESULTS: ArgumentSpec = {**ROOT, **RECORD, **manifests_options("waivers", "waiver_paths")}
 
 FAIL_ON: ArgumentSpec = {"fail_on": {"type": "str", "default": "violation", "choices": ["violation", "error", "never"]}}
 

@@ -10,7 +10,7 @@ from ..core.data import Object
 from ..core.errors import BulwarkError, InputError
 from ..core.findings import Finding, Verdict, own_error
 from ..core.lines import abridged
-from .options import ArgumentSpec
+from .options import RECORD, ArgumentSpec
 from .result_file import write_result
 
 _FAILING_RESULTS = {"violation": ("fail", "error"), "error": ("error",), "never": ()}
@@ -60,7 +60,7 @@ class Task:
                 raise InputError("max_findings: must not be negative")
             done = job(self)
         except BulwarkError as error:
-            if "waivers" not in self.argument_spec:
+            if not self.argument_spec.keys() >= RECORD.keys():
                 return {"failed": True, "msg": str(error)}
             # Reported as a result too, so that `dest` does not keep an earlier run's pass.
             return self._result(Report(Verdict(findings=[own_error("not-checked", str(error))])), failure=str(error))
@@ -74,8 +74,13 @@ class Task:
         failed = bool(failure) or any(finding.result in failing for finding in findings)
         if self.params["dest"]:
             try:
-                whole = {**result, "findings": [finding.as_dict() for finding in findings]}
+                whole = {
+                    **result,
+                    "notes": [*report.lines, *report.notes],
+                    "findings": [one.as_dict() for one in findings],
+                }
                 write_result(Path(self.params["dest"]), self.module, self._origin() | whole)
+                result["result_file"] = self.params["dest"]
             except BulwarkError as error:
                 lines.append(str(error))
                 result["passed"], failed = False, True
@@ -92,7 +97,7 @@ class Task:
         }
 
     def _origin(self) -> Object:
-        cluster = {"name": self.params["cluster_name"], **self.cluster}
+        cluster = {**self.cluster, "name": self.params["cluster_name"]}
         return {"run_id": self.params["run_id"], "cluster": cluster if any(cluster.values()) else None}
 
 

@@ -120,6 +120,9 @@ argument_specs:
         description: Where each cluster gets a folder for its results and rendered objects.
         type: str
         default: output
+      bulwark_run_id:
+        description: Tells this run's results from earlier ones. It defaults to AWX's workflow or job id, or a random one.
+        type: raw
       bulwark_kubeconfig:
         description: A kubeconfig's path or content, in place of the one that the environment names.
         type: raw
@@ -145,10 +148,10 @@ argument_specs:
         description: The name of the batch's output files.
         type: str
         required: true
-      policy_batch_rendered:
-        description: The objects that other roles rendered.
+      policy_batch_roles:
+        description: The roles that add to the batch. Each has the task files C(render) and C(finish), and gives C(ROLE_rendered).
         type: list
-        elements: dict
+        elements: str
         required: true
       policy_batch_manifests:
         description: Whether O(policy_manifests) and O(policy_manifest_paths) join the batch.

@@ -13,7 +13,5 @@
     resource_paths: "{{ __policy_object_paths }}"
     accept_profile_loss: "{{ spod_accept_profile_loss | default(omit) }}"
     force_conflicts: "{{ bulwark_force_conflicts | default(omit) }}"
-    kubeconfig: "{{ bulwark_kubeconfig | default(omit) }}"
-    context: "{{ __common_context }}"
-  register: policy_result
-  failed_when: false
+  register: __policy_gate
+  failed_when: __policy_gate.result_file is not defined

@@ -3,5 +3,5 @@
   ansible.builtin.import_tasks: gate.yml
   vars:
     policy_batch_name: policy
-    policy_batch_rendered: []
+    policy_batch_roles: []
     policy_batch_manifests: true

@@ -5,12 +5,10 @@
     resource_paths: "{{ __policy_object_paths }}"
     references: "{{ policy_references }}"
     reference_paths: "{{ policy_reference_paths }}"
-  register: policy_result
-  failed_when: false
+  register: __policy_gate
+  failed_when: __policy_gate.result_file is not defined
 
 - name: Write the rendered objects
-  when: (__policy_output | dirname) is directory
-  ansible.builtin.copy:
-    content: "{{ __policy_objects | bulwark.k8s.to_masked_yaml }}"
+  bulwark.k8s.write_manifests:
+    resources: "{{ __policy_objects }}"
     dest: "{{ __policy_output }}.yaml"
-    mode: "0644"

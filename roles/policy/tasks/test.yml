@@ -6,7 +6,7 @@
     http_timeout: "{{ policy_http_timeout | default(omit) }}"
     cue_timeout: "{{ policy_cue_timeout | default(omit) }}"
     root: "{{ __common_root }}"
-    dest: "{{ __policy_output_dir }}/policy-test.json"
+    dest: "{{ __common_output_dir }}/policy-test.json"
   register: policy_result
   failed_when: false
   vars:

@@ -4,8 +4,12 @@ __policy_task_files:
   plan: "{{ 'compile' if __policy_enforcing else 'plan' }}.yml"
   apply: "{{ 'install' if __policy_enforcing else 'apply' }}.yml"
   audit: audit.yml
-__policy_objects: "{{ policy_batch_rendered + (policy_manifests | default([], true) if policy_batch_manifests else []) }}"
+__policy_rendered: "{{ query('ansible.builtin.vars', *(policy_batch_roles | map('regex_replace', '$', '_rendered'))) | flatten(1) }}"
+__policy_objects: "{{ __policy_rendered + (policy_manifests | default([], true) if policy_batch_manifests else []) }}"
 __policy_object_paths: "{{ policy_manifest_paths if policy_batch_manifests else [] }}"
-__policy_output_dir: "{{ [__common_root, bulwark_output_dir | default('output') | expanduser] | path_join }}"
-# A context's name may hold slashes, as an EKS cluster's does.
-__policy_output: "{{ __policy_output_dir }}/{{ inventory_hostname | urlencode | replace('/', '%2F') }}/{{ policy_batch_name }}"
+__policy_has_objects: "{{ __policy_objects | length > 0 or __policy_object_paths | length > 0 }}"
+# A role may have work of its own and no objects. With no such role, the gate says that there is nothing to check.
+__policy_needs_gate: >-
+  {{ policy_batch_roles | length == 0 or __policy_enforcing or __policy_has_objects
+     or (__common_mode == 'audit' and (policy_paths | length > 0 or policy_definitions | length > 0 or policy_audit_installed | bool)) }}
+__policy_output: "{{ __common_output }}/{{ policy_batch_name }}"

@@ -46,5 +46,5 @@ argument_specs:
         type: bool
         default: false
   render:
-    short_description: Only render the profiles and the SPOD, into the list spod_rendered
+    short_description: The first step of a batch, which the policy role runs
     options: *options

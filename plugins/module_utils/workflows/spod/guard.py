@@ -15,7 +15,7 @@ from ...core.errors import BulwarkError, refuse
 from ...core.findings import Finding, own_error
 from ...core.objects import Identity, Manifest
 from ...spod import advice
-from ...spod.findings import advice_findings, fatal_action_findings, loss_finding
+from ...spod.findings import accepted, advice_findings, fatal_action_findings, loss_finding
 from ...spod.layout import Settings, settings_of, spec_problems
 from ...spod.losses import losses
 from ...spod.profiles import checked_profiles
@@ -49,7 +49,7 @@ class ProfileGuard:
                 found += self._on_profiles_alone()
         except BulwarkError as error:
             return [own_error("profiles", f"cannot tell which profiles the operator would delete: {error}")]
-        return [replace(one, result="warn") if self._accept_loss and one.waivable else one for one in found]
+        return accepted(found) if self._accept_loss else found
 
     def _on_spod(self, spod: Change) -> Iterator[Finding]:
         body = spod.stored or spod.manifest.body
