@@ -2,6 +2,8 @@
 requires_ansible: ">=2.16.0"
 action_groups:
   cluster:
+    - config_sync
+    - config_sync_info
     - gated_apply
     - policy_audit
     - policy_compile
@@ -10,6 +12,9 @@ action_groups:
     - spod_info
     - spod_wait
   checks:
+    - config_sync
+    - config_sync_config
+    - config_sync_info
     - gated_apply
     - policy_audit
     - policy_compile

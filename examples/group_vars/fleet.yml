@@ -9,9 +9,4 @@ spod_spec:
   enableLogEnricher: true
   enableSelinux: false
 
-config_sync_reconcilers:
-  - name: platform-reconciler
-    template: templates/reconciler.yaml
-    source_type: git
-    auth: ssh
-    secret_name: platform-deploy-key
+config_sync_paths: [syncs]

@@ -1,5 +1,5 @@
 ---
-# A small reconciler with a container for every source. The config_sync role names it and keeps what one sync needs.
+# A small reconciler with a container for every source. sync_workload names it and keeps what one sync needs.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -25,6 +25,8 @@ spec:
           volumeMounts:
             - {name: repo, mountPath: /repo}
             - {name: git-creds, mountPath: /etc/git-secret, readOnly: true}
+        - name: gcenode-askpass-sidecar
+          image: registry.example.com/config-sync/gcenode-askpass-sidecar:1.22.0
         - name: oci-sync
           image: registry.example.com/config-sync/oci-sync:1.22.0
           volumeMounts:

@@ -36,10 +36,10 @@ def test_plan_resolves_paths_against_the_inventory_and_needs_no_cluster(playbook
     shutil.copytree(ROOT / "examples", tmp_path / "fleet", ignore=shutil.ignore_patterns("output"))
     playbook("plan", inventory="fleet/inventory.yml", bulwark_hosts="staging")
     [folder] = (tmp_path / "fleet/output").iterdir()
-    spod, reconciler = yaml.safe_load_all((folder / "baseline.yaml").read_text())
+    spod, sync = yaml.safe_load_all((folder / "baseline.yaml").read_text())
     assert (folder.name, spod["spec"]["verbosity"]) == ("staging", 1)
-    assert reconciler["metadata"]["name"] == "platform-reconciler"
-    assert json.loads((folder / "baseline.plan.json").read_text())["summary"]["pass"] == 7
+    assert sync["metadata"]["name"] == "platform"
+    assert json.loads((folder / "baseline.plan.json").read_text())["summary"]["pass"] == 6
 
     output = playbook("plan", inventory="fleet/inventory.yml", succeeds=False, policy_manifest_paths=["refused"])
     assert "FAIL refused/sniffer.yaml:3 DaemonSet shop/sniffer: hostNetwork is not allowed" in output
@@ -64,6 +64,7 @@ def test_audit_reads_only_and_reports_policy_drift_and_waivers(playbook, fresh_l
         "env": fresh_lab.env,
         "bulwark_hosts": "staging",
         "bulwark_context": "lab",
+        "config_sync_audit": False,
     }
     assert "is in the baseline, and not in the cluster" in playbook(
         "audit", succeeds=False, bulwark_mode="apply", **fleet

@@ -18,7 +18,7 @@ from tests.lab.spo import create_first_spod
 UPSTREAM = Path(os.environ["BULWARK_UPSTREAM"]) if os.environ.get("BULWARK_UPSTREAM") else None
 
 _METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE"}
-_OWN_CRDS = Path(__file__).with_name("crds")
+OWN_CRDS = Path(__file__).with_name("crds")
 _OPERATOR_NAMESPACES = ("security-profiles-operator", "config-management-system")
 
 
@@ -54,12 +54,19 @@ class Lab:
         """What `kubectl get` shows, or None if the object does not exist."""
         return json.loads(self.kubectl("get", *arguments, "--ignore-not-found", "--output=json") or "null")
 
-    def install_crds(self, path):
-        self.kubectl("apply", "--server-side", "--filename", path)
-        self.kubectl("wait", "--for=condition=Established", "--filename", path)
+    def install_crds(self, *paths):
+        files = [f"--filename={path}" for path in paths]
+        self.kubectl("apply", "--server-side", *files)
+        self.kubectl("wait", "--for=condition=Established", *files)
 
     def install_policy_crd(self):
-        self.install_crds(UPSTREAM / "crds" / "kinitiras" if UPSTREAM else _OWN_CRDS / "policy.yaml")
+        self.install_crds(_crds("kinitiras", "policy"))
+
+    def become_openshift(self):
+        """Only as far as its CRDs go: no admission plugin and no router."""
+        self.install_crds(_crds("openshift", "openshift"))
+        ingress = {"apiVersion": "config.openshift.io/v1", "kind": "Ingress", "metadata": {"name": "cluster"}}
+        self.kubectl("apply", "-f-", objects=[{**ingress, "spec": {"domain": "apps.example.com"}}])
 
     @contextmanager
     def session(self):
@@ -97,11 +104,15 @@ class Lab:
 
     def install_operators(self, spo="0.10.1"):
         """Stand in for installing the operators: their CRDs and namespaces, the first SPOD, and nothing that runs."""
-        self.install_crds(UPSTREAM / "crds" / f"spo-{spo}" if UPSTREAM else _OWN_CRDS / "spod.yaml")
+        self.install_crds(_crds(f"spo-{spo}", "spod"), _crds("config-sync", "config-sync"))
         self.create_many(
             {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in _OPERATOR_NAMESPACES
         )
         create_first_spod(self, spo)
+
+
+def _crds(real, own):
+    return UPSTREAM / "crds" / real if UPSTREAM else OWN_CRDS / f"{own}.yaml"
 
 
 def _collection(body):

@@ -10,7 +10,7 @@ MAY_IMPORT = {
     "core": set(),
     **{package: {"core"} for package in (*SUBJECTS, "cluster", "engines")},
     "workflows": {"core", "cluster", "engines", *SUBJECTS},
-    "task": {"core", "policy", "cluster", "engines"},
+    "task": {"core", *SUBJECTS, "cluster", "engines"},
 }
 
 

@@ -4,7 +4,7 @@
   gather_facts: false
   tasks:
     - name: Ask kubectl
-      ansible.builtin.command: kubectl get spod,deployments --all-namespaces --output=json
+      ansible.builtin.command: kubectl get spod,rootsyncs,deployments --all-namespaces --output=json
       register: shown
       changed_when: false
 
@@ -13,4 +13,4 @@
         live: "{{ shown.stdout | from_json }}"
       ansible.builtin.assert:
         that:
-          - live['items'] | map(attribute='metadata.name') | sort == ['platform-reconciler', 'spod', 'web']
+          - live['items'] | map(attribute='metadata.name') | sort == ['platform', 'spod', 'web']

@@ -12,12 +12,13 @@ from ..core.schema import list_of, one_of, record, string, word
 
 CA_CERT = "ca-cert"
 GCP_KSA = "gcp-ksa"
+IDENTITY_ANNOTATION = "config.kubernetes.io/fleet-workload-identity"
 CREDENTIAL_VOLUMES = {"git-creds": "git", "helm-creds": "helm"}
 
-_SOURCE_TYPES = ("git", "oci", "helm")
-_SECRET_AUTH = ("ssh", "cookiefile", "token", "githubapp")
+SOURCE_TYPES = ("git", "oci", "helm")
+SECRET_AUTH = ("ssh", "cookiefile", "token", "githubapp")
 _SECRETLESS_AUTH = ("none", "gcenode", "gcpserviceaccount", "k8sserviceaccount")
-_WORKLOAD_IDENTITY_AUTH = ("gcpserviceaccount", "k8sserviceaccount")
+WORKLOAD_IDENTITY_AUTH = ("gcpserviceaccount", "k8sserviceaccount")
 _FILE_MODE = 0o644
 _TOKEN_SECONDS = 48 * 60 * 60
 
@@ -27,8 +28,8 @@ _MEMBERSHIP = record(
 )
 _SETTINGS = record(
     {
-        "auth": one_of(*_SECRETLESS_AUTH, *_SECRET_AUTH),
-        "source_type": one_of(*_SOURCE_TYPES),
+        "auth": one_of(*_SECRETLESS_AUTH, *SECRET_AUTH),
+        "source_type": one_of(*SOURCE_TYPES),
         "secret_name": string,
         "ca_cert_secret_name": string,
         "membership": _MEMBERSHIP,
@@ -50,6 +51,16 @@ class Credentials:
     def __post_init__(self) -> None:
         refuse([*_SETTINGS(vars(self), ""), *self._misplaced_membership_fields()])
 
+    @property
+    def fleet_identity(self) -> tuple[str, str] | None:
+        """The pool and the identity provider, if fleet workload identity applies."""
+        pool, provider = (dig(self.membership, "spec", key) for key in ("workload_identity_pool", "identity_provider"))
+        return (pool, provider) if self.auth in WORKLOAD_IDENTITY_AUTH and pool and provider else None
+
+    @property
+    def needs_askpass(self) -> bool:
+        return self.source_type == "git" and self.auth in ("gcenode", "gcpserviceaccount")
+
     def volumes(self, volumes: Any, path: str = "volumes") -> list[Object]:
         kept = [
             self._with_secret_name(volume, path) if volume["name"] in CREDENTIAL_VOLUMES else volume
@@ -58,9 +69,8 @@ class Credentials:
         ]
         if self.ca_cert_secret_name:
             kept.append(_ca_volume(self.ca_cert_secret_name))
-        pool = dig(self.membership, "spec", "workload_identity_pool")
-        if self.auth in _WORKLOAD_IDENTITY_AUTH and pool and dig(self.membership, "spec", "identity_provider"):
-            kept.append(_workload_identity_volume(pool))
+        if self.fleet_identity:
+            kept.append(_workload_identity_volume(self.fleet_identity[0]))
         return kept
 
     def mounts(self, mounts: Any) -> list[Object]:
@@ -73,8 +83,8 @@ class Credentials:
 
     def _keeps(self, name: str) -> bool:
         if name in CREDENTIAL_VOLUMES:
-            return CREDENTIAL_VOLUMES[name] == self.source_type and self.auth in _SECRET_AUTH
-        return name != GCP_KSA or self.auth in _WORKLOAD_IDENTITY_AUTH
+            return CREDENTIAL_VOLUMES[name] == self.source_type and self.auth in SECRET_AUTH
+        return name != GCP_KSA or self.auth in WORKLOAD_IDENTITY_AUTH
 
     def _with_secret_name(self, volume: Object, path: str) -> Object:
         problems = []
@@ -104,7 +114,7 @@ def _ca_volume(secret_name: str) -> Object:
 
 def _workload_identity_volume(pool: str) -> Object:
     token = {"audience": pool, "expirationSeconds": _TOKEN_SECONDS, "path": "token"}
-    annotation = "metadata.annotations['config.kubernetes.io/fleet-workload-identity']"
+    annotation = f"metadata.annotations['{IDENTITY_ANNOTATION}']"
     file = {"path": "google-application-credentials.json", "fieldRef": {"apiVersion": "v1", "fieldPath": annotation}}
     sources = [{"serviceAccountToken": token}, {"downwardAPI": {"items": [file]}}]
     return {"name": GCP_KSA, "projected": {"defaultMode": _FILE_MODE, "sources": sources}}

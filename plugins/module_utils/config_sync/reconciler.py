@@ -9,10 +9,10 @@ from ..core.errors import InputError, refuse
 from ..core.schema import Check, list_of, one_of, record, string, word
 from .credentials import CA_CERT, CREDENTIAL_VOLUMES, GCP_KSA, NAMED_ENTRIES, Credentials
 
-_SYNC_CONTAINERS = {"git-sync": "git", "oci-sync": "oci", "helm-sync": "helm"}
-_ASKPASS_CONTAINER = "gcenode-askpass-sidecar"
-_NAME_LABEL = "configsync.gke.io/deployment-name"
-_POD = "deployment.spec.template.spec"
+SYNC_CONTAINERS = {"git-sync": "git", "oci-sync": "oci", "helm-sync": "helm"}
+ASKPASS_CONTAINER = "gcenode-askpass-sidecar"
+NAME_LABEL = "configsync.gke.io/deployment-name"
+POD = "deployment.spec.template.spec"
 
 
 def _holding(**fields: Check) -> Check:
@@ -23,7 +23,7 @@ _CONTAINER = record({"name": word, "volumeMounts": NAMED_ENTRIES}, required=["na
 _POD_SPEC = record(
     dict.fromkeys(["containers", "initContainers"], list_of(_CONTAINER)), required=["containers"], closed=False
 )
-_DEPLOYMENT = _holding(
+DEPLOYMENT = _holding(
     kind=one_of("Deployment"),
     metadata=record({"name": string}, closed=False),
     spec=_holding(template=_holding(spec=_POD_SPEC)),
@@ -31,15 +31,15 @@ _DEPLOYMENT = _holding(
 
 
 def filter_reconciler(template: Any, credentials: Credentials, name: Any = None) -> Object:
-    refuse([*_DEPLOYMENT(template, "deployment"), *string(name or "", "name")])
+    refuse([*DEPLOYMENT(template, "deployment"), *string(name or "", "name")])
     deployment: Object = plain(template)
     _set_name(deployment, name or deployment["metadata"].get("name"))
     pod = deployment["spec"]["template"]["spec"]
-    pod["volumes"] = credentials.volumes(pod.get("volumes"), f"{_POD}.volumes")
+    pod["volumes"] = credentials.volumes(pod.get("volumes"), f"{POD}.volumes")
     pod["containers"] = [container for container in pod["containers"] if _is_needed(container["name"], credentials)]
-    syncing = [container for container in pod["containers"] if container["name"] in _SYNC_CONTAINERS]
+    syncing = [container for container in pod["containers"] if container["name"] in SYNC_CONTAINERS]
     if not syncing:
-        raise InputError(f"{_POD}.containers: has no {credentials.source_type}-sync container")
+        raise InputError(f"{POD}.containers: has no {credentials.source_type}-sync container")
     for container in syncing:
         container["volumeMounts"] = credentials.mounts(container.get("volumeMounts"))
     _drop_orphaned_mounts(pod)
@@ -53,8 +53,8 @@ def _set_name(deployment: Object, name: str | None) -> None:
     deployment["metadata"]["name"] = name
     spec = deployment["spec"]
     for holder, key in (
-        (dig(spec, "selector", "matchLabels"), _NAME_LABEL),
-        (dig(spec, "template", "metadata", "labels"), _NAME_LABEL),
+        (dig(spec, "selector", "matchLabels"), NAME_LABEL),
+        (dig(spec, "template", "metadata", "labels"), NAME_LABEL),
         (dig(spec, "template", "spec"), "serviceAccountName"),
     ):
         if isinstance(holder, dict) and key in holder and not holder[key]:
@@ -62,9 +62,9 @@ def _set_name(deployment: Object, name: str | None) -> None:
 
 
 def _is_needed(container: str, credentials: Credentials) -> bool:
-    if container == _ASKPASS_CONTAINER:
-        return credentials.source_type == "git" and credentials.auth in ("gcenode", "gcpserviceaccount")
-    return _SYNC_CONTAINERS.get(container, credentials.source_type) == credentials.source_type
+    if container == ASKPASS_CONTAINER:
+        return credentials.needs_askpass
+    return SYNC_CONTAINERS.get(container, credentials.source_type) == credentials.source_type
 
 
 def _drop_orphaned_mounts(pod: Object) -> None:

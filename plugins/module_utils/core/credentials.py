@@ -1,4 +1,4 @@
-"""Finds the credentials in a kinitiras policy, valid or not: `plan` shows objects that nothing has checked."""
+"""Finds the credentials in a kinitiras policy or a sync, valid or not: `plan` shows unchecked objects."""
 
 from __future__ import annotations
 
@@ -9,6 +9,11 @@ from typing import Any
 from .data import Object, dig, strings_in
 
 _POLICY_GROUP = "policy.kcloudlabs.io/"
+_SYNC_GROUP = "configsync.gke.io/"
+# Over HTTP a lone user may be a token. Elsewhere it is a name, as in ssh://git@host. A tag is no password.
+_LOGIN = re.compile(
+    r"""(?:(?:(?<=http://)|(?<=https://))[^/\s"]{1,2000}|(?<![^/\s"])[^/\s:"]{1,200}:[^/\s"]{1,2000})(?=@(?!sha\d+:))"""
+)
 _HARMLESS_FIELDS = ("url", "method", "params", "body", "authUrl", "expireAt", "expireDuration")
 _URL_WITH_LOGIN = re.compile(r"[^/]*//([^/?#]*@)")
 
@@ -25,6 +30,16 @@ def url_without_login(value: Any) -> str | None:
     """None if the value is not a URL with a login."""
     login = _URL_WITH_LOGIN.match(value) if isinstance(value, str) else None
     return value.replace(login[1], "", 1) if login else None
+
+
+def url_logins(text: str) -> list[str]:
+    """Anywhere in the text."""
+    return _LOGIN.findall(text) if "@" in text else []
+
+
+def sync_logins(body: Object) -> list[str]:
+    texts = strings_in(body) if body["apiVersion"].startswith(_SYNC_GROUP) else ()
+    return [login for text in texts for login in url_logins(text)]
 
 
 def policy_credentials(body: Object) -> list[str]:

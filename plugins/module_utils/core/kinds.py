@@ -42,6 +42,8 @@ _KUBERNETES = {
 _OTHERS = {
     "apps.openshift.io": ("DeploymentConfig", ""),
     "build.openshift.io": ("Build BuildConfig", ""),
+    "config.openshift.io": ("", "APIServer Ingress"),
+    "configsync.gke.io": ("RepoSync RootSync", ""),
     "image.openshift.io": ("ImageStream", "Image"),
     "policy.kcloudlabs.io": ("OverridePolicy", "ClusterOverridePolicy ClusterValidatePolicy"),
     "route.openshift.io": ("Route", ""),

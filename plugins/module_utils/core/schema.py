@@ -153,6 +153,11 @@ def suggestion(given: str, valid: Collection[str]) -> str:
     return f"; did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
 
 
+def pointer_of(problem: str) -> str:
+    """The JSON Pointer to the field that a problem starts with."""
+    return "".join(f"/{step}" for step in re.findall(r"[^.\[\]]+", problem.partition(": ")[0]))
+
+
 def _is_map(value: Any, path: str) -> Iterator[str]:
     if not isinstance(value, dict):
         yield f"{path}: must be a map, not {type_name(value)}"

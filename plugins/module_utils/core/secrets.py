@@ -1,4 +1,4 @@
-"""Keeps the values of Secrets, and the credentials in policies, out of diffs, rendered files and messages."""
+"""Keeps the values of Secrets, and the credentials in policies and syncs, out of diffs, rendered files and messages."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from .credentials import policy_credentials, with_credentials_replaced
+from .credentials import policy_credentials, sync_logins, with_credentials_replaced
 from .data import Object, dig, strings_in
 from .objects import SECRET, Identity
 from .schema import map_of, record, satisfies, string, then
@@ -54,6 +54,13 @@ def with_string_data_encoded(secret: Object) -> Object:
     return {**folded, "data": {**(secret.get("data") or {}), **encoded}} if encoded else folded
 
 
+def secret_data(secret: Object) -> dict[str, bytes]:
+    """What a Secret would hold once stored. A malformed value counts as empty."""
+    data, text = (part if isinstance(part, dict) else {} for part in map(secret.get, ("data", "stringData")))
+    decoded = {key: _decode(str(value or "")) or b"" for key, value in data.items()}
+    return decoded | {key: str(value or "").encode() for key, value in text.items()}
+
+
 def masked(body: Object, previous: Object | None = None) -> Object:
     """The object, fit to show. A Secret keeps its keys, and marks each value that differs from `previous`.
 
@@ -64,11 +71,21 @@ def masked(body: Object, previous: Object | None = None) -> Object:
         shown = _masked_except(_HARMLESS_FIELDS, body, previous)
     elif any(policy_credentials(body)):
         shown = with_credentials_replaced(body, previous, _mask)
+    elif logins := sync_logins(body):
+        return dict(_without(logins, body))
     else:
         return body
     if body.get("metadata"):
         shown["metadata"] = _masked_except(_HARMLESS_METADATA, body["metadata"], dig(previous, "metadata"))
     return shown
+
+
+def _without(logins: list[str], value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without(logins, entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_without(logins, entry) for entry in value]
+    return without_values(value, logins) if isinstance(value, str) and "@" in value else value
 
 
 def _masked_except(harmless: Collection[str], fields: Object, previous: Any) -> Object:
@@ -102,6 +119,7 @@ def without_values(text: str, values: Iterable[str]) -> str:
 
 
 def _secret_values(body: Object) -> Iterator[str]:
+    yield from sync_logins(body)
     if not holds_secrets(body):
         return
     yield from policy_credentials(body)

@@ -61,6 +61,15 @@ WAITING: ArgumentSpec = {
     "restore": {"type": "bool", "default": False},
 }
 
+SYNCS: ArgumentSpec = {**manifests_options("syncs", "sync_paths"), **NAMESPACE, "sync": {"type": "dict"}}
+
+SYNC_PARTS: ArgumentSpec = {
+    "secrets": {"type": "list", "elements": "dict", "default": [], "no_log": False},
+    "templates": {"type": "dict", "default": {}},
+}
+
+SYNC_WAITING: ArgumentSpec = {"wait": {"type": "bool", "default": False}, "wait_timeout": WAITING["wait_timeout"]}
+
 RESOURCES: ArgumentSpec = {**manifests_options("resources", "resource_paths"), **NAMESPACE}
 
 _PROXY_HEADERS: ArgumentSpec = {

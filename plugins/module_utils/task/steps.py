@@ -38,6 +38,8 @@ def joined_steps(folder: Path, failure: str | None) -> tuple[Report, Object]:
     # A step that failed on a finding has already said why.
     if not steps or (failure and verdict.passed):
         verdict.findings.append(own_error("not-checked", failure or "no check was made"))
+    elif verdict.passed and not verdict.resources:
+        verdict.findings.append(own_error("nothing-evaluated", "nothing was evaluated: there are no objects"))
     details = {name: value for name, value in steps.get(_GATE, {}).items() if name not in _COMMON_FIELDS}
     notes = [note for step in steps.values() for note in step.get("notes") or ()]
     answered = [step["cluster"] for step in steps.values() if step.get("cluster")]

@@ -2,4 +2,6 @@
 # A role with nothing to do is left out, as even a skipped task takes time on every cluster.
 __baseline_in_use:
   spod: "{{ spod_spec | default(none) is not none or [spod_profiles | default([]), spod_profile_paths | default([])] is any }}"
-  config_sync: "{{ [config_sync_reconcilers | default([])] is any }}"
+  config_sync: >-
+    {{ [config_sync_syncs | default([]), config_sync_paths | default([]), config_sync_secrets | default([]), config_sync_reconcilers | default([]),
+        __common_mode == 'audit' and config_sync_audit | default(true) | bool] is any }}

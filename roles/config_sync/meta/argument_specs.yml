@@ -1,14 +1,48 @@
 ---
 argument_specs:
   main:
-    short_description: Run Config Sync reconcilers with only the credentials that they need
+    short_description: Apply RootSyncs and RepoSyncs with the right credentials
     description:
-      - Runs each template through P(bulwark.k8s.filter_reconciler#filter) and takes the results through the gate.
-      - It is for Deployments that you run yourself, not for those that Config Sync's manager creates.
+      - Checks each sync and its Secrets by Config Sync's own rules, and takes them through the gate.
+      - It never writes a Deployment that Config Sync's manager owns.
       - The policies and the C(bulwark_*) settings are those of the C(policy) role.
     options: &options
+      config_sync_syncs:
+        description: RootSync and RepoSync objects.
+        type: list
+        elements: dict
+        default: []
+      config_sync_paths:
+        description: Files, folders or globs that hold more O(config_sync_syncs).
+        type: list
+        elements: str
+        default: []
+      config_sync_secrets:
+        description: Secrets to create. Each has a C(name), its C(data) as plain text, and may have a C(namespace).
+        type: list
+        elements: dict
+        default: []
+      config_sync_templates:
+        description: For each reconciler that you run yourself, its sync's name and the file with its Deployment's template.
+        type: dict
+        default: {}
+      config_sync_membership:
+        description: The cluster's fleet Membership, for a plan. The other modes ask the cluster.
+        type: dict
+      config_sync_wait:
+        description: Whether to wait until each sync is done or failing.
+        type: bool
+        default: false
+      config_sync_wait_timeout:
+        description: How many seconds to wait.
+        type: float
+        default: 300
+      config_sync_audit:
+        description: Whether an audit compares every live reconciler with its sync, if the cluster has Config Sync.
+        type: bool
+        default: true
       config_sync_reconcilers:
-        description: The reconciler Deployments.
+        description: Deployments that you run with no sync object, each filtered by P(bulwark.k8s.filter_reconciler#filter).
         type: list
         elements: dict
         default: []
@@ -40,5 +74,5 @@ argument_specs:
             description: The cluster's fleet Membership object, for workload identity.
             type: dict
   render:
-    short_description: Only render the reconcilers, into the list config_sync_rendered
+    short_description: The first step of a batch, which the policy role runs
     options: *options

@@ -1,13 +1,11 @@
 ---
-- name: Start with no reconcilers
-  ansible.builtin.set_fact:
-    config_sync_rendered: []
+- name: Render the syncs
+  when: __config_sync_has_syncs
+  ansible.builtin.include_tasks: syncs.yml
 
 - name: Filter each reconciler's credentials
   ansible.builtin.set_fact:
-    config_sync_rendered: "{{ config_sync_rendered + [__config_sync_filtered] }}"
-  vars:
-    __config_sync_filtered: >-
+    __config_sync_deployment: >-
       {{ lookup('bulwark.k8s.manifests', __config_sync_entry.template, root=__common_root)
          | bulwark.k8s.filter_reconciler(
              name=__config_sync_entry.get('name'),
@@ -20,3 +18,13 @@
   loop_control:
     loop_var: __config_sync_entry
     label: "{{ __config_sync_entry.name | default(__config_sync_entry.template) }}"
+  register: __config_sync_filtered
+
+- name: Compare every live reconciler with its sync
+  when: __common_mode == 'audit' and config_sync_audit | bool
+  bulwark.k8s.config_sync_info:
+    namespaces: "{{ policy_audit_namespaces }}"
+    required: false
+    dest: "{{ __common_steps }}/config-sync"
+  register: __config_sync_audit
+  failed_when: __config_sync_audit.result_file is not defined

@@ -9,9 +9,7 @@
     policies: "{{ policy_definitions }}"
     policy_paths: "{{ policy_paths }}"
     crds: "{{ __policy_objects + policy_references }}"
-    crd_paths: >-
-      {{ (__policy_object_paths.split(',') if __policy_object_paths is string else __policy_object_paths)
-         + (policy_reference_paths.split(',') if policy_reference_paths is string else policy_reference_paths) }}
+    crd_paths: "{{ __policy_known_paths }}"
     dest: "{{ __common_steps }}/compile"
   register: __policy_compiled
   failed_when: __policy_compiled.result_file is not defined

@@ -80,6 +80,9 @@ class Waivers:
                 findings.append(self._warning(waiver, unused, present_digests.get(waiver)))
         return replace(verdict, findings=findings)
 
+    def applied_to_one(self, finding: Finding) -> Finding:
+        return self.applied_to(Verdict(findings=[finding])).findings[0]
+
     def _naming(self, finding: Finding) -> Iterator[Entry]:
         if not finding.waivable or finding.resource is None:
             return

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...cluster.api import Api
+from ...cluster.api import Api, UnreachableError
 from ...cluster.connection import Connection
 from ...cluster.discovery import Discovery
 from ...cluster.finder import Finder
@@ -67,14 +67,17 @@ def audit(
     if not policies and not reader.findings:
         raise InputError(NO_POLICY)
     reader.check_namespaces()
-    evaluation = sweep(reader, policies, Outside(engines, Finder(api, discovery).find))
+    evaluation, lost = sweep(reader, policies, Outside(engines, Finder(api, discovery).find))
     verdict = evaluation.verdict
-    if not any(finding.rule == "connection" and finding.resource is None for finding in verdict.findings):
-        compared = expected.compare(api, discovery, options.namespace, options.namespaces)
+    if not lost:
+        try:
+            compared = expected.compare(api, discovery, options.namespace, options.namespaces)
+        except UnreachableError as error:
+            compared = Verdict(findings=[own_error("connection", str(error))])
         verdict.resources += compared.resources
         verdict.passes += compared.passes
         verdict.findings += [*compared.findings, *evaluation.warnings()]
-        if not evaluation.ran and not compared.resources:
+        if not evaluation.ran and not compared.resources and compared.passed:
             message = "nothing was evaluated: no rule applies to any object"
             verdict.findings.append(own_error("nothing-evaluated", message))
     verdict.findings += reader.findings

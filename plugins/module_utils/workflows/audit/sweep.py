@@ -17,8 +17,8 @@ from .scope import as_audited, targets
 
 def sweep(
     reader: Reader, policies: Iterable[Policy], outside: Outside, matters: Callable[[Object], bool] = bool
-) -> Evaluation:
-    """If the connection is lost, what was found until then is kept beside an error."""
+) -> tuple[Evaluation, bool]:
+    """Also tells whether the connection was lost. What was found until then is kept, beside an error."""
     audited = PolicySet(map(as_audited, policies))
     evaluation = Evaluation(audited, outside)
     try:
@@ -29,4 +29,5 @@ def sweep(
             )
     except UnreachableError as error:
         evaluation.verdict.findings.append(own_error("connection", str(error)))
-    return evaluation
+        return evaluation, True
+    return evaluation, False

@@ -8,25 +8,19 @@ from ...cluster.api import StatusError
 from ...cluster.discovery import Discovery
 from ...cluster.store import ADDRESSABLE, NAMESPACE_NAME
 from ...core.credentials import policy_credentials
-from ...core.data import dig
 from ...core.errors import refuse
 from ...core.objects import CRD, Manifest, repeats
 from ...core.schema import then, word
 from ...core.secrets import HIDDEN, SECRET_SCHEMA, is_secret, with_string_data_encoded
-from ...spod.config import GIVEN_ANNOTATION
-from ...spod.layout import spec_problems
-from ...spod.releases import SPOD
-from ..spod.change import PartialSpod, layout_of
 from .change import Change, without_server_metadata
+from .kinds import change_type
 
 
 def prepare(manifests: Iterable[Manifest], *, deleting: bool) -> list[Change]:
     """Everything that needs no cluster."""
     given = list(manifests)
     refuse(f"{manifest.origin}: {problem}" for manifest in given for problem in _problems(manifest))
-    return [
-        (PartialSpod if _is_partial_spod(one) and not deleting else Change)(_sendable(one), deleting) for one in given
-    ]
+    return [(Change if deleting else change_type(one))(_sendable(one), deleting) for one in given]
 
 
 def locate(changes: list[Change], discovery: Discovery, default_namespace: str) -> None:
@@ -46,19 +40,11 @@ def locate(changes: list[Change], discovery: Discovery, default_namespace: str) 
     refuse(repeats(change.manifest for change in changes))
 
 
-def _is_partial_spod(manifest: Manifest) -> bool:
-    return (
-        manifest.identity.group_kind == SPOD
-        and dig(manifest.body, "metadata", "annotations", GIVEN_ANNOTATION) is not None
-    )
-
-
 def _problems(manifest: Manifest) -> Iterator[str]:
     yield from ADDRESSABLE(manifest.body, "")
     if is_secret(manifest.body):
         yield from SECRET_SCHEMA(manifest.body, "")
-    if _is_partial_spod(manifest):
-        yield from spec_problems(manifest.body.get("spec") or {}, layout_of(manifest.body))
+    yield from change_type(manifest).problems(manifest.body)
     if HIDDEN in policy_credentials(manifest.body):
         yield f"its credentials are {HIDDEN}, so it is a copy that was made for showing"
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Protocol
 
 from ...cluster.api import Reply, StatusError
 from ...cluster.store import Store
@@ -36,6 +37,16 @@ class Change:
 
     is_enforcer: ClassVar[bool] = False
     """A policy that the cluster is to enforce. It is written first, and no policy judges it."""
+
+    @classmethod
+    def claims(cls, manifest: Manifest) -> bool:
+        """Whether the object is to be applied in this class's way."""
+        return True
+
+    @classmethod
+    def problems(cls, body: Object) -> Iterator[str]:
+        """What must be ruled out before `send` may see the object."""
+        yield from ()
 
     def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
         if self.deleting:
@@ -100,14 +111,24 @@ class Change:
         return scrubbed(str(said_by_server), self.manifest.body, self.live, self.stored)
 
     def diff(self) -> dict[str, str]:
-        before = self.live and without_server_metadata(self.live)
-        after = None if self.deleting else without_server_metadata(self.stored or self.manifest.body)
+        before = self.live and _comparable(self.live)
+        after = None if self.deleting else _comparable(self.stored or self.manifest.body)
         return {
             "before_header": str(self.identity),
             "after_header": str(self.identity) + ("" if self.stored or self.deleting else " (as written)"),
             "before": to_yaml([masked(before)]) if before else "",
             "after": to_yaml([masked(after, before)]) if after else "",
         }
+
+
+class Guard(Protocol):
+    """A check of the objects of some kinds, on the cluster as the batch will leave it."""
+
+    def watches(self, change: Change) -> bool:
+        """Such a change is written last, and checked again just before, since its verdict rests on other objects."""
+
+    def findings(self, before_writing: Change | None = None) -> list[Finding]:
+        """With a change, it reads the cluster afresh, and may leave out what has no bearing on that change."""
 
 
 def is_terminating(live: Object) -> bool:
@@ -119,6 +140,11 @@ def without_server_metadata(body: Object) -> Object:
         **body,
         "metadata": {name: value for name, value in body["metadata"].items() if name not in _SERVER_METADATA},
     }
+
+
+def _comparable(body: Object) -> Object:
+    """A status is not ours to change, and an operator's errors in it may quote a credential."""
+    return {name: value for name, value in without_server_metadata(body).items() if name != "status"}
 
 
 def same_content(first: Object, second: Object) -> bool:

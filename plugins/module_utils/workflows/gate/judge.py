@@ -16,9 +16,7 @@ from ...policy.catalog import Catalog
 from ...policy.evaluator import Evaluation
 from ...policy.model import PolicySet
 from ...policy.request import Engines, Outside
-from ...spod.releases import SPOD
-from ..spod.guard import ProfileGuard
-from .change import Change
+from .change import Change, Guard
 
 
 class Law(NamedTuple):
@@ -37,11 +35,11 @@ class Judge:
         changes: list[Change],
         api: Api,
         discovery: Discovery,
-        guard: ProfileGuard,
+        guards: Sequence[Guard],
         known: Sequence[Finding] = (),
     ) -> None:
         """`known` are findings that were made before the gate."""
-        self._guard = guard
+        self._guards = guards
         self._known = known
         self._law = law
         self._changes = changes
@@ -65,13 +63,16 @@ class Judge:
                 verdict.findings.append(own_error("nothing-evaluated", message))
         verdict.resources = len(self._changes)
         verdict.findings += [finding for change in self._changes for finding in change.findings]
-        verdict.findings += [*self._known, *self._guard.findings()]
+        verdict.findings += [*self._known, *(finding for guard in self._guards for finding in guard.findings())]
         return self._law.waivers.applied_to(verdict)
+
+    def is_guarded(self, change: Change) -> bool:
+        return any(guard.watches(change) for guard in self._guards)
 
     def passes(self, change: Change) -> bool:
         if change.refused or change.is_enforcer:
             return not change.refused
-        findings = self._guard.findings(afresh=True) if change.identity.group_kind == SPOD else []
+        findings = [one for guard in self._guards if guard.watches(change) for one in guard.findings(change)]
         if self._law.policies:
             findings += self._evaluate(self._law.policies, [change]).verdict.findings
         return all(self._law.waivers.waive(finding) for finding in findings if finding.blocks)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ...core.data import Object
-from ...core.findings import Verdict
+from ...core.findings import Finding, Verdict
 from ...core.lines import abridged
+from ...core.waivers.register import Waivers
 from .change import Change
 
 _CHANGES_SHOWN = 50
@@ -16,12 +17,17 @@ class Outcome:
         self.verdict = verdict
         self._changes = [change for change in changes if change.action != "none"]
         self._unchanged = len(changes) - len(self._changes)
+        self._passed = verdict.passed
         self._only_predicted = check_mode and verdict.passed
         self._effective = [change for change in self._changes if self._only_predicted or change.written is not False]
 
     @property
     def changed(self) -> bool:
         return bool(self._effective)
+
+    def add(self, findings: list[Finding], waivers: Waivers) -> None:
+        """What came to light after the writes."""
+        self.verdict.findings += map(waivers.applied_to_one, findings)
 
     def details(self) -> Object:
         changes = [
@@ -34,13 +40,13 @@ class Outcome:
         return [change.diff() for change in self._effective]
 
     def lines(self) -> list[str]:
-        if not self.verdict.passed and not self.changed:
+        if not self._passed and not self.changed:
             return ["Refused: nothing was written."]
         return [self._headline(), *abridged(list(map(self._line, self._changes)), _CHANGES_SHOWN, "changes")]
 
     def _headline(self) -> str:
         total = len(self._changes)
-        if not self.verdict.passed:
+        if not self._passed:
             return f"Stopped: {sum(bool(change.written) for change in self._changes)} of {total} changes were written."
         return f"{total} {'to change' if self._only_predicted else 'changed'}, {self._unchanged} unchanged."
 

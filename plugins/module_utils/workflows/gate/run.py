@@ -14,12 +14,11 @@ from ...core.data import Object
 from ...core.errors import InputError
 from ...core.findings import Finding, own_error
 from ...core.objects import CRD, Manifest
-from ...spod.releases import SPOD
-from ..spod.guard import ProfileGuard
 from .batch import locate, prepare
 from .change import Change, same_content
 from .foundations import Foundations
 from .judge import Judge, Law
+from .kinds import guards
 from .outcome import Outcome
 from .steps import ATTEMPTS, Excuse, Steps, no_excuse, polls
 
@@ -67,8 +66,8 @@ def run_gate(
 ) -> Outcome:
     """`review` has a say after the dry runs, and before any write."""
     locate(changes, discovery, options.namespace)
-    guard = ProfileGuard(changes, api, discovery, accept_loss=options.accept_profile_loss)
-    judge = Judge(law, changes, api, discovery, guard, known)
+    guarding = list(guards(changes, api, discovery, accept_profile_loss=options.accept_profile_loss))
+    judge = Judge(law, changes, api, discovery, guarding, known)
     steps = Steps(Store(api, options.field_manager), force_conflicts=options.force_conflicts)
     gate = _Gate(changes, judge, steps, deleting=options.deleting)
     remarks: list[Finding] = []
@@ -95,8 +94,7 @@ class _Gate:
         self._enforcers = [change for change in changes if change.is_enforcer]
         self._foundations = [change for change in changes if change.is_foundation]
         self._others = [change for change in changes if not change.is_enforcer and not change.is_foundation]
-        # A SPOD goes last, or its allow list would delete the old versions of profiles that the batch mends.
-        self._others.sort(key=lambda change: change.identity.group_kind == SPOD)
+        self._others.sort(key=judge.is_guarded)
         self._denied: set[Change] = set()
         """By a policy in the cluster that the batch replaces, perhaps to add the very waiver that they need."""
         rest = self._others + self._foundations if deleting else self._foundations + self._others
@@ -163,8 +161,7 @@ class _Gate:
         """Write in order, and stop at the first failure."""
         previews_hold = True
         for change in changes:
-            # A SPOD's verdict rests on every profile, and anyone may have changed one since.
-            if not self._write_one(change, preview_holds=previews_hold and change.identity.group_kind != SPOD):
+            if not self._write_one(change, preview_holds=previews_hold and not self._judge.is_guarded(change)):
                 return False
             if change.written and change.shapes_admission:
                 previews_hold = False

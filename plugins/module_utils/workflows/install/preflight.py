@@ -59,7 +59,7 @@ class Preflight:
             return not settings.exempts(identity.home) and identity.key not in coming
 
         reader = Reader(api, discovery, (), unserved_is_empty=True)
-        evaluation = sweep(reader, policies, Outside(self._engines, Finder(api, discovery).find), stays)
+        evaluation, _ = sweep(reader, policies, Outside(self._engines, Finder(api, discovery).find), stays)
         evaluation.judge(
             Request(change.manifest._replace(body=coming[change.identity.key]), "UPDATE", coming[change.identity.key])
             for change in self._batch

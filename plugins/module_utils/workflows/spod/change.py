@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from ...cluster.api import Reply, StatusError
 from ...cluster.store import Store
 from ...core.data import Object, dig
+from ...core.objects import Manifest
 from ...spod.config import GIVEN_ANNOTATION
 from ...spod.fields import FIELDS
-from ...spod.layout import Settings, initial_settings, laid_out, settings_of
-from ...spod.releases import OPERATOR, Release
+from ...spod.layout import Settings, initial_settings, laid_out, settings_of, spec_problems
+from ...spod.releases import OPERATOR, SPOD, Release
 from ..gate.change import Change
 from .operator import manager_container
 
@@ -26,6 +27,15 @@ def layout_of(spod: Object) -> Release:
 
 
 class PartialSpod(Change):
+    @classmethod
+    def claims(cls, manifest: Manifest) -> bool:
+        is_marked = dig(manifest.body, "metadata", "annotations", GIVEN_ANNOTATION) is not None
+        return is_marked and manifest.identity.group_kind == SPOD
+
+    @classmethod
+    def problems(cls, body: Object) -> Iterator[str]:
+        yield from spec_problems(body.get("spec") or {}, layout_of(body))
+
     def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
         body, release = self.manifest.body, layout_of(self.manifest.body)
         given = settings_of(body.get("spec"))

@@ -39,9 +39,12 @@ class ProfileGuard:
         self._live = cache(self._list)
         self._manager = cache(lambda namespace: manager_container(api, namespace))
 
-    def findings(self, *, afresh: bool = False) -> list[Finding]:
-        """`afresh` lists the profiles again, as just before the SPOD's write."""
-        if afresh:
+    def watches(self, change: Change) -> bool:
+        """Written any earlier, an allow list would delete the old versions of profiles that the batch mends."""
+        return change in self._spods
+
+    def findings(self, before_writing: Change | None = None) -> list[Finding]:
+        if before_writing:
             self._live.cache_clear()
         try:
             found = [finding for spod in self._spods if not spod.refused for finding in self._on_spod(spod)]

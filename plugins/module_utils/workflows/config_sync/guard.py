@@ -1,0 +1,84 @@
+"""Keeps a batch from writing a sync that would fail later, or a Deployment that Config Sync's manager owns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...cluster.api import Api, UnreachableError
+from ...cluster.discovery import Discovery
+from ...config_sync.check import Surroundings, collision_findings, reconciler_findings, sync_findings
+from ...config_sync.sync import CHECK, MANAGER, SYSTEM_NAMESPACE, Sync, is_managed, is_sync
+from ...core.data import Object, dig
+from ...core.errors import EvaluationError
+from ...core.findings import Finding
+from ...core.objects import Identity
+from ..gate.change import Change
+from .cluster import Cluster
+
+_MANAGER = Identity("apps/v1", "Deployment", SYSTEM_NAMESPACE, MANAGER)
+_REMEDY = "Change the sync instead, and leave its Deployment to the manager."
+
+
+class SyncGuard:
+    def __init__(self, changes: list[Change], api: Api, discovery: Discovery) -> None:
+        self._batch = {change.identity.key: change for change in changes if change.path and not change.deleting}
+        self._syncs = [change for change in self._batch.values() if is_sync(change.identity)]
+        self._deployments = [one for one in self._batch.values() if one.identity.key[:3] == _MANAGER.key[:3]]
+        self._cluster = Cluster(api, discovery)
+
+    def watches(self, change: Change) -> bool:
+        return change in self._syncs or change in self._deployments
+
+    def findings(self, before_writing: Change | None = None) -> list[Finding]:
+        changes = self._syncs
+        if before_writing:
+            self._cluster = self._cluster.afresh()
+            key = before_writing.identity.key
+            changes = [one for one in changes if key in (one.identity.key, _sync(one).reconciler.key)]
+        found = [finding for change in changes for finding in self._on_sync(change)]
+        if changes and not before_writing:
+            found += self._collisions()
+        for change in self._deployments:
+            if change.live and is_managed(change.live):
+                message = "belongs to Config Sync's manager, which would undo any change"
+                found.append(_failure(change, "managed-deployment", message, waivable=False))
+        return found
+
+    def _on_sync(self, change: Change) -> Iterator[Finding]:
+        sync, around = _sync(change), Surroundings(self._find, self._cluster.membership)
+        yield from sync_findings(sync, around, accepted=bool(change.stored))
+        if workload := self._batch.get(sync.reconciler.key):
+            yield from reconciler_findings(sync, workload.stored or workload.manifest.body, around)
+            try:
+                manager = self._find(_MANAGER)
+            except EvaluationError as error:
+                yield sync.finding("error", "read", "", str(error))
+                return
+            if manager and dig(manager, "spec", "replicas") != 0:
+                message = f"would be taken over by Config Sync's manager, as it is the reconciler of {sync.identity}"
+                yield _failure(workload, "manager-running", message, waivable=True)
+
+    def _collisions(self) -> Iterator[Finding]:
+        """Only the names of RepoSyncs can run together."""
+        syncs = list(map(_sync, self._syncs))
+        exposed = [sync for sync in syncs if not sync.is_root]
+        others = []
+        try:
+            others = self._cluster.syncs(kinds=["RepoSync"]) if exposed else []
+        except (EvaluationError, UnreachableError) as error:
+            yield from (sync.finding("error", "name-collision", "/metadata/name", str(error)) for sync in exposed)
+        yield from collision_findings(syncs, others)
+
+    def _find(self, identity: Identity) -> Object | None:
+        """The cluster as the batch will leave it."""
+        change = self._batch.get(identity.key)
+        return (change.stored or change.manifest.body) if change else self._cluster.find(identity)
+
+
+def _sync(change: Change) -> Sync:
+    return Sync(change.manifest._replace(body=change.stored or change.manifest.body))
+
+
+def _failure(change: Change, rule: str, message: str, *, waivable: bool) -> Finding:
+    source = change.manifest.source
+    return Finding("fail", CHECK, rule, "high", message, change.identity, source, remedy=_REMEDY, waivable=waivable)

@@ -1,0 +1,101 @@
+"""Reads how far live syncs have come, and waits for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...config_sync.status import Progress, progress
+from ...config_sync.sync import CHECK, Sync, is_managed
+from ...core.credentials import url_logins
+from ...core.data import Object, dig
+from ...core.errors import EvaluationError
+from ...core.findings import Finding
+from ...core.lines import abridged
+from ...core.objects import Identity, Manifest
+from ...core.secrets import scrubbed, without_values
+from ..gate.steps import polls
+from .cluster import Cluster
+
+_POLL_SECONDS = 1
+_ERRORS_SHOWN = 10
+_ERROR_LENGTH = 1000
+
+Marks = Mapping[tuple[str, ...], str]
+"""For each sync's key, the mark of the failure that it had before a change."""
+
+
+class Standing(NamedTuple):
+    identity: Identity
+    sync: Sync | None
+    progress: Progress
+    """Its reasons are fit to show."""
+    managed: bool | None = None
+    """None if the reconciler does not exist, or cannot be read."""
+
+    def details(self) -> Object:
+        return {
+            "resource": self.identity.as_dict(),
+            "state": self.progress.state,
+            "reasons": self.progress.reasons,
+            "commit": self.sync and dig(self.sync.body, "status", "lastSyncedCommit"),
+            "reconciler": self.sync and self.sync.reconciler.name,
+            "managed": self.managed,
+            "failure_mark": self.progress.mark,
+        }
+
+    def findings(self, waited: float | None) -> list[Finding]:
+        state, said = self.progress.state, "; ".join(self.progress.reasons)
+        if state == "Done":
+            return []
+        if state == "Failing":
+            return [Finding("fail", CHECK, "failing", "high", f"is failing: {said}", self.identity)]
+        if waited is None:
+            return [Finding("warn", CHECK, "pending", "medium", f"is not synced yet: {said}", self.identity)]
+        return [
+            Finding("error", CHECK, "wait", "high", f"did not sync within {waited:g} seconds: {said}", self.identity)
+        ]
+
+
+def standing_of(sync: Sync, cluster: Cluster) -> Standing:
+    managed, secrets = None, []
+    with suppress(EvaluationError):
+        deployment = cluster.find(sync.reconciler)
+        managed = is_managed(deployment) if deployment else None
+    # A manager that has once reported is still expected to.
+    found = progress(sync, managed=managed is not False or bool(dig(sync.body, "status", "observedGeneration")))
+    if found.state == "Failing":
+        with suppress(EvaluationError):
+            secrets = [cluster.find(sync.beside("Secret", name)) for name in sync.secret_names]
+    safe = [scrubbed(without_values(reason, url_logins(reason)), sync.body, *secrets) for reason in found.reasons]
+    reasons = abridged([reason[:_ERROR_LENGTH] for reason in safe], _ERRORS_SHOWN, "errors")
+    return Standing(sync.identity, sync, found._replace(reasons=reasons), managed)
+
+
+def look_at(identity: Identity, cluster: Cluster) -> Standing:
+    """One failed read does not end a wait, and is no proof of a sync."""
+    try:
+        body = cluster.find(identity)
+    except EvaluationError as error:
+        return Standing(identity, None, Progress("Pending", [str(error)]))
+    if body is None:
+        return Standing(identity, None, Progress("Pending", ["it does not exist"]))
+    return standing_of(Sync(Manifest(body, "the cluster")), cluster)
+
+
+def wait_for(identities: Iterable[Identity], cluster: Cluster, seconds: float, earlier: Marks) -> list[Standing]:
+    """A failure from before the change ends the wait only once it is reported anew, as the change may mend it."""
+    standings: dict[Identity, Standing] = {}
+    remaining = list(identities)
+    for _ in polls(seconds, _POLL_SECONDS):
+        cluster = cluster.afresh()
+        standings |= {identity: look_at(identity, cluster) for identity in remaining}
+        remaining = [one for one in remaining if not _is_final(standings[one].progress, earlier.get(one.key))]
+        if not remaining:
+            break
+    return list(standings.values())
+
+
+def _is_final(now: Progress, earlier_mark: str | None) -> bool:
+    return now.state == "Done" or (now.state == "Failing" and now.is_settled and now.mark != earlier_mark)

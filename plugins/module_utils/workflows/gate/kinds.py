@@ -1,0 +1,24 @@
+"""The kinds that need more than a dry run and policy. The rest of the gate names none of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...cluster.api import Api
+from ...cluster.discovery import Discovery
+from ...core.objects import Manifest
+from ..config_sync.guard import SyncGuard
+from ..spod.change import PartialSpod
+from ..spod.guard import ProfileGuard
+from .change import Change, Guard
+
+_SPECIAL_CHANGES: tuple[type[Change], ...] = (PartialSpod,)
+
+
+def change_type(manifest: Manifest) -> type[Change]:
+    return next((special for special in _SPECIAL_CHANGES if special.claims(manifest)), Change)
+
+
+def guards(changes: list[Change], api: Api, discovery: Discovery, *, accept_profile_loss: bool) -> Iterator[Guard]:
+    yield ProfileGuard(changes, api, discovery, accept_loss=accept_profile_loss)
+    yield SyncGuard(changes, api, discovery)
