@@ -1,0 +1,77 @@
+"""Joins results into a fleet, and decides which clusters were not checked."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from ..core.findings import Verdict
+from .fleet import STATUSES, Cluster, Fleet
+from .results import Result, unusable
+from .text import some
+
+
+def merge(results: Iterable[Result], expected: Collection[str] = (), run_id: str | None = None) -> Fleet:
+    by_cluster: dict[str, list[Result]] = {name: [] for name in expected}
+    for result in results:
+        # An output folder keeps what earlier runs wrote for clusters that this one left out.
+        if not expected or result.cluster in expected or not _is_stale(result, run_id):
+            by_cluster.setdefault(result.cluster, []).append(result)
+    counted = {name: _of_this_run(name, found, run_id) for name, found in by_cluster.items()}
+    clusters = sorted((_joined(name, found) for name, found in counted.items()), key=_worst_first)
+    return Fleet(clusters, run_id, list(_notes([result for found in counted.values() for result in found])))
+
+
+def _is_stale(result: Result, run_id: str | None) -> bool:
+    return bool(run_id and result.readable and result.stated["run_id"] != run_id)
+
+
+def _of_this_run(name: str, results: Sequence[Result], run_id: str | None) -> list[Result]:
+    """A stale result stands for a check that is missing, unless it is of a mode that this run was not in."""
+    current = [result for result in results if not _is_stale(result, run_id)]
+    modes = {result.stated.get("mode") for result in current}
+    for result in results:
+        mode = result.stated.get("mode")
+        is_of_another_mode = mode and modes and all(modes) and mode not in modes
+        if _is_stale(result, run_id) and not is_of_another_mode:
+            written_by = f"is from run {result.stated['run_id']}" if result.stated["run_id"] else "has no run id"
+            current.append(unusable(name, result.origin, f"stale result: {result.origin} {written_by}"))
+    return current or [unusable(name, "", "no result")]
+
+
+def _joined(name: str, results: Sequence[Result]) -> Cluster:
+    def stated(key: str) -> str | None:
+        return max((result.stated[key] for result in results if result.stated.get(key)), default=None)
+
+    cluster = Cluster(name, server=stated("server"), uid=stated("uid"), finished=stated("finished"))
+    cluster.findings = Verdict(findings=[finding for result in results for finding in result.findings]).ordered()
+    for result in results:
+        cluster.counts += result.counts
+        cluster.truncated |= result.truncated
+        if result.readable:
+            cluster.checks.append(result.stated["mode"] or result.stated["module"] or "check")
+        if result.changes is not None:
+            cluster.changes = (cluster.changes or 0) + result.changes
+    return cluster
+
+
+def _worst_first(cluster: Cluster) -> tuple[int, int, int, str]:
+    counts = cluster.counts
+    return STATUSES.index(cluster.status), -counts["fail"] - counts["error"], -counts["warn"], cluster.name
+
+
+def _notes(results: Sequence[Result]) -> Iterator[str]:
+    names_by_uid, uids_by_name = defaultdict(set), defaultdict(set)
+    for result in results:
+        if uid := result.stated.get("uid"):
+            names_by_uid[uid].add(result.cluster)
+            uids_by_name[result.cluster].add(uid)
+    for uid, names in sorted(names_by_uid.items()):
+        if len(names) > 1:
+            yield f"One cluster (UID {uid}) answered for several names: {some(names)}."
+    caveats = {
+        "Several clusters answered for one name": {name for name, uids in uids_by_name.items() if len(uids) > 1},
+        "Findings were cut, though the counts are whole": {result.cluster for result in results if result.truncated},
+        "The policy gate was off": {result.cluster for result in results if result.ungated},
+    }
+    yield from (f"{caveat}: {some(names)}." for caveat, names in caveats.items() if names)

@@ -1,0 +1,86 @@
+"""One task's result, as read from a file or from a job's artifacts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..core.data import Object, dig
+from ..core.findings import RESULTS, Finding, own_error
+from ..core.lines import abridged
+from ..core.schema import anything, boolean, list_of, record, string
+from ..core.stored import FINDINGS, FORMAT, VERSION, count, finding_from, versioned
+from .fleet import COUNTS
+
+_PROBLEMS_SHOWN = 3
+_LONGEST_NUMBER = 19
+
+SUMMARY = record(dict.fromkeys(COUNTS, count), required=COUNTS, closed=False)
+_CONTENT = {
+    **dict.fromkeys(["run_id", "mode", "module", "finished"], string),
+    **dict.fromkeys(["passed", "truncated", "gate"], boolean),
+    "cluster": record(dict.fromkeys(["name", "server", "uid"], string), closed=False),
+    "summary": SUMMARY,
+    "findings": FINDINGS,
+    "changes": list_of(anything),
+}
+_RESULT = versioned(FORMAT, VERSION, record(_CONTENT, required=["summary", "findings"], closed=False))
+
+
+@dataclass
+class Result:
+    cluster: str
+    origin: str
+    findings: list[Finding]
+    counts: Counter[str]
+    readable: bool = True
+    truncated: bool = False
+    ungated: bool = False
+    changes: int | None = None
+    stated: Object = field(default_factory=dict)
+    """Its run_id, mode, module, finished, server and uid, where it has them."""
+
+
+def unusable(cluster: str, origin: str, reason: str) -> Result:
+    return Result(cluster, origin, [own_error("not-checked", reason)], Counter(error=1), readable=False)
+
+
+def result_from(document: Any, origin: str, default_name: str) -> Result:
+    """A document that is not a valid result leaves its cluster not checked."""
+    name = dig(document, "cluster", "name")
+    name = name if name and isinstance(name, str) else default_name
+    if problems := list(_RESULT(document, "result")):
+        return unusable(name, origin, f"{origin}: {'; '.join(abridged(problems, _PROBLEMS_SHOWN, 'problems'))}")
+    findings = list(map(finding_from, document["findings"]))
+    listed = Counter[str](finding.result for finding in findings)
+    # Where the summary and the list disagree, the worse of them holds.
+    counts = Counter({key: document["summary"][key] for key in COUNTS}) | listed
+    if document.get("passed") is False and not counts["fail"] and not counts["error"]:
+        return unusable(name, origin, f"{origin}: result.passed: is false, but no fail or error is counted")
+    return Result(
+        name,
+        origin,
+        findings,
+        counts,
+        truncated=bool(document.get("truncated")) or any(counts[result] > listed[result] for result in RESULTS),
+        ungated=document.get("gate") is False,
+        changes=None if document.get("changes") is None else len(document["changes"]),
+        stated={
+            **{key: document.get(key) for key in ("run_id", "mode", "module", "finished")},
+            **{key: dig(document, "cluster", key) for key in ("server", "uid")},
+        },
+    )
+
+
+def retyped(value: Any, key: str = "") -> Any:
+    """Undo what templating does to an inline result: numbers and booleans become text, and digits become numbers."""
+    if isinstance(value, dict):
+        return {name: retyped(entry, name) for name, entry in value.items()}
+    if isinstance(value, list):
+        return list(map(retyped, value))
+    if isinstance(value, str) and key in ("version", "line", *COUNTS):
+        return int(value) if value.isdecimal() and len(value) <= _LONGEST_NUMBER else value
+    if isinstance(value, str) and key in ("passed", "truncated", "gate", "waivable"):
+        return {"true": True, "false": False}.get(value.lower(), value)
+    return str(value) if type(value) is int and key in ("run_id", "name", "rule") else value

@@ -1,0 +1,66 @@
+"""The fleet as a few aligned lines, for a terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..core.lines import abridged
+from .fleet import Cluster, Fleet
+from .text import one_line
+
+_CLUSTERS_SHOWN = 15
+_NOTES_SHOWN = 5
+_NAME_WIDTH = 48
+_REASON_WIDTH = 120
+_NOTE_WIDTH = 300
+_HEADINGS = {"fail": "Fail", "error": "Error", "warn": "Warn", "skip": "Waived", "pass": "Pass"}
+
+
+def table_lines(fleet: Fleet) -> list[str]:
+    shown, rest = _selection(fleet.clusters)
+    header, *rows = rows_of(fleet, shown)
+    rows = [[_fitted(name), *cells] for name, *cells in rows]
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    lines = [f"{fleet.verdict()}. {fleet.tally()}.", _aligned([heading.upper() for heading in header], widths)]
+    lines += [
+        f"{_aligned(row, widths)}  {one_line(cluster.reason, _REASON_WIDTH)}".rstrip()
+        for row, cluster in zip(rows, shown, strict=True)
+    ]
+    if rest:
+        statuses = Counter(cluster.status for cluster in rest)
+        lines.append(f"... and {len(rest)} more: {', '.join(f'{n} {status}' for status, n in statuses.items())}")
+    return lines + abridged([one_line(note, _NOTE_WIDTH) for note in fleet.notes], _NOTES_SHOWN, "notes")
+
+
+def rows_of(fleet: Fleet, clusters: list[Cluster]) -> list[list[str]]:
+    """A header, then each cluster's name, status and counts. A dash stands for a number that is not known."""
+    extras = ["changes"] if any(cluster.changes is not None for cluster in fleet.clusters) else []
+    extras += ["new", "fixed"] if fleet.compared else []
+    rows = [["Cluster", "Status", *_HEADINGS.values(), *map(str.title, extras)]]
+    for cluster in clusters:
+        overview = cluster.overview()
+        unknown = None if cluster.reason else 0
+        numbers = [*(cluster.counts[name] or unknown for name in _HEADINGS), *map(overview.get, extras)]
+        rows.append([cluster.name, cluster.status, *("-" if number is None else str(number) for number in numbers)])
+    return rows
+
+
+def _selection(clusters: list[Cluster]) -> tuple[list[Cluster], list[Cluster]]:
+    """The worst, but an outage of many clusters does not crowd out all of those that failed."""
+    statuses = Counter(cluster.status for cluster in clusters)
+    lapsed = statuses["not checked"]
+    kept = min(lapsed, _CLUSTERS_SHOWN - min(statuses["failed"], _CLUSTERS_SHOWN // 2))
+    end = lapsed + _CLUSTERS_SHOWN - kept
+    return clusters[:kept] + clusters[lapsed:end], clusters[kept:lapsed] + clusters[end:]
+
+
+def _fitted(name: str) -> str:
+    """Long names, such as EKS's, differ at the end."""
+    line = one_line(name)
+    return line if len(line) <= _NAME_WIDTH else f"...{line[3 - _NAME_WIDTH :]}"
+
+
+def _aligned(row: list[str], widths: list[int]) -> str:
+    """The name and status to the left, and numbers to the right."""
+    cells = zip(row, widths, strict=True)
+    return "  ".join(cell.ljust(width) if at < 2 else cell.rjust(width) for at, (cell, width) in enumerate(cells))

@@ -1,0 +1,120 @@
+"""Finds and reads the results of a run, and of an earlier one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from ...core import stored
+from ...core.data import Object, dig, plain
+from ...core.errors import InputError, refuse
+from ...core.manifests.files import find_files
+from ...core.schema import list_of, word
+from ...report import document
+from ...report.compare import compared
+from ...report.fleet import Cluster, Fleet
+from ...report.merge import merge
+from ...report.results import Result, result_from, retyped, unusable
+
+_WRITTEN_BY_ROLES = (".plan.json", ".apply.json", ".audit.json")
+
+
+@dataclass(frozen=True)
+class Sources:
+    root: Path
+    results: Sequence[str] = ()
+    summaries: Sequence[Object] = ()
+    expected_clusters: Sequence[str] = ()
+    run_id: str | None = None
+    previous: Sequence[str] = ()
+
+
+def gather(sources: Sources) -> Fleet:
+    refuse(list_of(word)(list(sources.expected_clusters), "expected_clusters"))
+    expected = set(sources.expected_clusters)
+    files = _Files(sources.results, sources.root)
+    results = list(files.results())
+    results += _not_among(results, _inline(sources.summaries))
+    # A path that names no cluster may be a slip, unless a cluster without a result accounts for it.
+    is_accounted_for = bool(expected - {result.cluster for result in results})
+    for pattern, problem in files.unmatched.items():
+        if name := _cluster_named_by(pattern, expected):
+            results.append(unusable(name, pattern, f"no result at {pattern}"))
+        elif not is_accounted_for:
+            raise InputError(f"results: {problem}")
+    fleet = merge(results, expected, sources.run_id)
+    if not fleet.clusters:
+        raise InputError("there is no cluster to report on: results and summaries hold no result")
+    return _with_history(fleet, _Files(sources.previous, sources.root)) if sources.previous else fleet
+
+
+class _Files:
+    def __init__(self, patterns: Iterable[str], root: Path) -> None:
+        self.unmatched: dict[str, str] = {}
+        self.reported: list[Cluster] = []
+        """What `results` found in JSON reports."""
+        self._root = root
+        self._files: dict[Path, str] = {}
+        self._named: set[str] = set()
+        for pattern in patterns:
+            try:
+                self._add(pattern)
+            except InputError as error:
+                self.unmatched[pattern] = str(error)
+            except (OSError, RuntimeError, ValueError) as error:
+                raise InputError(f"{pattern}: cannot be read: {error}") from None
+
+    def _add(self, pattern: str) -> None:
+        for file in find_files(pattern, self._root):
+            is_named = Path(file) == Path(pattern)
+            if is_named or file.endswith(".json"):
+                kept = self._files.setdefault((self._root / file).resolve(), file)
+                self._named.update([kept] if is_named else [])
+
+    def results(self, *, with_reports: bool = False) -> Iterator[Result]:
+        """Other JSON is passed over, unless its name says that it should be a result."""
+        for file in self._files.values():
+            folder = unquote((self._root / file).absolute().parent.name)
+            try:
+                content = stored.read_json(file, self._root)
+            except InputError as error:
+                yield unusable(folder, file, str(error))
+                continue
+            stated = dig(content, "format")
+            if with_reports and stated == document.FORMAT:
+                self.reported += document.clusters_from(content, file)
+            elif stated == stored.FORMAT or file in self._named or file.endswith(_WRITTEN_BY_ROLES):
+                yield result_from(content, file, folder)
+
+
+def _inline(summaries: Iterable[Any]) -> Iterator[Result]:
+    for index, summary in enumerate(summaries):
+        origin = f"summaries[{index}]"
+        yield result_from(retyped(plain(summary)), origin, origin)
+
+
+def _not_among(results: Iterable[Result], summaries: Iterable[Result]) -> list[Result]:
+    """A result that came both as a file and as a summary counts once."""
+
+    def key(result: Result) -> tuple[object, ...]:
+        return result.cluster, result.stated.get("run_id"), result.stated.get("mode"), frozenset(result.counts.items())
+
+    known = {key(result) for result in results if result.readable}
+    return [summary for summary in summaries if not summary.readable or key(summary) not in known]
+
+
+def _cluster_named_by(pattern: str, expected: Collection[str]) -> str | None:
+    return next((name for name in map(unquote, reversed(Path(pattern).parts[-2:])) if name in expected), None)
+
+
+def _with_history(fleet: Fleet, files: _Files) -> Fleet:
+    """A first run has nothing to compare with, which is no error."""
+    results = list(files.results(with_reports=True))
+    refuse(f"previous: {result.findings[0].message}" for result in results if not result.readable)
+    earlier = [*merge(results).clusters, *files.reported]
+    if not earlier:
+        return replace(fleet, notes=[*fleet.notes, "Nothing was compared: previous holds no result or report."])
+    return compared(fleet, earlier)
