@@ -58,12 +58,23 @@ options:
     elements: str
     default: []
     choices: [json, junit, sarif, html, markdown, policyreport]
+  api_group:
+    description: The API group of the V(policyreport) format.
+    type: str
+    default: wgpolicyk8s.io
+    choices: [wgpolicyk8s.io, openreports.io]
+  set_name:
+    description:
+      - Keeps these reports apart from others of the same clusters, such as a plan's from an audit's.
+      - It is the category of V(sarif), and names and labels the objects of V(policyreport).
+    type: str
+    default: bulwark
   root:
     description: The folder against which paths are resolved, those that findings name included.
     type: path
     default: .
 seealso:
-  - module: bulwark.k8s.policy_audit
+  - module: bulwark.k8s.report_publish
 """
 
 EXAMPLES = r"""
@@ -82,7 +93,7 @@ EXAMPLES = r"""
     expected_clusters: [staging]
     run_id: nightly-42
     previous: [reports/report.json]
-    formats: [json]
+    formats: [html, json, junit]
     dest: reports
 """
 
@@ -126,6 +137,7 @@ from ..module_utils.core.data import Object
 from ..module_utils.core.errors import BulwarkError
 from ..module_utils.report.fleet import Fleet
 from ..module_utils.report.merge import merge
+from ..module_utils.report.policy_reports import API_GROUPS, ReportSet
 from ..module_utils.report.results import unusable
 from ..module_utils.report.table import table_lines
 from ..module_utils.task.files import replace_file
@@ -147,6 +159,8 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **ROOT,
     **FAIL_ON,
     **_SOURCES,
+    "api_group": {"type": "str", "default": "wgpolicyk8s.io", "choices": list(API_GROUPS)},
+    "set_name": {"type": "str", "default": "bulwark"},
     "dest": {"type": "path"},
     "format": {"type": "str", "choices": list(FILE_NAMES)},
     "formats": {"type": "list", "elements": "str", "default": [], "choices": list(FILE_NAMES)},
@@ -163,10 +177,11 @@ def run(task: Task) -> Object:
 def _report(params: Object) -> Object:
     root = Path(params["root"]).absolute()
     files = destinations(root, params["dest"], params["format"], params["formats"])
+    report_set = ReportSet(params["set_name"], params["api_group"])
 
     def write(fleet: Fleet) -> None:
         for name, file in files.items():
-            replace_file(file, render(fleet, name))
+            replace_file(file, render(fleet, name, root, report_set))
 
     try:
         fleet = gather(Sources(root, **{name: params[name] for name in _SOURCES}))

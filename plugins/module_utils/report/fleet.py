@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..core.data import Object
-from ..core.findings import RESULTS, Finding
+from ..core.findings import RESULTS, SEVERITIES, Finding
 
 Status = Literal["not checked", "failed", "passed"]
 
@@ -29,6 +29,10 @@ def is_blind_spot(finding: Finding) -> bool:
 def _may_hide_others(finding: Finding) -> bool:
     is_about_one_object = finding.resource and finding.resource.name and finding.policy != "api-server"
     return is_blind_spot(finding) and (finding.rule == "*" or not is_about_one_object)
+
+
+def _rank(finding: Finding) -> tuple[bool, int, int]:
+    return not is_lapse(finding), RESULTS.index(finding.result), SEVERITIES.index(finding.severity)
 
 
 @dataclass
@@ -101,8 +105,17 @@ class Fleet:
         return bool(self.clusters) and all(cluster.status == "passed" for cluster in self.clusters)
 
     @property
+    def verdict(self) -> str:
+        return "Passed" if self.passed else "Not passed"
+
+    @property
     def finished(self) -> str | None:
         return max((cluster.finished for cluster in self.clusters if cluster.finished), default=None)
+
+    def findings(self) -> list[tuple[Cluster, Finding]]:
+        """Of all the clusters, worst first, and nothing is worse than not having looked."""
+        pairs = [(cluster, finding) for cluster in self.clusters for finding in cluster.findings]
+        return sorted(pairs, key=lambda pair: _rank(pair[1]))
 
     def summary(self) -> dict[str, int]:
         overviews = [cluster.overview() for cluster in self.clusters]
@@ -120,6 +133,3 @@ class Fleet:
         statuses = Counter(cluster.status for cluster in self.clusters)
         parts = ", ".join(f"{statuses[status]} {status}" for status in STATUSES if statuses[status])
         return f"{len(self.clusters)} cluster{'s' * (len(self.clusters) != 1)}: {parts}"
-
-    def verdict(self) -> str:
-        return "Passed" if self.passed else "Not passed"

@@ -17,19 +17,16 @@ _HEADINGS = {"fail": "Fail", "error": "Error", "warn": "Warn", "skip": "Waived",
 
 
 def table_lines(fleet: Fleet) -> list[str]:
-    shown, rest = _selection(fleet.clusters)
+    shown, rest = worst_of(fleet.clusters, _CLUSTERS_SHOWN)
     header, *rows = rows_of(fleet, shown)
     rows = [[_fitted(name), *cells] for name, *cells in rows]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = [f"{fleet.verdict()}. {fleet.tally()}.", _aligned([heading.upper() for heading in header], widths)]
+    lines = [f"{fleet.verdict}. {fleet.tally()}.", _aligned([heading.upper() for heading in header], widths)]
     lines += [
         f"{_aligned(row, widths)}  {one_line(cluster.reason, _REASON_WIDTH)}".rstrip()
         for row, cluster in zip(rows, shown, strict=True)
     ]
-    if rest:
-        statuses = Counter(cluster.status for cluster in rest)
-        lines.append(f"... and {len(rest)} more: {', '.join(f'{n} {status}' for status, n in statuses.items())}")
-    return lines + abridged([one_line(note, _NOTE_WIDTH) for note in fleet.notes], _NOTES_SHOWN, "notes")
+    return lines + rest + abridged([one_line(note, _NOTE_WIDTH) for note in fleet.notes], _NOTES_SHOWN, "notes")
 
 
 def rows_of(fleet: Fleet, clusters: list[Cluster]) -> list[list[str]]:
@@ -45,13 +42,15 @@ def rows_of(fleet: Fleet, clusters: list[Cluster]) -> list[list[str]]:
     return rows
 
 
-def _selection(clusters: list[Cluster]) -> tuple[list[Cluster], list[Cluster]]:
-    """The worst, but an outage of many clusters does not crowd out all of those that failed."""
+def worst_of(clusters: list[Cluster], limit: int) -> tuple[list[Cluster], list[str]]:
+    """Those to show, and a line that counts any others. An outage of many does not crowd out all that failed."""
     statuses = Counter(cluster.status for cluster in clusters)
     lapsed = statuses["not checked"]
-    kept = min(lapsed, _CLUSTERS_SHOWN - min(statuses["failed"], _CLUSTERS_SHOWN // 2))
-    end = lapsed + _CLUSTERS_SHOWN - kept
-    return clusters[:kept] + clusters[lapsed:end], clusters[kept:lapsed] + clusters[end:]
+    kept = min(lapsed, limit - min(statuses["failed"], limit // 2))
+    shown = clusters[:kept] + clusters[lapsed : lapsed + limit - kept]
+    rest = statuses - Counter(cluster.status for cluster in shown)
+    counted = ", ".join(f"{count} {status}" for status, count in rest.items())
+    return shown, [f"... and {rest.total()} more: {counted}"] if rest else []
 
 
 def _fitted(name: str) -> str:

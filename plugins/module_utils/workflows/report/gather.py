@@ -18,6 +18,7 @@ from ...report.compare import compared
 from ...report.fleet import Cluster, Fleet
 from ...report.merge import merge
 from ...report.results import Result, result_from, retyped, unusable
+from ...report.text import some
 
 _WRITTEN_BY_ROLES = (".plan.json", ".apply.json", ".audit.json")
 
@@ -49,6 +50,14 @@ def gather(sources: Sources) -> Fleet:
     if not fleet.clusters:
         raise InputError("there is no cluster to report on: results and summaries hold no result")
     return _with_history(fleet, _Files(sources.previous, sources.root)) if sources.previous else fleet
+
+
+def gather_one(root: Path, results: Sequence[str], name: str | None, run_id: str | None) -> Cluster:
+    fleet = gather(Sources(root, results, expected_clusters=[name] if name else [], run_id=run_id))
+    found = {cluster.name: cluster for cluster in fleet.clusters}
+    if not name and len(found) > 1:
+        raise InputError(f"cluster_name: is required, since the results are of several clusters: {some(found)}")
+    return found[name] if name else fleet.clusters[0]
 
 
 class _Files:
