@@ -15,7 +15,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(DEV)/cache/hypothesis
 # The tests start the modules hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo plan test lint types sanity pytest molecule bench setup clean
+.PHONY: demo plan test lint types sanity pytest molecule browser bench setup clean
 
 demo: setup
 	@"$(BIN)/python" -m tests.lab.demo
@@ -45,6 +45,10 @@ pytest: setup
 
 molecule: setup
 	printf '%s\n' $(SCENARIOS) | xargs -n 1 -P 2 "$(BIN)/python" -m tests.lab molecule test --scenario-name
+
+# Not part of `test`, since it needs Chromium on PATH.
+browser: setup
+	"$(BIN)/pytest" -q tests/browser $(ARGS)
 
 bench: setup
 	PYTHONPATH="$(DEV)/collections" "$(BIN)/python" -m tests.bench.readers

@@ -63,7 +63,7 @@ def test_an_older_result_is_named_after_its_folder_and_other_files_are_passed_ov
     (folder / "objects.json").write_text("[]")
     report(dest="output/report.json")
     assert statuses(report()) == {"arn:aws/prod": ("passed", "")}
-    assert statuses(report(run_id="now"))["arn:aws/prod"][1].endswith("has no run id")
+    assert statuses(report(run_id="now"))["arn:aws/prod"][1].startswith("stale result with no run id")
 
 
 @pytest.mark.parametrize(

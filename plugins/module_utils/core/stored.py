@@ -1,4 +1,4 @@
-"""The stored form of a result: what makes one valid, and how its findings are read back."""
+"""The stored form of a result: what makes one valid, and how its file is read."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .data import INT64, TOO_DEEP, Object, plain
+from .data import INT64, TOO_DEEP, plain
 from .errors import InputError
-from .findings import RESULTS, SEVERITIES, Finding
+from .findings import RESULTS, SEVERITIES
 from .manifests.files import read_text
-from .objects import Identity, Source
+from .objects import Source
 from .schema import Check, boolean, integer, list_of, one_of, record, string, then
 
 FORMAT = "bulwark.k8s/result"
@@ -46,9 +46,11 @@ def versioned(name: str, latest: int, content: Check) -> Check:
 
 def read_json(file: str, root: Path) -> Any:
     try:
-        return plain(json.loads(read_text(file, root)))
+        text = read_text(file, root)
     except OSError as error:
         raise InputError(f"{file}: cannot be read: {error.strerror}") from None
+    try:
+        return plain(json.loads(text))
     except json.JSONDecodeError as error:
         raise InputError(f"{file}: is not JSON, so not a result that dest wrote (line {error.lineno})") from None
     except RecursionError:
@@ -56,17 +58,4 @@ def read_json(file: str, root: Path) -> Any:
     except ValueError:
         raise InputError(f"{file}: holds a number that is too long") from None
     except InputError as error:
-        raise InputError(str(error) if str(error).startswith(file) else f"{file}: {error}") from None
-
-
-def finding_from(written: Object) -> Finding:
-    """The reverse of `Finding.as_dict`, for what `FINDINGS` accepts."""
-    resource, source = written.get("resource"), written.get("source")
-    texts: Object = {name: written.get(name) or "" for name in (*_ALWAYS, *_WHERE_KNOWN)}
-    return Finding(
-        **texts,
-        resource=resource and Identity(*map(resource.get, _IDENTITY_FIELDS)),
-        source=source and Source(source["file"], source["line"]),
-        waivable=written.get("waivable") is not False,
-        waiver=written.get("waiver"),
-    )
+        raise InputError(f"{file}: {error}") from None

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..core.data import Object
 from ..core.errors import refuse
+from ..core.findings import Finding
 from ..core.schema import boolean, list_of, record, string
-from ..core.stored import FINDINGS, finding_from, versioned
+from ..core.stored import FINDINGS, versioned
 from .fleet import Cluster, Fleet
 
 FORMAT = "bulwark.k8s/report"
@@ -37,7 +38,12 @@ def clusters_from(document: Any, file: str) -> list[Cluster]:
     """With as much as a comparison needs."""
     refuse(f"{file}: {problem}" for problem in _REPORT(document, "report"))
     return [
-        Cluster(one["name"], list(map(finding_from, one["findings"])), truncated=one["truncated"], checks=one["checks"])
+        Cluster(
+            one["name"],
+            list(map(Finding.from_dict, one["findings"])),
+            truncated=one["truncated"],
+            checks=one["checks"],
+        )
         for one in document["clusters"]
     ]
 

@@ -44,7 +44,7 @@ class Cluster:
     """They include the findings that were cut."""
     truncated: bool = False
     checks: list[str] = field(default_factory=list)
-    """For each result, its mode or else its module."""
+    """What each result checked: its mode, or else its module."""
     server: str | None = None
     uid: str | None = None
     finished: str | None = None
@@ -71,6 +71,7 @@ class Cluster:
         return not self.truncated and not any(map(_may_hide_others, self.findings))
 
     def is_new(self, finding: Finding) -> bool:
+        # A waived finding is never new, and cannot be hashed.
         return bool(self.new and not finding.waiver and finding in self.new)
 
     def summary(self) -> dict[str, int]:

@@ -14,17 +14,17 @@ _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 def to_junit(fleet: Fleet) -> str:
     suites = Element("testsuites", name="bulwark.k8s")
-    suites.extend([_suite(cluster, fleet.notes) for cluster in fleet.clusters])
+    suites.extend(list(map(_suite, fleet.clusters)))
+    if fleet.notes:
+        SubElement(suites[0], "system-out").text = "\n".join(fleet.notes)
     indent(_with_totals(suites))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{visible(tostring(suites, encoding="unicode"))}\n'
 
 
-def _suite(cluster: Cluster, notes: list[str]) -> Element:
+def _suite(cluster: Cluster) -> Element:
     suite = Element("testsuite", name=cluster.name)
     suite.append(_verdict(cluster))
     suite.extend([_case(cluster, finding) for finding in cluster.findings if not is_lapse(finding)])
-    if notes:
-        SubElement(suite, "system-out").text = "\n".join(notes)
     return _with_totals(suite)
 
 

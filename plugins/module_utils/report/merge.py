@@ -34,8 +34,8 @@ def _of_this_run(name: str, results: Sequence[Result], run_id: str | None) -> li
         mode = result.stated.get("mode")
         is_of_another_mode = mode and modes and all(modes) and mode not in modes
         if _is_stale(result, run_id) and not is_of_another_mode:
-            written_by = f"is from run {result.stated['run_id']}" if result.stated["run_id"] else "has no run id"
-            current.append(unusable(name, result.origin, f"stale result: {result.origin} {written_by}"))
+            written_by = f"from run {result.stated['run_id']}" if result.stated["run_id"] else "with no run id"
+            current.append(unusable(name, result.origin, f"stale result {written_by}: {result.origin}"))
     return current or [unusable(name, "", "no result")]
 
 
@@ -49,7 +49,7 @@ def _joined(name: str, results: Sequence[Result]) -> Cluster:
         cluster.counts += result.counts
         cluster.truncated |= result.truncated
         if result.readable:
-            cluster.checks.append(result.stated["mode"] or result.stated["module"] or "check")
+            cluster.checks.append(result.check)
         if result.changes is not None:
             cluster.changes = (cluster.changes or 0) + result.changes
     return cluster
@@ -66,12 +66,12 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
         if uid := result.stated.get("uid"):
             names_by_uid[uid].add(result.cluster)
             uids_by_name[result.cluster].add(uid)
-    for uid, names in sorted(names_by_uid.items()):
-        if len(names) > 1:
-            yield f"One cluster (UID {uid}) answered for several names: {some(names)}."
     caveats = {
         "Several clusters answered for one name": {name for name, uids in uids_by_name.items() if len(uids) > 1},
         "Findings were cut, though the counts are whole": {result.cluster for result in results if result.truncated},
         "The policy gate was off": {result.cluster for result in results if result.ungated},
     }
     yield from (f"{caveat}: {some(names)}." for caveat, names in caveats.items() if names)
+    for uid, names in sorted(names_by_uid.items()):
+        if len(names) > 1:
+            yield f"One cluster (UID {uid}) answered for several names: {some(names)}."

@@ -31,7 +31,7 @@ API_GROUPS = {
 NOT_CHECKED = "not-checked"
 
 # etcd takes 1.5 MB, but a client-side `kubectl apply` copies the object into an annotation, which holds 256 KiB.
-MAX_BYTES = 150_000
+_MAX_BYTES = 200_000
 
 _CLUSTER_LABEL = "bulwark.k8s/cluster"
 _TEXT_LENGTH = 1024
@@ -123,12 +123,18 @@ def _texts(values: Object) -> dict[str, str]:
     return {name: clipped(str(value), _TEXT_LENGTH) for name, value in values.items() if value}
 
 
+def _encoded_size(result: Object) -> int:
+    """Go writes each of `<>&` as an escape of six bytes."""
+    text = json.dumps(result)
+    return len(text) + 5 * sum(map(text.count, "<>&"))
+
+
 def _split(results: Iterable[Object]) -> Iterator[list[Object]]:
     part: list[Object] = []
     size = 0
     for result in results:
-        length = len(json.dumps(result))
-        if part and size + length > MAX_BYTES:
+        length = _encoded_size(result)
+        if part and size + length > _MAX_BYTES:
             yield part
             part, size = [], 0
         part.append(result)

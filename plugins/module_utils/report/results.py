@@ -10,7 +10,7 @@ from ..core.data import Object, dig
 from ..core.findings import RESULTS, Finding, own_error
 from ..core.lines import abridged
 from ..core.schema import anything, boolean, list_of, record, string
-from ..core.stored import FINDINGS, FORMAT, VERSION, count, finding_from, versioned
+from ..core.stored import FINDINGS, FORMAT, VERSION, count, versioned
 from .fleet import COUNTS
 
 _PROBLEMS_SHOWN = 3
@@ -41,6 +41,10 @@ class Result:
     stated: Object = field(default_factory=dict)
     """Its run_id, mode, module, finished, server and uid, where it has them."""
 
+    @property
+    def check(self) -> str:
+        return (self.stated["mode"] or self.stated["module"] or "check") + " with no gate" * self.ungated
+
 
 def unusable(cluster: str, origin: str, reason: str) -> Result:
     return Result(cluster, origin, [own_error("not-checked", reason)], Counter(error=1), readable=False)
@@ -52,7 +56,7 @@ def result_from(document: Any, origin: str, default_name: str) -> Result:
     name = name if name and isinstance(name, str) else default_name
     if problems := list(_RESULT(document, "result")):
         return unusable(name, origin, f"{origin}: {'; '.join(abridged(problems, _PROBLEMS_SHOWN, 'problems'))}")
-    findings = list(map(finding_from, document["findings"]))
+    findings = list(map(Finding.from_dict, document["findings"]))
     listed = Counter[str](finding.result for finding in findings)
     # Where the summary and the list disagree, the worse of them holds.
     counts = Counter({key: document["summary"][key] for key in COUNTS}) | listed

@@ -112,7 +112,7 @@ def _result(alert: _Alert, uri_of: UriOf) -> Object:
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
         "partialFingerprints": {"primaryLocationLineHash": identity},
     }
-    return result | ({"baselineState": "new"} if any(one.is_new(finding) for one in alert.clusters) else {})
+    return result | ({"properties": {"new": True}} if any(one.is_new(finding) for one in alert.clusters) else {})
 
 
 def _live_uri(finding: Finding, cluster: str) -> str:

@@ -11,7 +11,7 @@ from .text import one_line
 _CLUSTERS_SHOWN = 15
 _NOTES_SHOWN = 5
 _NAME_WIDTH = 48
-_REASON_WIDTH = 120
+_REASON_WIDTH = 160
 _NOTE_WIDTH = 300
 _HEADINGS = {"fail": "Fail", "error": "Error", "warn": "Warn", "skip": "Waived", "pass": "Pass"}
 

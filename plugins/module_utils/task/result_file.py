@@ -10,7 +10,7 @@ from ..core.data import Object
 from ..core.errors import refuse
 from ..core.findings import Finding
 from ..core.schema import record
-from ..core.stored import FINDINGS, FORMAT, VERSION, finding_from, read_json, versioned
+from ..core.stored import FINDINGS, FORMAT, VERSION, read_json, versioned
 from .files import replace_file
 
 _RESULT = versioned(FORMAT, VERSION, record({"findings": FINDINGS}, required=["findings"], closed=False))
@@ -26,4 +26,4 @@ def read_findings(file: str, root: Path) -> list[Finding]:
     """A result's findings on objects. A failed test is not one."""
     document = read_json(file, root)
     refuse(f"{file}: {problem}" for problem in _RESULT(document, "result"))
-    return [] if document.get("module") == "policy_test" else list(map(finding_from, document["findings"]))
+    return [] if document.get("module") == "policy_test" else list(map(Finding.from_dict, document["findings"]))

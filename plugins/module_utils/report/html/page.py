@@ -24,7 +24,8 @@ _FIELDS = (
 
 
 def to_html(fleet: Fleet) -> str:
-    about = [fleet.run_id and f"Run {fleet.run_id}", fleet.finished and f"Last result at {fleet.finished}"]
+    finished = (fleet.finished or "").replace("T", " ").replace("+00:00", " UTC")
+    about = [fleet.run_id and f"Run {fleet.run_id}", finished and f"Last result {finished}"]
     return MARKUP.substitute(
         policy=f"default-src 'none'; script-src {_hashed(SCRIPT)}; style-src {_hashed(STYLE)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
@@ -73,4 +74,5 @@ def _cluster(cluster: Cluster) -> Object:
         **{name: visible(text) for name, text in texts.items()},
         "summary": cluster.summary(),
         "complete": cluster.is_complete,
+        "truncated": cluster.truncated,
     }

@@ -37,6 +37,7 @@ function element(tag, properties, ...children) {
 
 const span = (className, ...children) => element("span", { className }, ...children);
 const number = (value) => value.toLocaleString("en");
+const atLeast = (value, isWhole) => number(value) + (isWhole ? "" : "+");
 
 function grouped(items, field) {
   const groups = new Map();
@@ -116,7 +117,7 @@ function applyFilters() {
       chosen.every(([field, value]) => !value || one[field] === value) &&
       words.every((word) => text(one).includes(word)),
   );
-  byId("count").textContent = `${number(matching.length)} ${matching.length === 1 ? "matches" : "match"}`;
+  byId("count").textContent = `${number(matching.length)} listed`;
   listFindings(matching);
 }
 
@@ -129,19 +130,20 @@ function filterBy(values) {
 
 // The tiles
 
-function tile(className, label, value, values) {
-  const properties = { className: `tile ${className}${value ? "" : " none"}`, onclick: () => filterBy(values) };
-  return element("button", properties, element("b", {}, number(value)), " ", span("", label));
+function tile(name, value, values, isWhole) {
+  const properties = { className: `tile ${name}${value ? "" : " none"}`, onclick: () => filterBy(values) };
+  return element("button", properties, element("b", {}, atLeast(value, isWhole)), " ", span("", WORDS[name] ?? name));
 }
 
 function drawTiles() {
   const bySeverity = grouped(open, "severity");
   const others = ["skip", "new", "fixed"].filter((result) => result in data.summary);
+  const isWhole = !data.clusters.some((cluster) => cluster.truncated);
   byId("tiles").append(
     ...SEVERITIES.map((severity) =>
-      tile(severity, severity, bySeverity.get(severity)?.length ?? 0, { severity, result: "open" }),
+      tile(severity, bySeverity.get(severity)?.length ?? 0, { severity, result: "open" }, isWhole),
     ),
-    ...others.map((result) => tile(result, WORDS[result] ?? result, data.summary[result], { result })),
+    ...others.map((result) => tile(result, data.summary[result], { result }, isWhole || result === "skip")),
   );
 }
 
@@ -170,20 +172,22 @@ function heatCell(cluster, policy, found = []) {
   const level = 1 + Math.floor((4 * Math.log(found.length)) / Math.log(Math.max(mostInACell + 1, 10)));
   const className = `heat level-${level}${found.every((one) => one.result === "warn") ? " warnings" : ""}`;
   const text = [...grouped(found, "result")].map(([result, some]) => `${number(some.length)} ${result}`).join(", ");
-  return gridCell("td", { className, ...described(text) }, values, number(found.length));
+  return gridCell("td", { className, ...described(text) }, values, atLeast(found.length, !cluster.truncated));
 }
 
 function mapRow(cluster) {
   const values = { cluster: cluster.name };
   const byPolicy = grouped(openByCluster.get(cluster.name) ?? [], "policy");
   const counts = Object.entries(cluster.summary).map(([name, count]) => `${number(count)} ${WORDS[name] ?? name}`);
+  const { fail, error, warn } = cluster.summary;
   const status = span(`badge ${cluster.status.replace(" ", "-")}`, cluster.status);
   const reason = { className: "unknown reason", colSpan: shown.policies.length || 1, title: cluster.reason };
   return element(
     "tr",
     {},
     gridCell("th", { scope: "row", title: `${cluster.name} ${cluster.server}` }, values, cluster.name),
-    gridCell("td", { className: "status", title: counts.join(", ") }, values, status),
+    gridCell("td", { className: "status" }, values, status),
+    gridCell("td", { className: "total", title: counts.join(", ") }, values, number(fail + error + warn)),
     ...(cluster.reason
       ? [gridCell("td", reason, values, cluster.reason)]
       : shown.policies.map((policy) => heatCell(cluster, policy, byPolicy.get(policy)))),
@@ -193,7 +197,8 @@ function mapRow(cluster) {
 function drawMap() {
   const heading = (text, values, className = "") => gridCell("th", { scope: "col", className }, values, text);
   const policies = shown.policies.map((policy) => heading(policy, { policy }));
-  const header = element("tr", {}, heading("Cluster", {}, "name"), heading("Status", {}, "status"), ...policies);
+  const fixed = [heading("Cluster", {}, "name"), heading("Status", {}, "status"), heading("Open", {}, "total")];
+  const header = element("tr", {}, ...fixed, ...policies);
   header.cells[0].tabIndex = 0;
   if (!policies.length) header.append(heading("", {}));
   byId("map").replaceChildren(element("thead", {}, header), element("tbody", {}, ...shown.clusters.map(mapRow)));

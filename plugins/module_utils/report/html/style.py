@@ -76,7 +76,8 @@ nav button { padding: 1px 10px; }
 #map :focus-visible { outline-offset: 1px; }
 #map thead th { padding-inline: 2px; color: var(--quiet); font-size: 12px; font-weight: 500; vertical-align: bottom; }
 #map tbody th { font-weight: 600; }
-#map .name { width: 18%; }
+#map .name { width: 15%; }
+#map .total { width: 64px; padding-inline: 0 12px; text-align: right; }
 #map .status { width: 112px; }
 #map .name, #map .status, #map tbody th { padding-inline: 2px; text-align: left; }
 #map .reason { overflow: hidden; text-align: left; text-overflow: ellipsis; white-space: nowrap; }

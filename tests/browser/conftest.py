@@ -1,0 +1,40 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.html.page import to_html
+
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = next(filter(None, map(shutil.which, _NAMES)), None)
+    if not program:
+        pytest.fail(f"None of {', '.join(_NAMES)} is on PATH. Debian's package is chromium-headless-shell.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Open a fleet's report from a file. The page must log nothing, and ask for nothing else."""
+    file = tmp_path / "report.html"
+    pages, complaints = [], []
+
+    def opened(fleet, **settings):
+        file.write_text(to_html(fleet), encoding="utf-8")
+        page = browser.new_page(offline=True, **settings)
+        pages.append(page)
+        page.on("console", complaints.append)
+        page.on("pageerror", complaints.append)
+        page.on("request", lambda request: request.url == file.as_uri() or complaints.append(request.url))
+        page.goto(file.as_uri())
+        return page
+
+    opened.complaints = complaints
+    yield opened
+    for page in pages:
+        page.close()
+    assert complaints == []

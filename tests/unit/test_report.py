@@ -1,0 +1,105 @@
+"""How results become a fleet, and how two runs are compared."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Source
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.compare import compared
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.document import to_json
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.results import retyped
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.table import table_lines
+from tests.reporting import LOST, WAIVER, finding, fleet_of, result
+
+STALE = "stale result from run old: result.json"
+
+
+@pytest.mark.parametrize(
+    ("results", "expected", "reasons"),
+    [
+        ([result("a", run_id="old")], [], {"a": STALE}),
+        ([result("a", run_id="old", mode="plan")], ["a"], {"a": STALE}),
+        ([result("a"), result("a", run_id="old")], ["a"], {"a": STALE}),
+        ([result("a"), result("a", run_id="old", mode=None)], ["a"], {"a": STALE}),
+        ([result("a"), result("a", run_id="old", mode="plan")], ["a"], {"a": ""}),
+        ([result("a"), result("retired", run_id="old"), result("extra")], ["a"], {"a": "", "extra": ""}),
+        ([result("a", finding(), LOST)], ["a", "b"], {"a": "no answer", "b": "no result"}),
+    ],
+)
+def test_which_clusters_were_not_checked(results, expected, reasons):
+    fleet = fleet_of(*results, expected=expected, run_id="now")
+    assert {cluster.name: cluster.reason for cluster in fleet.clusters} == reasons
+    assert fleet.passed == (not any(reasons.values()))
+
+
+def test_a_clusters_results_add_up():
+    (cluster,) = fleet_of(result("a", finding(), changes=[{}, {}]), result("a", finding(result="warn"))).clusters
+    assert cluster.summary() == {"resources": 6, "pass": 20, "fail": 1, "error": 0, "warn": 1, "skip": 0}
+    assert (cluster.status, cluster.changes) == ("failed", 2)
+
+
+def test_doubts_about_a_verdict_are_noted():
+    results = [result("a", uid="1"), result("b", uid="1"), result("c", uid="2"), result("c", uid="3", gate=False)]
+    assert fleet_of(*results).notes == [
+        "Several clusters answered for one name: c.",
+        "The policy gate was off: c.",
+        "One cluster (UID 1) answered for several names: a, b.",
+    ]
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+@given(st.data(), st.sampled_from([None, True, False, 0, -1, 1.5, "", "0", "²", "skip", [], [[]], {}, {"a": 1}]))
+def test_no_damage_to_one_field_makes_a_failure_pass(data, junk):
+    document = result("a", finding(source=Source("a.yaml", 1)), finding(result="skip", waiver=dict(WAIVER)), gate=True)
+    holder, key = data.draw(st.sampled_from(list(places(document))))
+    holder[key] = junk
+    assert '"passed": false' in to_json(fleet_of(retyped(document)))
+
+
+def test_the_table_stays_short_and_shows_failures_during_an_outage():
+    failed = [result(f"failed-{count}", *map(finding, map(str, range(count)))) for count in range(1, 11)]
+    lines = table_lines(fleet_of(*failed, result("good"), expected=[f"down-{number}" for number in range(489)]))
+    assert [line.split()[0] for line in lines[9:12]] == ["down-104", "failed-10", "failed-9"]
+    assert lines[17:] == ["... and 485 more: 481 not checked, 3 failed, 1 passed"]
+
+
+@given(st.text(min_size=1))
+def test_a_name_cannot_break_the_table(name):
+    lines = table_lines(fleet_of(result(name + "x" * 40, gate=False)))
+    assert len("\n".join(lines).splitlines()) == 4
+    assert not set("".join(lines)) & set("\x00\x07\x08\x1b\x9b\u202e")
+    assert lines[1].index("STATUS") == lines[2].rindex("passed") <= 50
+
+
+WEB = finding()
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "new", "fixed"),
+    [
+        (result("a", WEB), result("a"), 0, 1),
+        (result("a", WEB), result("a", finding(message="reworded", source=Source("moved.yaml", 9))), 0, 0),
+        (result("a", WEB), result("a", finding(result="skip", waiver=WAIVER)), 0, 0),
+        (result("a", finding(result="skip", waiver=WAIVER)), result("a", WEB), 1, 0),
+        (result("a", finding(result="warn")), result("a", WEB), 1, 0),
+        (result("other", WEB), result("a", WEB), 1, 0),
+        (result("a", WEB), result("a", finding(result="error", path="")), 1, 0),
+        (result("a", WEB), result("a", finding("another", result="error")), 1, 1),
+        (result("a", WEB), result("a", LOST), 1, None),
+        (result("a", WEB), result("a", truncated=True), 0, None),
+        (result("a", WEB), result("a", mode="plan"), 0, None),
+        (result("a", WEB), result("a", gate=False), 0, None),
+        (result("a", WEB), result("a", finding("", result="error", policy="api-server")), 1, None),
+        (result("a", WEB), result("a", finding("", result="skip", waiver=WAIVER | {"result": "error"})), 0, None),
+        (result("a", LOST), result("a", WEB), None, 0),
+        (result("a", truncated=True), result("a", WEB), None, 0),
+    ],
+)
+def test_only_what_was_looked_for_twice_is_new_or_fixed(before, now, new, fixed):
+    overview = compared(fleet_of(now), fleet_of(before).clusters).clusters[0].overview()
+    assert (overview["new"], overview["fixed"]) == (new, fixed)
