@@ -94,6 +94,7 @@ WEB = finding()
         (result("a", WEB), result("a", truncated=True), 0, None),
         (result("a", WEB), result("a", mode="plan"), 0, None),
         (result("a", WEB), result("a", gate=False), 0, None),
+        (result("a", WEB, uid="1"), result("a", uid="2"), 0, None),
         (result("a", WEB), result("a", finding("", result="error", policy="api-server")), 1, None),
         (result("a", WEB), result("a", finding("", result="skip", waiver=WAIVER | {"result": "error"})), 0, None),
         (result("a", LOST), result("a", WEB), None, 0),

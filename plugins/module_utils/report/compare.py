@@ -16,7 +16,7 @@ def compared(fleet: Fleet, earlier: Iterable[Cluster]) -> Fleet:
     pairs = [(cluster, by_name.get(cluster.name) or Cluster(cluster.name)) for cluster in fleet.clusters]
     clusters = [replace(now, new=_new(now, before), fixed=_fixed(now, before)) for now, before in pairs]
     unclear = [one.name for one in clusters if one.status != "not checked" and None in (one.new, one.fixed)]
-    notes = [f"Compared only in part, as one run saw less than the other: {some(unclear)}."] if unclear else []
+    notes = [f"Compared only in part, as the two runs did not see the same: {some(unclear)}."] if unclear else []
     return replace(fleet, clusters=clusters, notes=fleet.notes + notes, compared=True)
 
 
@@ -30,7 +30,8 @@ def _new(now: Cluster, before: Cluster) -> set[Finding] | None:
 
 def _fixed(now: Cluster, before: Cluster) -> list[Finding] | None:
     """Only what was looked for again, and is gone."""
-    if not now.is_complete or Counter(before.checks) - Counter(now.checks):
+    is_another_cluster = now.uid and before.uid and now.uid != before.uid
+    if is_another_cluster or not now.is_complete or Counter(before.checks) - Counter(now.checks):
         return None
     remaining = {finding.fingerprint for finding in now.findings}
     unjudged = {finding.resource.key for finding in now.findings if finding.resource and is_blind_spot(finding)}

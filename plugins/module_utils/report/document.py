@@ -16,7 +16,7 @@ FORMAT = "bulwark.k8s/report"
 VERSION = 1
 
 _READ_BACK = {"name": string, "truncated": boolean, "checks": list_of(string), "findings": FINDINGS}
-_CLUSTERS = list_of(record(_READ_BACK, required=_READ_BACK, closed=False))
+_CLUSTERS = list_of(record({**_READ_BACK, "uid": string}, required=_READ_BACK, closed=False))
 _REPORT = versioned(FORMAT, VERSION, record({"clusters": _CLUSTERS}, required=["clusters"], closed=False))
 
 
@@ -43,6 +43,7 @@ def clusters_from(document: Any, file: str) -> list[Cluster]:
             list(map(Finding.from_dict, one["findings"])),
             truncated=one["truncated"],
             checks=one["checks"],
+            uid=one.get("uid"),
         )
         for one in document["clusters"]
     ]
