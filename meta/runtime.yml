@@ -5,9 +5,11 @@ action_groups:
     - config_sync
     - config_sync_info
     - gated_apply
+    - hsts_evaluate
     - policy_audit
     - policy_compile
     - policy_install
+    - report_publish
     - spod
     - spod_info
     - spod_wait
@@ -16,6 +18,7 @@ action_groups:
     - config_sync_config
     - config_sync_info
     - gated_apply
+    - hsts_evaluate
     - policy_audit
     - policy_compile
     - policy_evaluate

@@ -11,6 +11,7 @@ if len(sys.argv) < 2:
 try:
     with running_lab() as lab:
         lab.install_operators()
+        lab.become_openshift()
         sys.exit(subprocess.run(sys.argv[1:], env={**outside_environment(), **lab.env}).returncode)
 except LabError as error:
     sys.exit(str(error))

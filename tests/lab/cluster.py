@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from tests.lab.binaries import LabError, search_path
 from tests.lab.spo import create_first_spod
+from tests.routes import route
 
 UPSTREAM = Path(os.environ["BULWARK_UPSTREAM"]) if os.environ.get("BULWARK_UPSTREAM") else None
 
@@ -63,10 +64,11 @@ class Lab:
         self.install_crds(_crds("kinitiras", "policy"))
 
     def become_openshift(self):
-        """Only as far as its CRDs go: no admission plugin and no router."""
+        """Its CRDs, the Ingress and one Route, but no admission plugin and no router."""
         self.install_crds(_crds("openshift", "openshift"))
         ingress = {"apiVersion": "config.openshift.io/v1", "kind": "Ingress", "metadata": {"name": "cluster"}}
-        self.kubectl("apply", "-f-", objects=[{**ingress, "spec": {"domain": "apps.example.com"}}])
+        ingress["spec"] = {"domain": "apps.example.com"}
+        self.kubectl("create", "-f-", objects=[ingress, route(host="console.apps.example.com", name="console")])
 
     @contextmanager
     def session(self):

@@ -5,3 +5,4 @@ __baseline_in_use:
   config_sync: >-
     {{ [config_sync_syncs | default([]), config_sync_paths | default([]), config_sync_secrets | default([]), config_sync_reconcilers | default([]),
         __common_mode == 'audit' and config_sync_audit | default(true) | bool] is any }}
+  hsts: "{{ hsts_policies | default(none) is not none }}"

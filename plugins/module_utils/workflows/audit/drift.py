@@ -57,8 +57,8 @@ def differences(wanted: Object, live: Object) -> Iterator[str]:
 
 
 def _differences(wanted: Any, live: Any, keys: tuple[str, ...], extensible: frozenset[str]) -> Iterator[str]:
-    if isinstance(wanted, dict) and _is_selector(keys):
-        if _terms(wanted) != _terms(live or {}):
+    if isinstance(wanted, dict | list) and _is_selector(keys):
+        if _terms(wanted) != _terms(live or type(wanted)()):
             yield _pointer(keys)
     elif isinstance(wanted, dict) and isinstance(live, dict | None):
         for key, value in wanted.items():
@@ -87,8 +87,8 @@ def _list_differences(
 
 
 def _is_selector(keys: tuple[str, ...]) -> bool:
-    """One more term makes another selector."""
-    return bool(keys) and keys[-1].lower().endswith("selector")
+    """One more term makes another selector, or another HSTS policy."""
+    return bool(keys) and keys[-1].lower().endswith(("selector", "requiredhstspolicies"))
 
 
 def _terms(selector: Any) -> Any:

@@ -1,0 +1,73 @@
+"""Judges a cluster's Routes. It only reads."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from ...cluster.api import Api, StatusError
+from ...cluster.discovery import Discovery
+from ...cluster.listing import list_objects
+from ...cluster.store import NAMESPACE_NAME, get_object
+from ...core.data import Object, dig
+from ...core.errors import BulwarkError, refuse
+from ...core.objects import Identity, Manifest
+from ...core.schema import list_of, then, word
+from ...openshift.hsts.admission import Cluster, RefusalError
+from ...openshift.hsts.evaluate import ROUTE, Evaluation, Given, cluster_of
+from ...openshift.hsts.lint import INGRESS
+
+_ROUTES = Identity(f"{ROUTE[0]}/v1", ROUTE[1], "", "")
+_NAMESPACES = Identity("v1", "Namespace", "", "")
+
+
+class OpenShift:
+    def __init__(self, api: Api, namespaces: Collection[str]) -> None:
+        refuse(list_of(then(word, NAMESPACE_NAME))(list(namespaces), "namespaces"))
+        self._api, self._discovery, self._namespaces = api, Discovery(api), set(namespaces)
+        for needed in (INGRESS, _ROUTES):
+            if needed.kind not in self._discovery.served(needed.api_version):
+                raise BulwarkError(
+                    f"HSTS policies need OpenShift, and this cluster does not serve {needed.api_version}"
+                )
+
+    def cluster(self, policies: Any, given: Given, domain: str | None) -> Cluster:
+        ingress = self._get(INGRESS)
+        if ingress is None:
+            raise BulwarkError(f"the cluster has no {INGRESS}, which OpenShift's installer creates")
+        if self._namespaces:
+            named = self._namespaces | {route.identity.namespace for route in given.routes}
+            namespaces = list(filter(None, (self._get(_NAMESPACES._replace(name=name)) for name in sorted(named))))
+        else:
+            namespaces = list(self._list(_NAMESPACES))
+        labels = {one["metadata"]["name"]: dig(one, "metadata", "labels") or {} for one in namespaces}
+        labels |= {name: labels.get(name, {}) | more for name, more in given.labels.items()}
+        refuse(f"namespaces: {name} does not exist" for name in sorted(self._namespaces - labels.keys()))
+
+        def labels_of(namespace: str) -> dict[str, str]:
+            if namespace not in labels:
+                raise RefusalError(f'namespace "{namespace}" not found')
+            return dict(labels[namespace])
+
+        return cluster_of(policies, ingress, domain, labels_of)
+
+    def judge_routes(self, evaluation: Evaluation, given: Given) -> None:
+        """A given Route takes the place of the live one, and is judged as an update of it."""
+        replaced = given.by_name()
+        for namespace in sorted(self._namespaces) or [""]:
+            for body in self._list(_ROUTES._replace(namespace=namespace)):
+                if Identity.of(body)[2:] not in replaced:
+                    evaluation.judge(Manifest(body, "the cluster"), stored=True)
+        for route in given.routes:
+            evaluation.judge(
+                route, self._get(_ROUTES._replace(namespace=route.identity.namespace, name=route.identity.name))
+            )
+
+    def _get(self, identity: Identity) -> Object | None:
+        return get_object(self._api, self._discovery.endpoint(identity).path(identity)) if identity.name else None
+
+    def _list(self, scope: Identity) -> Iterator[Object]:
+        try:
+            yield from list_objects(self._api, self._discovery.endpoint(scope), scope)
+        except StatusError as error:
+            raise BulwarkError(f"cannot list {scope}: {error}") from None

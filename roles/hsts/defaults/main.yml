@@ -1,0 +1,3 @@
+---
+hsts_repair: false
+hsts_namespaces: []

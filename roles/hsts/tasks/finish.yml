@@ -1,0 +1,2 @@
+---
+# Nothing follows the gate: admission takes up the new policies by itself.
