@@ -2,6 +2,7 @@
 requires_ansible: ">=2.16.0"
 action_groups:
   cluster:
+    - cluster_info
     - config_sync
     - config_sync_info
     - gated_apply

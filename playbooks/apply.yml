@@ -1,8 +1,34 @@
 ---
-- name: Render, gate and apply the baseline
+# So that a cluster that is down fails alone, and is never the canary.
+- name: Find the clusters that answer
   hosts: "{{ bulwark_hosts | default('all') }}"
-  connection: local
   gather_facts: false
+  vars:
+    bulwark_mode: apply
+  tasks:
+    - name: Prepare the rollout
+      ansible.builtin.import_role:
+        name: bulwark.k8s.baseline
+        tasks_from: before_the_waves
+
+- name: Render, gate and apply the baseline, in waves
+  hosts: "{{ [bulwark_hosts | default('all'), '&bulwark_answering'] | flatten }}"
+  serial: >-
+    {{ ['100%'] if ansible_check_mode
+       else bulwark_waves | default('1, 25%, 100%', true) | bulwark.k8s.words | select('match', '[1-9][0-9]*%?$') | list }}
+  gather_facts: false
+  vars:
+    bulwark_mode: apply
+  tasks:
+    - name: Apply one wave
+      ansible.builtin.import_role:
+        name: bulwark.k8s.baseline
+        tasks_from: wave
+
+- name: Report on the fleet
+  hosts: "{{ bulwark_hosts | default('all') }}"
+  gather_facts: false
+  vars:
+    bulwark_mode: apply
   roles:
-    - role: bulwark.k8s.baseline
-      bulwark_mode: apply
+    - role: bulwark.k8s.report

@@ -1,10 +1,20 @@
 ---
 - name: Check what is live against policy and the baseline, by reading only
   hosts: "{{ bulwark_hosts | default('all') }}"
-  connection: local
   gather_facts: false
   vars:
     # Not bulwark_mode, which an extra variable could turn into apply.
     __bulwark_fixed_mode: audit
+  tasks:
+    - name: Check each cluster
+      ansible.builtin.import_role:
+        name: bulwark.k8s.baseline
+        tasks_from: for_the_report
+
+- name: Report on the fleet
+  hosts: "{{ bulwark_hosts | default('all') }}"
+  gather_facts: false
+  vars:
+    __bulwark_fixed_mode: audit
   roles:
-    - role: bulwark.k8s.baseline
+    - role: bulwark.k8s.report

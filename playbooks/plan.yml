@@ -1,10 +1,20 @@
 ---
 - name: Render the baseline and check it against policy, with no cluster
   hosts: "{{ bulwark_hosts | default('all') }}"
-  connection: local
   gather_facts: false
   vars:
     # Not bulwark_mode, which an extra variable could turn into apply.
     __bulwark_fixed_mode: plan
+  tasks:
+    - name: Check each cluster
+      ansible.builtin.import_role:
+        name: bulwark.k8s.baseline
+        tasks_from: for_the_report
+
+- name: Report on the fleet
+  hosts: "{{ bulwark_hosts | default('all') }}"
+  gather_facts: false
+  vars:
+    __bulwark_fixed_mode: plan
   roles:
-    - role: bulwark.k8s.baseline
+    - role: bulwark.k8s.report

@@ -69,6 +69,13 @@ options:
       - It is the category of V(sarif), and names and labels the objects of V(policyreport).
     type: str
     default: bulwark
+  artifact_prefix:
+    description: With this, the task returns RV(artifacts), whose keys start with it.
+    type: str
+  artifact_findings:
+    description: How many findings each of the RV(artifacts) keeps, worst first.
+    type: int
+    default: 20
   root:
     description: The folder against which paths are resolved, those that findings name included.
     type: path
@@ -125,6 +132,10 @@ files:
   returned: when the input is valid
   type: dict
   sample: {html: /srv/fleet/reports/report.html}
+artifacts:
+  description: For M(ansible.builtin.set_stats), a key for each cluster. The values are a later O(summaries).
+  returned: with O(artifact_prefix), when the input is valid
+  type: dict
 msg:
   description: The verdict and a short table, as lines for people to read.
   returned: always
@@ -135,6 +146,7 @@ from pathlib import Path
 
 from ..module_utils.core.data import Object
 from ..module_utils.core.errors import BulwarkError
+from ..module_utils.report.artifacts import artifacts
 from ..module_utils.report.fleet import Fleet
 from ..module_utils.report.merge import merge
 from ..module_utils.report.policy_reports import API_GROUPS, ReportSet
@@ -161,6 +173,8 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **_SOURCES,
     "api_group": {"type": "str", "default": "wgpolicyk8s.io", "choices": list(API_GROUPS)},
     "set_name": {"type": "str", "default": "bulwark"},
+    "artifact_prefix": {"type": "str"},
+    "artifact_findings": {"type": "int", "default": 20},
     "dest": {"type": "path"},
     "format": {"type": "str", "choices": list(FILE_NAMES)},
     "formats": {"type": "list", "elements": "str", "default": [], "choices": list(FILE_NAMES)},
@@ -190,8 +204,9 @@ def _report(params: Object) -> Object:
         write(merge([unusable("(all)", "", str(error))], run_id=params["run_id"]))
         raise
     write(fleet)
-    summary = fleet.summary()
+    summary, prefix = fleet.summary(), params["artifact_prefix"]
     return {
+        **({"artifacts": artifacts(fleet, prefix, params["artifact_findings"])} if prefix else {}),
         "passed": fleet.passed,
         "summary": summary,
         "clusters": [cluster.overview() for cluster in fleet.clusters],

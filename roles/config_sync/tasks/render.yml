@@ -23,7 +23,7 @@
 - name: Compare every live reconciler with its sync
   when: __common_mode == 'audit' and config_sync_audit | bool
   bulwark.k8s.config_sync_info:
-    namespaces: "{{ policy_audit_namespaces }}"
+    namespaces: "{{ policy_audit_namespaces | bulwark.k8s.words }}"
     required: false
     dest: "{{ __common_steps }}/config-sync"
   register: __config_sync_audit

@@ -8,7 +8,7 @@
     resources: "{{ [] if __common_mode == 'audit' else [__hsts_ingress] + (policy_manifests if policy_batch_manifests else []) }}"
     resource_paths: "{{ [] if __common_mode == 'audit' else __policy_object_paths }}"
     namespace: "{{ bulwark_namespace | default(omit) }}"
-    namespaces: "{{ {'plan': [], 'apply': hsts_namespaces, 'audit': policy_audit_namespaces or hsts_namespaces}[__common_mode] }}"
+    namespaces: "{{ {'plan': [], 'apply': hsts_namespaces, 'audit': policy_audit_namespaces or hsts_namespaces}[__common_mode] | bulwark.k8s.words }}"
     preview: "{{ __hsts_applies }}"
     repair: "{{ __hsts_applies and hsts_repair | bool }}"
     fail_on: "{{ 'violation' if __hsts_applies else 'never' }}"

@@ -2,7 +2,7 @@
 - name: Audit the cluster
   bulwark.k8s.policy_audit:
     installed_policies: "{{ policy_audit_installed }}"
-    namespaces: "{{ policy_audit_namespaces }}"
+    namespaces: "{{ policy_audit_namespaces | bulwark.k8s.words }}"
     baseline: "{{ __policy_objects if policy_audit_baseline | bool else [] }}"
     baseline_paths: "{{ __policy_object_paths if policy_audit_baseline | bool else [] }}"
   register: __policy_gate

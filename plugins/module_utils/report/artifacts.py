@@ -1,0 +1,48 @@
+"""Each cluster's result, cut small enough to pass from one job to the next as a variable."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from typing import Any
+
+from ..core.data import Object
+from ..core.stored import FORMAT, VERSION
+from .fleet import Cluster, Fleet, is_lapse
+
+_LONGEST_TEXT = 500
+_OPENS_JINJA = re.compile(r"\{(?=[{%#])")
+
+
+def artifacts(fleet: Fleet, prefix: str, max_findings: int) -> Object:
+    """AWX merges the artifacts of slices by their top-level keys, so each cluster has its own."""
+    return {_key(prefix, cluster.name): _summary(cluster, fleet.run_id, max_findings) for cluster in fleet.clusters}
+
+
+def _key(prefix: str, name: str) -> str:
+    """A variable's name. The hash keeps `a-b` apart from `a.b`."""
+    return f"{prefix}{re.sub('[^0-9A-Za-z]', '_', name)}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def _summary(cluster: Cluster, run_id: str | None, max_findings: int) -> Object:
+    lapses = list(filter(is_lapse, cluster.findings))[:1]
+    kept = (lapses + [one for one in cluster.findings if one not in lapses])[: max(max_findings, len(lapses))]
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "run_id": run_id,
+        "finished": cluster.finished,
+        "cluster": {"name": cluster.name, "server": _inert(cluster.server), "uid": _inert(cluster.uid)},
+        "passed": cluster.status == "passed",
+        "gate": not any(check.endswith("no gate") for check in cluster.checks),
+        "summary": cluster.summary(),
+        "truncated": cluster.truncated or len(kept) < len(cluster.findings),
+        "findings": [_inert(finding.as_dict()) for finding in kept],
+    }
+
+
+def _inert(value: Any) -> Any:
+    """The next job gets this as extra variables, which Ansible may run through Jinja."""
+    if isinstance(value, dict):
+        return {key: _inert(entry) for key, entry in value.items()}
+    return _OPENS_JINJA.sub("{ ", value[:_LONGEST_TEXT]) if isinstance(value, str) else value

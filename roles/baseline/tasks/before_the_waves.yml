@@ -1,0 +1,32 @@
+---
+- name: Refuse a malformed rollout  # noqa: run-once[task]
+  run_once: true
+  when: >-
+    bulwark_waves | default('') | bulwark.k8s.words | reject('match', '[1-9][0-9]*%?$') | list | length > 0
+    or __baseline_tolerance is not match('[0-9]+%?$')
+  ansible.builtin.fail:
+    msg: bulwark_waves takes counts or percentages, such as "1, 25%, 100%", and bulwark_max_failures takes one.
+
+- name: Try the cluster, on the controller
+  vars:
+    ansible_connection: local
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_become: false
+    ansible_pipelining: true
+  bulwark.k8s.cluster_info:
+    kubeconfig: "{{ bulwark_kubeconfig | default(omit) }}"
+    context: "{{ __common_context }}"
+    root: "{{ __common_root }}"
+  register: __baseline_contact
+  failed_when: false
+
+- name: Count it as not checked until its wave has run
+  ansible.builtin.import_tasks: not_checked.yml
+  vars:
+    __baseline_reason: "{{ __baseline_contact.msg | default('the rollout stopped before it') }}"
+
+- name: Admit it to the waves
+  when: __baseline_contact.version is defined
+  ansible.builtin.group_by:
+    key: bulwark_answering
+  changed_when: false
