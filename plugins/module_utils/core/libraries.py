@@ -12,7 +12,20 @@ from ansible.module_utils.basic import missing_required_lib
 
 from .errors import BulwarkError
 
-__all__ = ["kubernetes", "libyaml", "re2", "ryml", "urllib3", "yaml"]
+__all__ = [
+    "ciphers",
+    "crypto_errors",
+    "kubernetes",
+    "libyaml",
+    "old_ciphers",
+    "padding",
+    "re2",
+    "ryml",
+    "serialization",
+    "urllib3",
+    "x509",
+    "yaml",
+]
 
 
 class _Library:
@@ -36,11 +49,21 @@ if TYPE_CHECKING:
     import ryml
     import urllib3
     import yaml
+    from cryptography import exceptions as crypto_errors
+    from cryptography import x509
+    from cryptography.hazmat.decrepit.ciphers import algorithms as old_ciphers
+    from cryptography.hazmat.primitives import ciphers, padding, serialization
     from yaml import cyaml as libyaml
 else:
+    ciphers = _Library("cryptography.hazmat.primitives.ciphers", "cryptography")
+    crypto_errors = _Library("cryptography.exceptions", "cryptography")
     kubernetes = _Library("kubernetes", "kubernetes")
     libyaml = _Library("yaml.cyaml", "PyYAML")
+    old_ciphers = _Library("cryptography.hazmat.decrepit.ciphers.algorithms", "cryptography>=43")
+    padding = _Library("cryptography.hazmat.primitives.padding", "cryptography")
     re2 = _Library("re2", "google-re2")
     ryml = _Library("ryml", "rapidyaml")
+    serialization = _Library("cryptography.hazmat.primitives.serialization", "cryptography")
     urllib3 = _Library("urllib3", "kubernetes")
+    x509 = _Library("cryptography.x509", "cryptography")
     yaml = _Library("yaml", "PyYAML")

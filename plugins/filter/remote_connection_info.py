@@ -1,0 +1,64 @@
+# Copyright the bulwark.k8s maintainers
+# SPDX-License-Identifier: Apache-2.0
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: remote_connection_info
+short_description: Validate an OpenShift RemoteConnectionInfo
+version_added: 0.1.0
+author: The bulwark.k8s maintainers
+description:
+  - Gives its input back if that is valid, and fails with every problem if not.
+  - A URL that is not C(https) is valid, and draws a warning.
+options:
+  _input:
+    description: A map with a C(url). It may have a C(ca), and a C(certFile) with its C(keyFile).
+    type: dict
+    required: true
+  check_files:
+    description: Whether to check on the controller that the files load, that the pair fits, and that none has expired.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = r"""
+- name: Check where a provider is to connect
+  ansible.builtin.debug:
+    msg: "{{ {'url': 'https://login.example.com', 'ca': '/etc/pki/login.crt'} | bulwark.k8s.remote_connection_info }}"
+"""
+
+RETURN = r"""
+_value:
+  description: The input.
+  type: dict
+"""
+
+from datetime import datetime, timezone
+
+from ansible.utils.display import Display
+
+from ..module_utils.core.data import Object
+from ..module_utils.core.errors import refuse
+from ..module_utils.openshift.server.file_checks import FileChecker
+from ..module_utils.openshift.server.needs import remote_needs
+from ..module_utils.openshift.server.schema import remote_connection
+from ..module_utils.workflows.server.disk import read_file
+from ..plugin_utils.filters import Filters, as_filters
+
+
+def remote_connection_info(connection: Object, check_files: bool = False) -> Object:
+    refuse(remote_connection()(connection, "connection"))
+    if not connection["url"].lower().startswith("https://"):
+        Display().warning("connection.url is not https, so its certificates have no effect.")
+    checker = FileChecker(read_file, datetime.now(timezone.utc))
+    remarks = [remark for need in remote_needs(connection, "") if check_files for remark in checker.remarks(need)]
+    refuse(remark.message for remark in remarks if remark.result != "warn")
+    for remark in remarks:
+        Display().warning(remark.message)
+    return connection
+
+
+class FilterModule:
+    def filters(self) -> Filters:
+        return as_filters(remote_connection_info)

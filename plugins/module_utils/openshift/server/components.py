@@ -1,0 +1,87 @@
+"""The programs that read these types, and the fields of their own that stand beside the shared ones."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from typing import Any
+
+from ...core.data import Object, dig
+from ...core.schema import list_of, record, suggestion
+from .remarks import Remark, pointer
+from .schema import FIELDS, HOMES, remote_connection
+from .string_source import string_source
+
+GENERIC_KINDS = {"apiserver": "GenericAPIServerConfig", "controller": "GenericControllerConfig"}
+OPENSHIFT_KUBE_APISERVER = "KubeAPIServerConfig"
+OPENSHIFT_APISERVER = "OpenShiftAPIServerConfig"
+OAUTH_SERVER = "OsinServerConfig"
+
+STRING_SOURCES = ("clientSecret", "bindPassword")
+REMOTE_PROVIDERS = ("BasicAuthPasswordIdentityProvider", "KeystonePasswordIdentityProvider")
+
+_KIND_OF = {
+    **dict.fromkeys([OPENSHIFT_KUBE_APISERVER, OPENSHIFT_APISERVER, OAUTH_SERVER], "apiserver"),
+    "GenericOperatorConfig": "controller",
+    **{name: kind for kind, name in GENERIC_KINDS.items()},
+}
+_KNOWN_SIBLINGS = (
+    *("aggregatorConfig", "apiServers", "authConfig", "cloudProviderFile", "consolePublicURL", "imagePolicyConfig"),
+    *("jenkinsPipelineConfig", "kubeletClientInfo", "minimumKubeletVersion", "oauthConfig", "projectConfig"),
+    *("routingConfig", "serviceAccountOAuthGrantMethod", "serviceAccountPublicKeyFiles", "servicesNodePortRange"),
+    *("servicesSubnet", "userAgentMatchingConfig"),
+)
+_LIKELY_TYPO = 0.75
+
+
+def component_of(config: Object, kind: str) -> str:
+    return str(config.get("kind") or GENERIC_KINDS[kind])
+
+
+def is_kube_apiserver(component: str) -> bool:
+    return component in (GENERIC_KINDS["apiserver"], OPENSHIFT_KUBE_APISERVER)
+
+
+def config_problems(config: Object, kind: str) -> Iterator[str]:
+    component, fields = component_of(config, kind), FIELDS[kind]
+    if _KIND_OF.get(component, kind) != kind:
+        yield f"kind: a {component} needs the option kind: {_KIND_OF[component]}"
+        return
+    if component not in _KIND_OF and (nearest := difflib.get_close_matches(component, _KIND_OF, 1, 0.9)):
+        yield f"kind: {component} is unknown; did you mean {nearest[0]}?"
+    yield from record({**fields, "oauthConfig": _OAUTH}, closed=False)(config, "")
+    for name in _unknown_siblings(config, kind):
+        if name in HOMES:
+            yield f"{name}: unknown field here; it belongs under {HOMES[name]}"
+        elif not config.get("kind") or _is_near(name, kind):
+            advice = suggestion(name, fields) or "; a component's own field needs that component's kind beside it"
+            yield f"{name}: unknown field{advice}"
+
+
+def sibling_remarks(config: Object, kind: str) -> Iterator[Remark]:
+    for name in _unknown_siblings(config, kind):
+        message = f"{name} is kept unchecked; if {config['kind']} has no such field, the server ignores it"
+        yield Remark("warn", "unknown-field", pointer(name), message)
+
+
+def identity_providers(config: Object) -> Iterator[tuple[str, Object]]:
+    """Each with its path."""
+    for index, entry in enumerate(dig(config, "oauthConfig", "identityProviders") or []):
+        yield pointer("oauthConfig", "identityProviders", index, "provider"), entry.get("provider") or {}
+
+
+def _unknown_siblings(config: Object, kind: str) -> list[str]:
+    return [name for name in config if name not in FIELDS[kind] and name not in _KNOWN_SIBLINGS]
+
+
+def _is_near(name: str, kind: str) -> bool:
+    return bool(difflib.get_close_matches(name.lower(), [field.lower() for field in FIELDS[kind]], 1, _LIKELY_TYPO))
+
+
+def _provider(value: Any, path: str) -> Iterator[str]:
+    yield from record(dict.fromkeys(STRING_SOURCES, string_source), closed=False)(value, path)
+    if dig(value, "kind") in REMOTE_PROVIDERS:
+        yield from remote_connection(closed=False)(value, path)
+
+
+_OAUTH = record({"identityProviders": list_of(record({"provider": _provider}, closed=False))}, closed=False)

@@ -1,0 +1,98 @@
+"""Validates, defaults and renders one server's config, and judges it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...core.data import Object, dig
+from ...core.errors import InputError, refuse
+from ...core.findings import Result, Verdict
+from ...core.manifests.writer import to_yaml
+from ...core.objects import Identity, Source
+from .admission import admission_remarks
+from .advice import apiserver_advice, controller_advice, serving_advice, stock_advice
+from .cis import cis_verdict
+from .components import (
+    GENERIC_KINDS,
+    OPENSHIFT_KUBE_APISERVER,
+    component_of,
+    config_problems,
+    is_kube_apiserver,
+    sibling_remarks,
+)
+from .defaults import Setting, with_defaults
+from .flags import Flags
+from .leader_election import Election
+from .needs import Need, needs_of
+from .refusals import controller_refusals, flag_refusals, serving_refusals
+from .remarks import Remark
+from .schema import FIELDS
+from .side_files import CONFIG_FILE, kube_apiserver_files
+
+
+@dataclass(frozen=True)
+class ServerConfig:
+    identity: Identity
+    config: Object
+    flags: list[str]
+    files: dict[str, str]
+    """Texts by name."""
+    needs: list[Need]
+    timings: Object | None
+    verdict: Verdict
+
+
+def configure(
+    given: Object, setting: Setting, cis: Result | None = "warn", source: Source | None = None
+) -> ServerConfig:
+    problems = [*config_problems(given, setting.kind), *_profile_conflicts(given, setting)]
+    refuse(f"{source}: {problem}" if source else f"config.{problem}" for problem in problems)
+    component = component_of(given, setting.kind)
+    if cis == "fail" and not is_kube_apiserver(component):
+        raise InputError(f"cis: the benchmark's checks are for kube-apiserver, and this is a {component}")
+    identity = Identity(
+        given.get("apiVersion") or "config.openshift.io/v1", component, "", setting.name or setting.kind
+    )
+    config = with_defaults(given, setting)
+    flags = Flags({name: config.get(name) for name in FIELDS[setting.kind]}, setting.directory)
+    remarks = [*sibling_remarks(given, setting.kind), *_remarks(given, config, flags, setting)]
+    verdict = cis_verdict(flags, cis, identity, source) if cis and is_kube_apiserver(component) else Verdict(1)
+    verdict.findings += [remark.about(identity, source) for remark in remarks]
+    verdict.passes += all(remark.result == "warn" for remark in remarks)
+    if component == OPENSHIFT_KUBE_APISERVER:
+        config["apiServerArguments"] = flags.missed_by_openshift() | flags.arguments
+    lines = flags.lines() if is_kube_apiserver(component) else []
+    files = {CONFIG_FILE: to_yaml([config]), **dict(kube_apiserver_files(config, lines) if lines else ())}
+    needs = list(needs_of(config, flags, setting.kind))
+    return ServerConfig(identity, config, lines, files, needs, _timings(config, setting), verdict)
+
+
+def _profile_conflicts(given: Object, setting: Setting) -> Iterator[str]:
+    for name in ("minTLSVersion", "cipherSuites"):
+        if setting.profile and dig(given, "servingInfo", name):
+            yield f"servingInfo.{name}: tls_profile sets this too; give only one"
+
+
+def _remarks(given: Object, config: Object, flags: Flags, setting: Setting) -> Iterator[Remark]:
+    yield from serving_refusals(config, flags)
+    yield from serving_advice(given, flags, setting.profile)
+    if setting.kind == "controller":
+        yield from controller_refusals(config)
+        yield from controller_advice(given)
+        # Checked even under `disable`, which library-go's standard command does not honour.
+        yield from Election.of(config["leaderElection"]).refusals()
+        return
+    stock = component_of(given, setting.kind) == GENERIC_KINDS["apiserver"]
+    yield from flag_refusals(config, flags)
+    yield from admission_remarks(config, flags, stock=stock)
+    yield from apiserver_advice(given, flags, setting.profile)
+    if stock:
+        yield from stock_advice(given)
+
+
+def _timings(config: Object, setting: Setting) -> Object | None:
+    if setting.kind != "controller" or config["leaderElection"].get("disable"):
+        return None
+    election = Election.of(config["leaderElection"])
+    return None if any(election.refusals()) else election.timings()

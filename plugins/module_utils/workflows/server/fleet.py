@@ -1,0 +1,35 @@
+"""Joins what `server_files` returned from each of a cluster's machines."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...core.data import Object
+from ...core.errors import InputError
+from ...core.findings import Finding, Verdict
+from ...openshift.server.remarks import Remark
+from .machine import machine_identity
+
+
+def joined_verdict(results: list[Object]) -> Verdict:
+    if not results:
+        raise InputError("results: must not be empty")
+    verdict = Verdict(resources=len(results))
+    for result in results:
+        machine = machine_identity(_name(result))
+        if "summary" in result and not result.get("truncated"):
+            verdict.passes += result["summary"]["pass"]
+            verdict.findings += [replace(Finding.from_dict(one), resource=machine) for one in result["findings"]]
+        else:
+            cause = str(result.get("msg") or "it gave no result").strip()
+            finding = Remark("error", "not-checked", "", cause).about(machine)
+            verdict.findings.append(replace(finding, waivable=False))
+    return verdict
+
+
+def changed_files(results: list[Object]) -> dict[str, list[str]]:
+    return {_name(result): result["changed_files"] for result in results if result.get("changed_files")}
+
+
+def _name(result: Object) -> str:
+    return str(result.get("machine") or result.get(result.get("ansible_loop_var", ""), "unnamed"))

@@ -1,0 +1,109 @@
+"""Compares one machine's files with the rendered ones."""
+
+from __future__ import annotations
+
+import posixpath
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...core.errors import InputError, refuse
+from ...core.objects import OWN_API_VERSION, Identity
+from ...core.schema import list_of, not_empty, one_of, record, satisfies, set_of, string, then
+from ...openshift.server.masking import masked_file
+from ...openshift.server.needs import CONTENTS, Need
+from ...openshift.server.remarks import Remark
+from ...openshift.server.side_files import FLAGS_FILE
+from .delivery import FOLDER
+from .disk import PRIVATE_FILE, obstacles, read_file
+
+MACHINE = "Machine"
+
+_STOCK_PREFIX = "/registry"
+_WHOLE = satisfies(lambda hidden: not hidden, "its credentials were hidden; set no_log on the server_config task")
+_FILES = then(
+    set_of(record({"path": FOLDER, "content": string, "hidden": _WHOLE}, ["path", "content"]), "path"), not_empty
+)
+_NEED = then(
+    record(
+        {
+            "content": one_of(*CONTENTS),
+            "path": string,
+            "files": then(list_of(string), not_empty),
+            "names": list_of(string),
+        },
+        required=Need._fields,
+    ),
+    satisfies(lambda need: need["content"] != "pair" or len(need["files"]) == 2, "a pair has two files"),
+)
+
+
+def machine_identity(name: str) -> Identity:
+    return Identity(OWN_API_VERSION, MACHINE, "", name)
+
+
+def read_delivery(files: list[Any], needs: list[Any]) -> tuple[dict[str, str], list[Need]]:
+    refuse([*_FILES(files, "files"), *list_of(_NEED)(needs, "needs")])
+    return {file["path"]: file["content"] for file in files}, [Need(**need) for need in needs]
+
+
+class Change(NamedTuple):
+    """A file that is not as it should be."""
+
+    path: str
+    wanted: str
+    present: bytes | None = None
+    mode: int | None = None
+
+    @property
+    def _present_text(self) -> str:
+        return (self.present or b"").decode(errors="replace")
+
+    def drift(self) -> Iterator[Remark]:
+        if self.mode is None:
+            yield Remark("fail", "file-missing", self.path, "the file is missing")
+        elif self.present != self.wanted.encode():
+            yield Remark("fail", "file-differs", self.path, "the file differs from the baseline")
+        if self.mode not in (None, PRIVATE_FILE):
+            yield Remark("fail", "file-mode", self.path, f"the file's mode is {self.mode:04o}, not {PRIVATE_FILE:04o}")
+
+    def prefix_remarks(self) -> Iterator[Remark]:
+        if self.present and posixpath.basename(self.path) == FLAGS_FILE:
+            old, new = _etcd_prefix(self._present_text), _etcd_prefix(self.wanted)
+            if old != new:
+                message = f"changing the etcd prefix from {old} to {new} hides every stored object from the server"
+                yield Remark("fail", "storage-prefix-changed", self.path, message)
+
+    def diff(self, machine: str) -> dict[str, str]:
+        before = "" if self.present is None else masked_file(self.path, self._present_text)
+        after = masked_file(self.path, self.wanted)
+        if before == after:
+            after += "# A hidden value, the layout or the mode changes.\n"
+        header = f"{machine}:{self.path}"
+        return {"before": before, "after": after, "before_header": header, "after_header": header}
+
+
+def changes_to(texts: dict[str, str]) -> Iterator[Change]:
+    for path, text in texts.items():
+        try:
+            mode = stat.S_IMODE(Path(path).stat().st_mode)
+        except (FileNotFoundError, NotADirectoryError):
+            yield Change(path, text)
+            continue
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+        present = read_file(path)
+        if (present, mode) != (text.encode(), PRIVATE_FILE):
+            yield Change(path, text, present, mode)
+
+
+def write_remarks(changes: list[Change], *, accept_prefix_change: bool) -> Iterator[Remark]:
+    yield from (Remark("error", "cannot-write", "", cause) for cause in obstacles([one.path for one in changes]))
+    if not accept_prefix_change:
+        yield from (remark for change in changes for remark in change.prefix_remarks())
+
+
+def _etcd_prefix(flags: str) -> str:
+    given = [line.partition("=")[2] for line in flags.splitlines() if line.startswith("--etcd-prefix=")]
+    return "/" + (given or [_STOCK_PREFIX])[-1].strip("/")
