@@ -25,6 +25,8 @@ action_groups:
     - policy_evaluate
     - policy_install
     - policy_test
+    - server_config
+    - server_results
     - spod
     - spod_config
     - spod_wait

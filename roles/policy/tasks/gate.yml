@@ -22,12 +22,6 @@
     bulwark.k8s.policy_audit: *policy_options
     bulwark.k8s.gated_apply: *policy_options
     bulwark.k8s.policy_install: *policy_options
-  vars:
-    ansible_connection: local
-    ansible_python_interpreter: "{{ ansible_playbook_python }}"
-    ansible_become: false
-    # Keeps a module's arguments, Secrets among them, out of temporary files.
-    ansible_pipelining: true
   block:
     - name: Refuse to send several hosts to one server
       when:
@@ -45,19 +39,40 @@
       loop: "{{ policy_batch_roles }}"
       loop_control:
         loop_var: __policy_role
+      vars: &on_the_controller
+        ansible_connection: local
+        ansible_python_interpreter: "{{ ansible_playbook_python }}"
+        ansible_become: false
+        # Keeps a module's arguments, Secrets among them, out of temporary files.
+        ansible_pipelining: true
+
+    # Without the variables above, which would follow a delegated task to its machine.
+    - name: Inspect the servers' machines
+      when: __policy_has_machines
+      ansible.builtin.include_role:
+        name: bulwark.k8s.server_config
+        tasks_from: inspect
 
     # One batch, so that a refusal of any role's object stops the writes of all.
     - name: Take them through the gate
       when: __policy_needs_gate
       ansible.builtin.include_tasks: "{{ __policy_task_files[__common_mode] }}"
+      vars: *on_the_controller
 
     - name: Let each role finish
       ansible.builtin.include_role:
         name: bulwark.k8s.{{ __policy_role }}
         tasks_from: finish
-      loop: "{{ policy_batch_roles if __common_mode == 'apply' and (not __policy_needs_gate or __policy_gate.passed) else [] }}"
+      loop: "{{ policy_batch_roles if __policy_may_write else [] }}"
       loop_control:
         loop_var: __policy_role
+      vars: *on_the_controller
+
+    - name: Write to the servers' machines
+      when: __policy_has_machines and __policy_may_write
+      ansible.builtin.include_role:
+        name: bulwark.k8s.server_config
+        tasks_from: deliver
 
     - name: Join the results
       bulwark.k8s.conclude: &conclusion
@@ -68,6 +83,7 @@
         dest: "{{ __policy_output }}.{{ __common_mode }}.json"
       register: policy_result
       failed_when: false
+      vars: *on_the_controller
   rescue:
     - name: Join the results, with what cut the run short
       bulwark.k8s.conclude:
@@ -77,6 +93,7 @@
              | map(attribute='msg', default='') | select | join('\n') or 'a task failed' }}
       register: policy_result
       failed_when: false
+      vars: *on_the_controller
 
 - name: Conclude
   ansible.builtin.import_tasks: conclude.yml

@@ -16,3 +16,5 @@ __policy_needs_gate: >-
   {{ policy_batch_roles | length == 0 or __policy_enforcing or __policy_has_objects
      or (__common_mode == 'audit' and [policy_batch_manifests and policy_gate | bool, policy_paths, policy_definitions, policy_audit_installed | bool] is any) }}
 __policy_output: "{{ __common_output }}/{{ policy_batch_name }}"
+__policy_may_write: "{{ __common_mode == 'apply' and (not __policy_needs_gate or __policy_gate.passed) }}"
+__policy_has_machines: "{{ __common_mode != 'plan' and 'server_config' in policy_batch_roles and server_config_hosts | length > 0 }}"
