@@ -36,8 +36,8 @@ options:
     description: The folder in which the server finds RV(files). The config's relative paths are resolved against it.
     type: str
     default: /etc/kubernetes/server-config
-  name:
-    description: The component's name, for findings and waivers. A controller's Lease defaults to C(NAME-lock).
+  server_name:
+    description: The server's name, for findings and waivers. A controller's Lease defaults to C(NAME-lock).
     type: str
   lease_namespace:
     description: The default namespace of a controller's Lease. Without it, the controller takes its pod's.
@@ -169,7 +169,7 @@ from pathlib import Path
 
 from ..module_utils.core.data import Object, plain
 from ..module_utils.core.errors import BulwarkError, refuse
-from ..module_utils.core.schema import object_name
+from ..module_utils.core.schema import object_name, record
 from ..module_utils.core.waivers.register import Waivers
 from ..module_utils.core.waivers.waiver import read_waivers
 from ..module_utils.openshift.server.config import configure
@@ -194,7 +194,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "config": {"type": "dict"},
     "config_path": {"type": "path"},
     "directory": {"type": "str", "default": DIRECTORY},
-    "name": {"type": "str"},
+    "server_name": {"type": "str"},
     "lease_namespace": {"type": "str"},
     "single_node": {"type": "bool", "default": False},
     "tls_profile": {"type": "raw"},
@@ -205,6 +205,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "config_map": {"type": "dict"},
     "review_dir": {"type": "path"},
 }
+_SETTING = record({"directory": FOLDER, "server_name": object_name, "lease_namespace": object_name}, closed=False)
 
 
 def run(task: Task) -> Report:
@@ -232,14 +233,11 @@ def run(task: Task) -> Report:
 
 
 def _setting(params: Object) -> Setting:
-    names = [
-        problem for name in ("name", "lease_namespace") if params[name] for problem in object_name(params[name], name)
-    ]
-    refuse([*FOLDER(params["directory"], "directory"), *names])
+    refuse(_SETTING(params, ""))
     return Setting(
         kind=params["kind"],
         directory=params["directory"],
-        name=params["name"] or "",
+        name=params["server_name"] or "",
         namespace=params["lease_namespace"] or "",
         single_node=params["single_node"],
         profile=read_profile(plain(params["tls_profile"])) if params["tls_profile"] else None,

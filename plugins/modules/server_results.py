@@ -101,9 +101,7 @@ def run(task: Task) -> Report:
     verb = "Would write" if task.check_mode else "Wrote"
     lines = [f"{verb} on {machine}: {', '.join(paths)}" for machine, paths in changed.items()]
     if changed and not verdict.passed and not task.check_mode:
-        lines.append(
-            f"Not every machine was written, so no restart was asked for. {', '.join(changed)} still need one."
-        )
+        lines.append(f"Not every machine was written, so restart the server on {', '.join(changed)} yourself.")
     return Report(Verdict(findings=verdict.findings), details, lines)
 
 

@@ -1,7 +1,8 @@
 """Runs etcd and kube-apiserver for as long as its standard input stays open.
 
 The pipe closes however the owner ends, SIGKILL included, so the servers and their folder never outlive it.
-Its arguments are more flags for the API server. Prints one line of JSON once the API server is ready.
+Its arguments are more flags for the API server, and may choose the ports and the certificate.
+Prints one line of JSON once the API server is ready.
 """
 
 import json
@@ -42,8 +43,10 @@ def main():
 
 
 def _start(folder, stack):
-    client, peer, secure = _free_ports(3)
-    etcd, peers = f"http://127.0.0.1:{client}", f"http://127.0.0.1:{peer}"
+    client, peer, secure = free_ports(3)
+    given = dict(flag.partition("=")[::2] for flag in sys.argv[1:])
+    secure = given.get("--secure-port", secure)
+    etcd, peers = given.get("--etcd-servers", f"http://127.0.0.1:{client}"), f"http://127.0.0.1:{peer}"
     tokens = {"admin": secrets.token_hex(16), "nobody": secrets.token_hex(16)}
     (folder / "tokens.csv").write_text(f"{tokens['admin']},admin,1,system:masters\n{tokens['nobody']},nobody,2\n")
     (folder / "signing.key").write_bytes(_signing_key())
@@ -60,7 +63,7 @@ def _start(folder, stack):
         ],
         [
             "kube-apiserver",
-            f"--etcd-servers={etcd}",
+            *([] if "--etcd-servers" in given else [f"--etcd-servers={etcd}"]),
             "--cert-dir=certs",
             "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1",
@@ -89,7 +92,7 @@ def _start(folder, stack):
         "url": f"https://127.0.0.1:{secure}",
         "etcd": etcd,
         "folder": str(folder),
-        "ca_file": str(folder / "certs" / "apiserver.crt"),
+        "ca_file": given.get("--tls-cert-file", str(folder / "certs" / "apiserver.crt")),
         "tokens": tokens,
     }
     return lab, servers
@@ -114,7 +117,7 @@ def _get(lab, path):
     urllib.request.build_opener(urllib.request.ProxyHandler({}), tls).open(request, timeout=5).close()
 
 
-def _free_ports(count):
+def free_ports(count):
     with ExitStack() as stack:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 

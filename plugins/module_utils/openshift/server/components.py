@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...core.data import Object, dig
@@ -31,7 +31,9 @@ _KNOWN_SIBLINGS = (
     *("routingConfig", "serviceAccountOAuthGrantMethod", "serviceAccountPublicKeyFiles", "servicesNodePortRange"),
     *("servicesSubnet", "userAgentMatchingConfig"),
 )
-_LIKELY_TYPO = 0.75
+# How like a known name an unknown one must be to count as a slip, and not as another component's.
+_MISSPELT_FIELD = 0.75
+_MISSPELT_KIND = 0.9
 
 
 def component_of(config: Object, kind: str) -> str:
@@ -47,13 +49,13 @@ def config_problems(config: Object, kind: str) -> Iterator[str]:
     if _KIND_OF.get(component, kind) != kind:
         yield f"kind: a {component} needs the option kind: {_KIND_OF[component]}"
         return
-    if component not in _KIND_OF and (nearest := difflib.get_close_matches(component, _KIND_OF, 1, 0.9)):
-        yield f"kind: {component} is unknown; did you mean {nearest[0]}?"
+    if component not in _KIND_OF and _is_near(component, _KIND_OF, _MISSPELT_KIND):
+        yield f"kind: {component} is unknown{suggestion(component, _KIND_OF)}"
     yield from record({**fields, "oauthConfig": _OAUTH}, closed=False)(config, "")
     for name in _unknown_siblings(config, kind):
         if name in HOMES:
             yield f"{name}: unknown field here; it belongs under {HOMES[name]}"
-        elif not config.get("kind") or _is_near(name, kind):
+        elif not config.get("kind") or _is_near(name, fields, _MISSPELT_FIELD):
             advice = suggestion(name, fields) or "; a component's own field needs that component's kind beside it"
             yield f"{name}: unknown field{advice}"
 
@@ -62,6 +64,9 @@ def sibling_remarks(config: Object, kind: str) -> Iterator[Remark]:
     for name in _unknown_siblings(config, kind):
         message = f"{name} is kept unchecked; if {config['kind']} has no such field, the server ignores it"
         yield Remark("warn", "unknown-field", pointer(name), message)
+    if component_of(config, kind) == GENERIC_KINDS[kind]:
+        for name in config.keys() & _KNOWN_SIBLINGS:
+            yield Remark("warn", "ignored", pointer(name), "this is a field of an OpenShift server, and gives no flag")
 
 
 def identity_providers(config: Object) -> Iterator[tuple[str, Object]]:
@@ -74,8 +79,8 @@ def _unknown_siblings(config: Object, kind: str) -> list[str]:
     return [name for name in config if name not in FIELDS[kind] and name not in _KNOWN_SIBLINGS]
 
 
-def _is_near(name: str, kind: str) -> bool:
-    return bool(difflib.get_close_matches(name.lower(), [field.lower() for field in FIELDS[kind]], 1, _LIKELY_TYPO))
+def _is_near(name: str, known: Iterable[str], likeness: float) -> bool:
+    return bool(difflib.get_close_matches(name.lower(), [one.lower() for one in known], 1, likeness))
 
 
 def _provider(value: Any, path: str) -> Iterator[str]:

@@ -29,7 +29,7 @@ LOG_FORMATS = ("json", "legacy")
 WEBHOOK_MODES = ("batch", "blocking", "blocking-strict")
 
 _INT32 = range(-(2**31), 2**31)
-_ONE_LINE = matching(r"[^\x00\r\n]*", "must be one line; give a file's path, not its content")
+_ONE_LINE = matching(r"[^\x00\r\n]{0,4096}", "must be one line of at most 4096 characters, not a file's content")
 _ANY_MAP = record({}, closed=False)
 _URL = matching(r"[A-Za-z][-+.A-Za-z0-9]*://(?:[^\s/?#]*@)?[^\s/?#@]+(?:[/?#]\S*)?", "must have a scheme and a host")
 _FLAG_NAME = matching("[a-z0-9][-a-z0-9]*", "must be a flag's name, such as audit-log-path")
@@ -94,7 +94,7 @@ _AUDIT = {
     "webHookMode": one_of("", *WEBHOOK_MODES),
 }
 _STORAGE = {
-    "urls": list_of(matching(r"\S+", "must be a URL")),
+    "urls": list_of(then(_ONE_LINE, matching(r"\S+", "must be a URL"))),
     **dict.fromkeys(["ca", "storagePrefix"], _ONE_LINE),
 }
 _ADMISSION = {

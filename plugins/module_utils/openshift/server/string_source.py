@@ -54,15 +54,19 @@ def resolve_string(source: Any, environment: Mapping[str, str], read: ReadFile, 
 
 
 def decrypt_string(encrypted: bytes, key_file: bytes) -> str:
-    """By RFC 1423, which authenticates nothing: a wrong key shows only in the padding, or in bytes that are no text."""
+    """Nothing authenticates the data: a wrong key shows only in the padding, or in bytes that are no text."""
     block = _first_block(encrypted, "ENCRYPTED STRING", "the value")
-    cipher = _cipher(block, _first_block(key_file, "ENCRYPTING KEY", "keyFile").data)
-    decryptor, unpadder = cipher.decryptor(), padding.PKCS7(cipher.algorithm.block_size).unpadder()
     try:
-        padded = decryptor.update(block.data) + decryptor.finalize()
-        return (unpadder.update(padded) + unpadder.finalize()).decode()
+        return decrypt_block(block, _first_block(key_file, "ENCRYPTING KEY", "keyFile").data).decode()
     except ValueError:
         raise InputError("keyFile: decryption password incorrect, or the value is damaged") from None
+
+
+def decrypt_block(block: Block, password: bytes) -> bytes:
+    """By RFC 1423. Bad padding is a ValueError."""
+    cipher = _cipher(block, password)
+    decryptor, unpadder = cipher.decryptor(), padding.PKCS7(cipher.algorithm.block_size).unpadder()
+    return unpadder.update(decryptor.update(block.data) + decryptor.finalize()) + unpadder.finalize()
 
 
 def _first_block(text: bytes, block_type: str, holder: str) -> Block:

@@ -1,0 +1,14 @@
+---
+- name: Converge
+  hosts: all
+  gather_facts: false
+  roles:
+    - role: bulwark.k8s.server_config
+      server_config_hosts: [localhost]
+      server_config_directory: "{{ bulwark_output_dir }}/machine"
+      server_config_config_map: {name: apiserver, namespace: default}
+      server_config_tls_profile: Modern
+      server_config_spec:
+        servingInfo: {bindAddress: "0.0.0.0:6443"}
+      policy_paths: []
+      policy_gate: false

@@ -1,0 +1,2 @@
+---
+# The machines are written in deliver.yml, since these tasks run on the controller.
