@@ -78,7 +78,9 @@ options:
       - It leaves out O(extra_files), and a config that holds a credential is refused.
     type: dict
   review_dir:
-    description: A folder for a copy of the rendered files, with credentials hidden. It is written as O(dest) is.
+    description:
+      - A folder of its own for a copy of the rendered files, with credentials hidden. It is written as O(dest) is.
+      - With it, the task does not warn that credentials are hidden.
     type: path
 requirements:
   - cryptography, for O(check_files)
@@ -168,7 +170,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from ..module_utils.core.data import Object, plain
-from ..module_utils.core.errors import BulwarkError, refuse
+from ..module_utils.core.errors import BulwarkError, InputError, refuse
 from ..module_utils.core.schema import object_name, record
 from ..module_utils.core.waivers.register import Waivers
 from ..module_utils.core.waivers.waiver import read_waivers
@@ -226,7 +228,7 @@ def run(task: Task) -> Report:
         "leader_election": server.timings,
     }
     if params["review_dir"]:
-        _write_for_review(server.files, Path(params["review_dir"]))
+        _write_for_review(server.files, params)
     elif not task.no_log and any("hidden" in file for file in details["files"]):
         task.warn("The credentials in the result are hidden. Set no_log on the task to get them.")
     return Report(_waivers(params).applied_to(server.verdict), details, private=whole if task.no_log else {})
@@ -251,7 +253,11 @@ def _waivers(params: Object) -> Waivers:
     return Waivers(ours, ("server-config", "cis"))
 
 
-def _write_for_review(files: dict[str, str], folder: Path) -> None:
+def _write_for_review(files: dict[str, str], params: Object) -> None:
+    folder = Path(params["review_dir"])
+    originals = [params["directory"], params["config_path"] and Path(params["root"], params["config_path"]).parent]
+    if folder.resolve() in [Path(original).resolve() for original in originals if original]:
+        raise InputError("review_dir: the copies would replace the real files; choose a folder of its own")
     for name, text in files.items():
         replace_file(folder / name, masked_file(name, text))
     try:

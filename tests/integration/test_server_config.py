@@ -99,6 +99,7 @@ def test_credentials_are_returned_only_under_no_log_and_never_written_hidden(ren
     assert PLANTED not in kept + json.dumps(shown)
     assert "clientID: shown" in kept
     assert "set no_log on the server_config task" in module("server_files", files=shown["files"])["msg"]
+    assert "would replace the real files" in render({}, review_dir="etc")["msg"]
     assert not (tmp_path / "etc").exists()
 
     place = {"name": "config", "namespace": "oauth"}

@@ -51,9 +51,8 @@ def configure(
     component = component_of(given, setting.kind)
     if cis == "fail" and not is_kube_apiserver(component):
         raise InputError(f"cis: the benchmark's checks are for kube-apiserver, and this is a {component}")
-    identity = Identity(
-        given.get("apiVersion") or "config.openshift.io/v1", component, "", setting.name or setting.kind
-    )
+    api_version = given.get("apiVersion") or "config.openshift.io/v1"
+    identity = Identity(api_version, component, "", setting.name or setting.kind)
     config = with_defaults(given, setting)
     flags = Flags({name: config.get(name) for name in FIELDS[setting.kind]}, setting.directory)
     remarks = [*sibling_remarks(given, setting.kind), *_remarks(given, config, flags, setting)]
