@@ -3,7 +3,7 @@ PYTHON ?= python3
 DEV := $(CURDIR)/.dev
 BIN := $(DEV)/venv/bin
 COLLECTION := $(DEV)/collections/ansible_collections/bulwark/k8s
-SCENARIOS := default spod policy config_sync hsts
+SCENARIOS := default spod policy config_sync hsts server_config
 
 # These download their tools, so they cannot run offline.
 ONLINE_SANITY := ansible-doc changelog import pep8 pylint runtime-metadata validate-modules yamllint

@@ -5,7 +5,7 @@
   tasks:
     - name: Refuse to guess which run is meant  # noqa: run-once[task]
       run_once: true
-      when: bulwark_mode is not defined or not (bulwark_run_id is defined or report_from_artifacts | default(false) | bool)
+      when: bulwark_mode is not defined or not (bulwark_run_id is defined or report_from_artifacts | default(false) | bulwark.k8s.enabled)
       ansible.builtin.fail:
         msg: Set bulwark_mode to the mode that ran, and either bulwark_run_id or report_from_artifacts.
 

@@ -30,6 +30,16 @@ options:
     type: list
     elements: dict
     default: []
+  references:
+    description: More objects among which to find the Routes' Namespaces. A cluster supplies its own.
+    type: list
+    elements: dict
+    default: []
+  reference_paths:
+    description: Files, folders or globs that hold more O(references).
+    type: list
+    elements: path
+    default: []
   domain:
     description: The domain of generated hosts. By default, that of the Ingress C(cluster).
     type: str
@@ -110,9 +120,9 @@ from ..module_utils.core.manifests.reader import read_manifests
 from ..module_utils.openshift.hsts.evaluate import Evaluation, Given, evaluate_offline
 from ..module_utils.openshift.hsts.lint import CHECK
 from ..module_utils.task.connection import given_connection
-from ..module_utils.task.inputs import given_resources, given_waivers
+from ..module_utils.task.inputs import given_manifests, given_resources, given_waivers
 from ..module_utils.task.module import run_module
-from ..module_utils.task.options import CONNECTION, FAIL_ON, RESOURCES, RESULTS, ArgumentSpec
+from ..module_utils.task.options import CONNECTION, FAIL_ON, RESOURCES, RESULTS, ArgumentSpec, manifests_options
 from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.hsts.live import OpenShift
 
@@ -127,6 +137,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **FAIL_ON,
     **CONNECTION,
     **_LIVE_ONLY,
+    **manifests_options("references", "reference_paths"),
     "policies": {"type": "list", "elements": "dict"},
     "old_resources": {"type": "list", "elements": "dict", "default": []},
     "domain": {"type": "str"},
@@ -137,9 +148,11 @@ ARGUMENT_SPEC: ArgumentSpec = {
 def run(task: Task) -> Report:
     params = task.params
     policies, waivers = plain(params["policies"]), given_waivers(params, CHECK)
-    given = Given(given_resources(params), params["namespace"])
+    given = Given(
+        given_resources(params), params["namespace"], given_manifests(params, "references", "reference_paths")
+    )
     live = not (params["resources"] or params["resource_paths"]) if params["live"] is None else params["live"]
-    misplaced = ["old_resources"] if live else _LIVE_ONLY
+    misplaced = ["old_resources", "references", "reference_paths"] if live else _LIVE_ONLY
     refuse(f"{name}: has no meaning when live is {str(live).lower()}" for name in misplaced if params[name])
     if not live:
         old = Given(read_manifests(params["old_resources"], option="old_resources"), params["namespace"])
@@ -148,7 +161,9 @@ def run(task: Task) -> Report:
     cluster = openshift.cluster(policies, given, params["domain"])
     evaluation = Evaluation(cluster, params["preview"], waivers.waive, [] if params["repair"] else None)
     openshift.judge_routes(evaluation, given)
-    return Report(waivers.applied_to(evaluation.verdict()), {"repairs": evaluation.repairs} if params["repair"] else {})
+    return Report(
+        waivers.applied_to(evaluation.verdict(live=True)), {"repairs": evaluation.repairs} if params["repair"] else {}
+    )
 
 
 def main() -> None:

@@ -93,6 +93,7 @@ def test_what_may_not_be_read_is_an_error(manage, info, lab, namespace):
     lab.kubectl("create", "rolebinding", "syncs", "-n", namespace, "--role=syncs", "--user=tenant")
     body = sync("git", "ssh", namespace=namespace)
     assert rules(manage(body, impersonate_user="tenant"), ["error"]) == ["name-collision", "read"]
+    assert "typo does not exist" in info(namespaces=[namespace, "typo"], fail_on="never")["msg"]
     assert "cannot list RootSync" in info(impersonate_user="tenant", fail_on="never")["msg"]
 
 

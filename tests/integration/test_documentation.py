@@ -10,7 +10,7 @@ import yaml
 
 from tests.builders import ROOT
 
-_ROLES = ["spod", "policy", "config_sync", "hsts", "report"]
+_ROLES = ["spod", "policy", "config_sync", "hsts", "server_config", "report"]
 _DOCUMENTED = {}
 
 

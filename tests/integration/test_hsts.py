@@ -107,8 +107,11 @@ def test_the_playbooks(run, openshift, web, tmp_path):
         assert done.returncode == code, done.stdout + done.stderr
         return done.stdout
 
-    manifests = [route("max-age=1", name="new", namespace=web), openshift.get(f"namespace/{web}")]
-    assert "less than minimum age 600s" in playbook("plan", 2, policy_manifests=manifests)
+    given = {
+        "policy_manifests": [route("max-age=1", namespace=web)],
+        "policy_references": [openshift.get(f"namespace/{web}")],
+    }
+    assert "less than minimum age 600s" in playbook("plan", 2, **given)
     output = playbook("apply", 0)
     assert output.index(f"Route {web}/shop: does not comply") < output.index("Gate and apply")
     assert openshift.get(INGRESS)["spec"] == {"domain": "apps.example.com", "requiredHSTSPolicies": POLICIES}
@@ -119,3 +122,14 @@ def test_the_playbooks(run, openshift, web, tmp_path):
     output = playbook("audit", 2)
     assert f"FAIL Route {web}/shop: HSTS max-age must be set" in output
     assert "FAIL Ingress cluster: differs from the baseline" in output
+
+
+def test_ignore_errors_lets_nothing_through_and_no_key_is_left_behind(play, openshift, tmp_path):
+    inline = json.loads(openshift.kubectl("config", "view", "--flatten", "--output=json"))
+    variables = {"policy_gate": "n", "hsts_policies": [hsts("impossible", smallest=2, largest=1)]}
+    variables |= {"bulwark_kubeconfig": inline, "bulwark_context": "lab"}
+    (tmp_path / "temporary").mkdir()
+    task = {"import_role": {"name": "bulwark.k8s.hsts"}, "vars": variables, "ignore_errors": True}
+    assert "smallestMaxAge above" in play([task], env={"TMPDIR": str(tmp_path / "temporary")})
+    assert "impossible" not in str(openshift.get(INGRESS))
+    assert list((tmp_path / "temporary").iterdir()) == []

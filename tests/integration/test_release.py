@@ -14,7 +14,8 @@ SHIPPED |= {"changelogs", "docs", "examples", "meta", "packs", "playbooks", "plu
 @pytest.fixture
 def succeed(run, tmp_path):
     def succeed(*command, **options):
-        done = run(*command, env={"ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "installed")}, **options)
+        env = {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "installed"), "ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false"}
+        done = run(*command, env=env, **options)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
@@ -22,7 +23,7 @@ def succeed(run, tmp_path):
 
 
 def install_and_plan(succeed, source, tmp_path):
-    succeed("ansible-galaxy", "collection", "install", "--no-deps", "--force", source)
+    succeed("ansible-galaxy", "collection", "install", "--no-deps", source)
     shutil.copytree(tmp_path / "installed/ansible_collections/bulwark/k8s/examples", tmp_path / "fleet")
     packed = "{\"policy_definitions\": \"{{ query('bulwark.k8s.pack', 'pod-security-baseline') }}\"}"
     assert "2 clusters: 2 passed" in succeed(

@@ -1,4 +1,5 @@
 import fnmatch
+import json
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from ansible_collections.bulwark.k8s.plugins.filter.hsts_header import hsts_header
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.secrets import masked, scrubbed
 from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.hsts.evaluate import Given, evaluate_offline
 from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.hsts.globs import covers, parse_glob
 from tests.builders import resource
@@ -246,3 +248,15 @@ def test_a_mended_header_is_admitted_and_sent_and_gains_no_flag_unasked(present,
     assert hsts_header(mended, policy) == mended
     assert "preload" not in mended or "preload" in present or preload == PRELOAD
     assert "includeSubDomains" not in mended or "includeSubDomains" in present or subdomains == SUBDOMAINS
+
+
+@pytest.mark.parametrize("tls", [{}, {"insecureEdgeTerminationPolicy": "Redirect"}, {"termination": "Reencrypt"}])
+def test_the_termination_is_defaulted_before_admission(tls):
+    assert outcome([hsts()], route(termination=None, tls=tls)) == UNSET
+
+
+def test_a_routes_key_is_hidden_and_its_header_is_not():
+    keyed = route("max-age=1", termination=None, tls={"key": "planted"})
+    keyed["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"] = json.dumps(keyed)
+    assert "planted" not in str(masked(keyed)) + scrubbed("planted", keyed)
+    assert "max-age=1" in str(masked(keyed))

@@ -10,7 +10,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import Inp
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.secrets import masked
 from tests.builders import config_map, resource
-from tests.syncs import COMBINATIONS, SECRET_KEYS, SYSTEM, login, status, sync
+from tests.syncs import COMBINATIONS, OWN_TEMPLATE, SECRET_KEYS, SYSTEM, login, status, sync
 
 CA = {"caCertSecretRef": {"name": "ca"}}
 
@@ -191,6 +191,8 @@ def test_a_malformed_secret_is_not_quoted(secret, message):
         ("https://planted@host/a", "https://(hidden)@host/a"),
         ("https://me:plan@ted@host/a", "https://(hidden)@host/a"),
         ("socks5://me:planted@host", "socks5://(hidden)@host"),
+        ("https://me:plan/t ed@host/a", "https://(hidden)@host/a"),
+        ("https://host:8443/a@b", "https://host:8443/a@b"),
         ("me:planted@host:3128", "(hidden)@host:3128"),
         *((url, url) for url in ("ssh://git@host/a", "git@host:a/b", "oci://host/a:1@sha256:ab", "https://host/a@b")),
     ],
@@ -247,3 +249,10 @@ def test_a_charts_version(version, state):
     stage = {"commit": "abc", "helmStatus": {"repo": "https://charts.example.com", "chart": "shop", "version": "1.2.3"}}
     body = sync("helm", metadata={"generation": 1}, version=version) | {"status": status() | {"sync": stage}}
     assert progress(read_syncs(read_manifests([body]), "default")[0]).state == state
+
+
+def test_no_waiver_lets_a_sync_through_without_its_reconciler():
+    [template] = read_manifests(paths=[str(OWN_TEMPLATE)])
+    syncs = read_syncs(read_manifests([sync(name="n" * 39)]), "default")
+    _, verdict = configure(syncs, [], {"n" * 39: template}, [], None)
+    assert [(one.rule, one.waivable) for one in verdict.ordered()] == [("name", True), ("not-rendered", False)]

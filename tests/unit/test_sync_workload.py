@@ -180,6 +180,7 @@ def test_what_could_not_work_is_refused(spoil, auth, message):
         (lambda pod: pod["containers"].append({"name": "gcenode-askpass-sidecar"}), ["unneeded"]),
         (lambda pod: pod["volumes"][1]["secret"].update(secretName="other"), ["unneeded", "missing"]),
         (lambda pod: pod["volumes"].pop(1), ["missing"]),
+        (lambda pod: pod["containers"][1]["env"].append({"name": "HELM_SYNC_PASSWORD", "value": "a"}), ["unneeded"]),
         (lambda pod: pod["containers"][1]["env"].pop(), ["missing"]),
     ],
 )
@@ -194,3 +195,15 @@ def test_a_reconciler_from_before_the_cluster_joined_its_fleet_or_after_it_left(
     body = sync("oci", "k8sserviceaccount")
     assert {one.rule for one in differences(body, sync_workload(TEMPLATE, body), MEMBERSHIP)} == {"missing-credential"}
     assert {one.rule for one in differences(body, sync_workload(TEMPLATE, body, MEMBERSHIP))} == {"unneeded-credential"}
+
+
+def test_host_keys_that_the_secret_has_must_be_checked():
+    [given] = read_syncs(read_manifests([sync("git", "ssh")]), "default")
+    unchecked = sync_workload(TEMPLATE, given.body, secret_keys=["ssh"])
+    [found] = wiring_findings(given, unchecked, None, lambda _: {"stringData": {"known_hosts": "a"}})
+    assert "ignores the known_hosts" in found.message
+
+
+def test_the_proxy_of_an_earlier_secret_is_dropped():
+    wired = sync_workload(TEMPLATE, sync("git", "cookiefile"), secret_keys=["https_proxy"])
+    assert container(sync_workload(wired, sync()), "git-sync")["env"] == []

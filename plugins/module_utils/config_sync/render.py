@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..core.data import Object
 from ..core.errors import InputError, refuse
-from ..core.findings import Verdict
+from ..core.findings import Finding, Verdict
 from ..core.objects import Identity, Manifest, repeats
 from ..core.schema import list_of, map_of, not_empty, object_name, record, string, suggestion, then
 from ..core.secrets import secret_data, with_string_data_encoded
@@ -28,6 +29,7 @@ class Rendered(NamedTuple):
     syncs: list[Sync]
     secrets: list[Manifest]
     workloads: list[Manifest]
+    omissions: list[Finding]
 
     @property
     def manifests(self) -> list[Manifest]:
@@ -55,15 +57,17 @@ def render(syncs: list[Sync], secrets: Any, templates: Mapping[str, Manifest], a
     made = [one for index, entry in enumerate(secrets) for one in _secrets(entry, f"secrets[{index}]", syncs)]
     refuse(repeats(made))
     by_identity = {secret.identity: secret for secret in made}
-    workloads = []
+    workloads, omissions = [], []
     for sync, template in _templated(syncs, templates):
         own = {name: by_identity.get(sync.beside("Secret", name)) for name in sync.secret_names}
         if not sync.is_root:
             made += [_copy(secret, sync.mounted("Secret", name)) for name, secret in own.items() if secret]
-        # One that is not valid gets findings, and so stops the batch.
         if is_valid(sync):
             workloads.append(_workload(template, sync, membership_for(sync, around), own.get(sync.secret_name)))
-    return Rendered(syncs, made, workloads)
+        else:
+            omission = sync.finding("error", "not-rendered", "", "its reconciler cannot be made, as it is not valid")
+            omissions.append(replace(omission, waivable=False))
+    return Rendered(syncs, made, workloads, omissions)
 
 
 def configure(
@@ -91,6 +95,7 @@ def _verdict(rendered: Rendered, around: Surroundings) -> Verdict:
     verdict = Verdict(len(rendered.syncs), findings=list(collision_findings(rendered.syncs)))
     colliding = {finding.resource for finding in verdict.findings}
     workloads = {workload.identity: workload.body for workload in rendered.workloads}
+    verdict.findings += rendered.omissions
     for sync in rendered.syncs:
         findings = sync_findings(sync, around, accepted=False)
         if sync.reconciler in workloads and sync.identity not in colliding:

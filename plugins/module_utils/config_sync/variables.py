@@ -22,6 +22,7 @@ FROM_THE_SECRET = {
     ("git", "githubapp"): {"GITSYNC_GITHUB_APP_PRIVATE_KEY": "github-app-private-key"},
     ("helm", "token"): {"HELM_SYNC_USERNAME": "username", "HELM_SYNC_PASSWORD": "password"},
 }
+LOGINS = frozenset(name for names in FROM_THE_SECRET.values() for name in names)
 APP_SETTINGS = {
     "GITSYNC_GITHUB_APP_CLIENT_ID": "github-app-client-id",
     "GITSYNC_GITHUB_APP_APPLICATION_ID": "github-app-application-id",

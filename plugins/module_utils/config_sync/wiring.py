@@ -52,6 +52,8 @@ def wiring_findings(sync: Sync, deployment: Object, membership: Object | None, f
         yield _finding(sync, "unneeded-credential", use, f"has {use.what}, which {sync.identity} does not call for")
     for use in sorted(wanted - present):
         yield _finding(sync, "missing-credential", use, f"lacks {use.what}, which {sync.identity} calls for")
+    if sync.auth == "ssh":
+        yield from _host_keys(sync, deployment, find)
     if not sync.is_root:
         yield from _copies(sync, find)
     if sync.auth == "gcpserviceaccount":
@@ -103,11 +105,24 @@ def _variables(container: Object, path: str, sync: Sync) -> Iterator[_Use]:
         secret, key = dig(reference, "name"), dig(reference, "key")
         if reference and (secret, key) != (own_secret, optional.get(name)):
             yield _Use(f"{path}/env/{name}", f"{name} in {where} from the key {key} of the Secret {secret}")
+        elif name in variables.LOGINS and variable.get("value"):
+            yield _Use(f"{path}/env/{name}", f"{name} in {where} as plain text")
         elif name in _POINTERS and variable.get("value"):
             yield _Use(f"{path}/env/{name}", f"{name}={variable['value']} in {where}")
     for source in _maps(container.get("envFrom")):
         if secret := dig(source, "secretRef", "name"):
             yield _Use(f"{path}/envFrom/{secret}", f"the whole Secret {secret} in the environment of {where}")
+
+
+def _host_keys(sync: Sync, deployment: Object, find: Find) -> Iterator[Finding]:
+    containers = _maps(dig(deployment, "spec", "template", "spec", "containers"))
+    settings = [one for container in containers for one in _maps(container.get("env"))]
+    # A Secret that cannot be read has a finding of its own.
+    with suppress(EvaluationError):
+        has_keys = secret_data(find(sync.beside("Secret", sync.secret_name)) or {}).get("known_hosts")
+        if has_keys and {"name": variables.KNOWN_HOSTS, "value": "false"} in settings:
+            use = _Use(f"{_POD}/containers/git-sync/env/{variables.KNOWN_HOSTS}", "")
+            yield _finding(sync, "missing-credential", use, "ignores the known_hosts of its Secret")
 
 
 def _maps(entries: Any) -> list[Object]:

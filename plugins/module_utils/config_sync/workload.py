@@ -19,13 +19,13 @@ from .sync import GROUP, Sync
 _VALUES_VOLUME = "valuesfile-vol-"
 _VALUES_PATHS = "HELM_VALUES_FILE_PATHS"
 _TRUE = ("1", "t", "T", "true", "True", "TRUE")
-_OWN_VARIABLES = frozenset(
-    [
-        *(name for names in variables.FROM_THE_SECRET.values() for name in names),
-        *variables.APP_SETTINGS,
-        *(variables.IDENTITY_FILE["name"], variables.EMAIL, _VALUES_PATHS),
-    ]
-)
+_OWN_VARIABLES = {
+    *variables.LOGINS,
+    *variables.APP_SETTINGS,
+    variables.IDENTITY_FILE["name"],
+    variables.EMAIL,
+    _VALUES_PATHS,
+}
 
 
 def _open(**fields: Check) -> Check:
@@ -58,7 +58,7 @@ def sync_workload(
     containers = {container["name"]: container for container in pod["containers"]}
     refuse(_lacks(containers, credentials))
     _name(deployment, sync)
-    _forget_earlier_wiring(deployment["spec"]["template"])
+    _forget_earlier_wiring(deployment["spec"]["template"], credentials)
     fetcher = containers[f"{sync.source_type}-sync"]
     _set_variables(fetcher, variables.sync_variables(credentials, secret_keys))
     _mount_values_files(pod, fetcher, sync)
@@ -98,7 +98,7 @@ def _name(deployment: Object, sync: Sync) -> None:
     _add(deployment["spec"], ("selector", "matchLabels"), {NAME_LABEL: name})
 
 
-def _forget_earlier_wiring(template: Object) -> None:
+def _forget_earlier_wiring(template: Object, credentials: Credentials) -> None:
     """So that a wired Deployment can serve as the template for a changed sync."""
     (dig(template, "metadata", "annotations") or {}).pop(IDENTITY_ANNOTATION, None)
     pod = template["spec"]
@@ -107,10 +107,13 @@ def _forget_earlier_wiring(template: Object) -> None:
         if mounts := container.get("volumeMounts"):
             mounts[:] = [one for one in mounts if not one["name"].startswith((_VALUES_VOLUME, GCP_KSA))]
         if present := container.get("env"):
-            present[:] = [one for one in present if not _is_wiring(one)]
+            present[:] = [one for one in present if not _is_wiring(one, credentials)]
 
 
-def _is_wiring(variable: Object) -> bool:
+def _is_wiring(variable: Object, credentials: Credentials) -> bool:
+    reference = dig(variable, "valueFrom", "secretKeyRef")
+    if variable["name"] == variables.PROXY and dig(reference, "key") == "https_proxy":
+        return bool(reference.get("name") != credentials.secret_name)
     points_at_the_ca = variable["name"] in variables.CA_FILES.values() and variable.get("value") == "/etc/ca-cert/cert"
     return points_at_the_ca or variable["name"] in _OWN_VARIABLES
 

@@ -12,7 +12,11 @@ _POLICY_GROUP = "policy.kcloudlabs.io/"
 _SYNC_GROUP = "configsync.gke.io/"
 # Over HTTP a lone user may be a token. Elsewhere it is a name, as in ssh://git@host. A tag is no password.
 _LOGIN = re.compile(
-    r"""(?:(?:(?<=http://)|(?<=https://))[^/\s"]{1,2000}|(?<![^/\s"])[^/\s:"]{1,200}:[^/\s"]{1,2000})(?=@(?!sha\d+:))"""
+    r"""(?: (?<=://) (?![^/\s"]*:[0-9]+/) [^/\s:@"]{1,200} : [^"\n]{1,500}? (?=@[^@\s]*(?:[\s"]|$))  # Typed unescaped.
+          | (?: (?<=http://) | (?<=https://) ) [^/\s"]{1,2000}
+          | (?<![^/\s"]) [^/\s:"]{1,200} : [^/\s"]{1,2000}
+        ) (?=@(?!sha[0-9]+:))""",
+    re.VERBOSE,
 )
 _HARMLESS_FIELDS = ("url", "method", "params", "body", "authUrl", "expireAt", "expireDuration")
 _URL_WITH_LOGIN = re.compile(r"[^/]*//([^/?#]*@)")

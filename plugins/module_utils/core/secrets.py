@@ -1,4 +1,4 @@
-"""Keeps the values of Secrets, and the credentials in policies and syncs, out of diffs, rendered files and messages."""
+"""Keeps the values of Secrets, and credentials in other objects, out of diffs, rendered files and messages."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from .credentials import policy_credentials, sync_logins, with_credentials_replaced
-from .data import Object, dig, strings_in
+from .data import Object, dig, plain, strings_in
 from .objects import SECRET, Identity
 from .schema import map_of, record, satisfies, string, then
 
@@ -18,6 +18,7 @@ HIDDEN_CHANGED = "(hidden, changed)"
 
 _HARMLESS_FIELDS = ("apiVersion", "kind", "type", "immutable")
 _HARMLESS_METADATA = ("name", "generateName", "namespace", "labels", "finalizers", "ownerReferences")
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _SHORT = 5
 
 
@@ -71,12 +72,28 @@ def masked(body: Object, previous: Object | None = None) -> Object:
         shown = _masked_except(_HARMLESS_FIELDS, body, previous)
     elif any(policy_credentials(body)):
         shown = with_credentials_replaced(body, previous, _mask)
+    elif body["kind"] == "Route":
+        return _masked_route(body, previous)
     elif logins := sync_logins(body):
         return dict(_without(logins, body))
     else:
         return body
     if body.get("metadata"):
         shown["metadata"] = _masked_except(_HARMLESS_METADATA, body["metadata"], dig(previous, "metadata"))
+    return shown
+
+
+def _route_key(body: Object | None) -> Any:
+    return dig(body, "spec", "tls", "key") if dig(body, "kind") == "Route" else None
+
+
+def _masked_route(route: Object, previous: Object | None) -> Object:
+    """Its annotations are what an HSTS repair changes, so only kubectl's copy of the Route is hidden."""
+    shown: Object = plain(route)
+    if key := _route_key(route):
+        shown["spec"]["tls"]["key"] = _mask(key, _route_key(previous))
+    if '"key"' in (dig(route, "metadata", "annotations", _LAST_APPLIED) or ""):
+        shown["metadata"]["annotations"][_LAST_APPLIED] = HIDDEN
     return shown
 
 
@@ -119,7 +136,7 @@ def without_values(text: str, values: Iterable[str]) -> str:
 
 
 def _secret_values(body: Object) -> Iterator[str]:
-    yield from sync_logins(body)
+    yield from (*sync_logins(body), *strings_in(_route_key(body)))
     if not holds_secrets(body):
         return
     yield from policy_credentials(body)

@@ -1,6 +1,6 @@
 ---
 - name: Wait for the syncs
-  when: __config_sync_has_syncs and config_sync_wait | bool and not ansible_check_mode
+  when: __config_sync_has_syncs and config_sync_wait | bulwark.k8s.enabled and not ansible_check_mode
   bulwark.k8s.config_sync_info:
     syncs: "{{ config_sync_syncs }}"
     sync_paths: "{{ config_sync_paths }}"

@@ -21,7 +21,7 @@
   register: __config_sync_filtered
 
 - name: Compare every live reconciler with its sync
-  when: __common_mode == 'audit' and config_sync_audit | bool
+  when: __common_mode == 'audit' and config_sync_audit | bulwark.k8s.enabled
   bulwark.k8s.config_sync_info:
     namespaces: "{{ policy_audit_namespaces | bulwark.k8s.words }}"
     required: false

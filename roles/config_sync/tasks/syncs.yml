@@ -1,7 +1,7 @@
 ---
 # The gate finds any fault that keeps this from looking.
 - name: Find the Membership, and note how the syncs stand
-  when: __common_mode != 'plan' and (config_sync_templates | length > 0 or config_sync_wait | bool)
+  when: __common_mode != 'plan' and (config_sync_templates | length > 0 or config_sync_wait | bulwark.k8s.enabled)
   bulwark.k8s.config_sync_info:
     syncs: "{{ config_sync_syncs }}"
     sync_paths: "{{ config_sync_paths }}"
@@ -20,7 +20,7 @@
       secrets: "{{ config_sync_secrets }}"
       templates: "{{ config_sync_templates }}"
       membership: "{{ config_sync_membership | default(omit) if __common_mode == 'plan' else __config_sync_before.membership | default(omit) }}"
-      fail_on: never
+      fail_on: "{{ 'never' if __common_mode == 'plan' else 'error' }}"
     references: "{{ policy_references + (policy_manifests if policy_batch_manifests else []) if __common_mode == 'plan' else [] }}"
     reference_paths: "{{ __policy_known_paths if __common_mode == 'plan' else [] }}"
     dest: "{{ __common_steps ~ '/config-sync' if __common_mode == 'plan' else omit }}"

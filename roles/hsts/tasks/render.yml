@@ -7,10 +7,12 @@
     domain: "{{ hsts_domain | default(omit) if __common_mode == 'plan' else omit }}"
     resources: "{{ [] if __common_mode == 'audit' else [__hsts_ingress] + (policy_manifests if policy_batch_manifests else []) }}"
     resource_paths: "{{ [] if __common_mode == 'audit' else __policy_object_paths }}"
+    references: "{{ policy_references if __common_mode == 'plan' else [] }}"
+    reference_paths: "{{ policy_reference_paths if __common_mode == 'plan' else [] }}"
     namespace: "{{ bulwark_namespace | default(omit) }}"
     namespaces: "{{ {'plan': [], 'apply': hsts_namespaces, 'audit': policy_audit_namespaces or hsts_namespaces}[__common_mode] | bulwark.k8s.words }}"
     preview: "{{ __hsts_applies }}"
-    repair: "{{ __hsts_applies and hsts_repair | bool }}"
+    repair: "{{ __hsts_applies and hsts_repair | bulwark.k8s.enabled }}"
     fail_on: "{{ 'violation' if __hsts_applies else 'never' }}"
     dest: "{{ __common_steps }}/hsts"
   register: __hsts_routes

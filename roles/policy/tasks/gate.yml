@@ -1,5 +1,7 @@
 ---
 - name: Check the cluster
+  # Whatever the play says, or a failed check would be followed by the write.
+  ignore_errors: false
   module_defaults:
     group/bulwark.k8s.checks:
       waivers: "{{ bulwark_waivers | default(omit) }}"

@@ -14,7 +14,9 @@ __policy_has_objects: "{{ __policy_objects | length > 0 or __policy_object_paths
 # A role may have work of its own and no objects. With no such role, the gate says that there is nothing to check.
 __policy_needs_gate: >-
   {{ policy_batch_roles | length == 0 or __policy_enforcing or __policy_has_objects
-     or (__common_mode == 'audit' and [policy_batch_manifests and policy_gate | bool, policy_paths, policy_definitions, policy_audit_installed | bool] is any) }}
+     or (__common_mode == 'audit'
+         and [policy_batch_manifests and policy_gate | bulwark.k8s.enabled, policy_paths, policy_definitions,
+              policy_audit_installed | bulwark.k8s.enabled] is any) }}
 __policy_output: "{{ __common_output }}/{{ policy_batch_name }}"
 __policy_may_write: "{{ __common_mode == 'apply' and (not __policy_needs_gate or __policy_gate.passed) }}"
 __policy_has_machines: "{{ __common_mode != 'plan' and 'server_config' in policy_batch_roles and server_config_hosts | length > 0 }}"

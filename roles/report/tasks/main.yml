@@ -8,8 +8,8 @@
     - name: Merge the results  # noqa: run-once[task]
       run_once: true
       bulwark.k8s.report:
-        results: "{{ [] if report_from_artifacts | bool else __report_files }}"
-        summaries: "{{ __report_artifacts if report_from_artifacts | bool else [] }}"
+        results: "{{ [] if report_from_artifacts | bulwark.k8s.enabled else __report_files }}"
+        summaries: "{{ __report_artifacts if report_from_artifacts | bulwark.k8s.enabled else [] }}"
         expected_clusters: "{{ __report_clusters }}"
         run_id: "{{ __report_run_id | default(omit, true) }}"
         previous: "{{ report_previous | default([__report_dir ~ '/report.json'] if (__report_dir ~ '/report.json') is exists else []) }}"
@@ -31,7 +31,7 @@
         aggregate: false
 
     - name: Publish the findings in each cluster
-      when: report_publish | bool and __bulwark_fixed_mode is not defined
+      when: report_publish | bulwark.k8s.enabled and __bulwark_fixed_mode is not defined
       bulwark.k8s.report_publish:
         results: "{{ report_results | default([__common_output ~ '/baseline.' ~ __common_mode ~ '.json']) }}"
         cluster_name: "{{ inventory_hostname }}"

@@ -7,5 +7,5 @@ __report_files: >-
 __report_prefix: bulwark_{{ __common_mode }}_result_
 __report_artifacts: "{{ query('ansible.builtin.vars', *query('ansible.builtin.varnames', '^' ~ __report_prefix)) }}"
 # Artifacts are of this workflow's run whatever their id, which is that of a sliced job.
-__report_run_id: "{{ bulwark_run_id | default('') if report_from_artifacts | bool else __common_run_id }}"
+__report_run_id: "{{ bulwark_run_id | default('') if report_from_artifacts | bulwark.k8s.enabled else __common_run_id }}"
 __report_passing: "{{ report_result.clusters | default([]) | selectattr('status', '==', 'passed') | map(attribute='name') | list }}"

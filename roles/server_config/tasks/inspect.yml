@@ -3,7 +3,7 @@
   bulwark.k8s.server_files:
     machine: "{{ __server_config_host }}"
     files: "{{ __server_config.files }}"
-    needs: "{{ __server_config.needs if server_config_check_files | bool else [] }}"
+    needs: "{{ __server_config.needs if server_config_check_files | bulwark.k8s.enabled else [] }}"
     min_valid_days: "{{ server_config_min_valid_days }}"
     audit: "{{ __common_mode == 'audit' }}"
   loop: "{{ server_config_hosts }}"

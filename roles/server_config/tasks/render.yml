@@ -3,7 +3,7 @@
   when:
     - __common_mode != 'plan'
     - server_config_hosts | length == 0
-    - server_config_config_map | default({}, true) | length == 0 or server_config_check_files | bool or server_config_extra_files | length > 0
+    - server_config_config_map | default({}, true) | length == 0 or server_config_check_files | bulwark.k8s.enabled or server_config_extra_files | length > 0
   ansible.builtin.fail:
     msg: >-
       server_config_hosts is empty. Name the machines, or set server_config_config_map

@@ -53,7 +53,12 @@ def annotation_of(route: Object) -> str | None:
 
 def has_header(route: Object) -> bool:
     """Whether the router sees the responses, and so can add one."""
-    return dig(route, "spec", "tls", "termination") in ("edge", "reencrypt")
+    tls = dig(route, "spec", "tls")
+    if tls is None:
+        return False
+    # OpenShift fills this in and mends its capital before admission sees it.
+    termination = tls.get("termination") or ("" if tls.get("destinationCACertificate") else "edge")
+    return termination in ("edge", "Edge", "reencrypt", "Reencrypt")
 
 
 def rule_on(route: Object, old: Object | None, cluster: Cluster, *, stored: bool = False) -> Ruling:

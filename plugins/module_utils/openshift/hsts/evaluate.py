@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from ...core.data import Object, dig
@@ -23,11 +24,13 @@ _PATH = f"/metadata/annotations/{ANNOTATION.replace('/', '~1')}"
 class Given:
     """The Routes, Namespaces and Ingress among some objects."""
 
-    def __init__(self, manifests: Iterable[Manifest], default_namespace: str) -> None:
+    def __init__(
+        self, manifests: Iterable[Manifest], default_namespace: str, references: Iterable[Manifest] = ()
+    ) -> None:
         self.routes: list[Manifest] = []
         self.labels: dict[str, dict[str, str]] = {}
         self.ingress: Object | None = None
-        for manifest in manifests:
+        for manifest in chain((one for one in references if one.identity.group_kind == NAMESPACE), manifests):
             identity = manifest.identity
             if identity.kind == "Route" and identity.group_kind[0] in (ROUTE[0], ""):
                 self.routes.append(manifest.placed(namespaced=True, default_namespace=default_namespace))
@@ -93,10 +96,10 @@ class Evaluation:
         self._verdict.passes += not ruling.refusal
         self._verdict.findings += found
 
-    def verdict(self) -> Verdict:
+    def verdict(self, *, live: bool = False) -> Verdict:
         linted = list(lint(self.cluster.policies))
         idle = [policy for policy in self.cluster.policies if policy.position not in self._matching]
-        if self._verdict.resources:
+        if self._verdict.resources or live:
             linted += [
                 policy_finding(policy, "warn", "matched-nothing", "applies to none of the Routes") for policy in idle
             ]

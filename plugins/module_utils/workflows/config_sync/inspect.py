@@ -13,7 +13,7 @@ from ...core.data import Object
 from ...core.errors import BulwarkError, EvaluationError, refuse
 from ...core.findings import Finding, Verdict, own_error
 from ...core.objects import Identity
-from ...core.schema import list_of, record, string
+from ...core.schema import list_of, object_name, record, string
 from .cluster import Cluster
 from .watch import Marks, Standing, look_at, standing_of, wait_for
 
@@ -59,6 +59,7 @@ def inspect(cluster: Cluster, inquiry: Inquiry) -> Inspected:
         if inquiry.required or inquiry.named:
             raise BulwarkError("Config Sync is not installed: the cluster serves neither RootSync nor RepoSync")
         return Inspected(Verdict(), [])
+    refuse(_absent(inquiry.namespaces, cluster))
     standings = _standings(cluster, inquiry)
     cluster = cluster.afresh() if inquiry.wait_seconds is not None else cluster
     verdict = Verdict(len(standings))
@@ -80,6 +81,16 @@ def inspect(cluster: Cluster, inquiry: Inquiry) -> Inspected:
     with suppress(EvaluationError):
         membership = cluster.membership()
     return Inspected(verdict, standings, membership)
+
+
+def _absent(namespaces: Collection[str], cluster: Cluster) -> Iterator[str]:
+    """A list in a namespace that does not exist is empty, and so would pass."""
+    for index, name in enumerate(namespaces):
+        yield from object_name(name, f"namespaces[{index}]")
+        # An identity that may list there need not be allowed to get the Namespace.
+        with suppress(EvaluationError):
+            if name and cluster.find(Identity("v1", "Namespace", "", name)) is None:
+                yield f"namespaces: {name} does not exist"
 
 
 def _standings(cluster: Cluster, inquiry: Inquiry) -> list[Standing]:

@@ -25,10 +25,11 @@ class Wanted(NamedTuple):
 def manage_syncs(
     cluster: Cluster, wanted: Wanted, law: Law, options: GateOptions, wait_seconds: float | None
 ) -> tuple[Outcome, list[Standing]]:
-    changes = prepare(render(*wanted, cluster.surroundings).manifests, deleting=False)
+    rendered = render(*wanted, cluster.surroundings)
+    changes = prepare(rendered.manifests, deleting=False)
     identities = [sync.identity for sync in wanted.syncs]
     before = [look_at(identity, cluster) for identity in identities]
-    outcome = run_gate(cluster.api, cluster.discovery, changes, law, options)
+    outcome = run_gate(cluster.api, cluster.discovery, changes, law, options, known=rendered.omissions)
     if options.check_mode or not outcome.verdict.passed:
         return outcome, before
     earlier = {standing.identity.key: standing.progress.mark for standing in before if outcome.changed}
