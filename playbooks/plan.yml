@@ -1,6 +1,7 @@
 ---
 - name: Render the baseline and check it against policy, with no cluster
-  hosts: "{{ bulwark_hosts | default('all') }}"
+  # The test and the filter also make Ansible load its plugins once, here, instead of in every task of every host.
+  hosts: "{{ (bulwark_hosts if bulwark_hosts is defined else 'all') | bulwark.k8s.words }}"
   gather_facts: false
   vars:
     # Not bulwark_mode, which an extra variable could turn into apply.
@@ -12,7 +13,7 @@
         tasks_from: for_the_report
 
 - name: Report on the fleet
-  hosts: "{{ bulwark_hosts | default('all') }}"
+  hosts: "{{ bulwark_hosts | default('all') | bulwark.k8s.words }}"
   gather_facts: false
   vars:
     __bulwark_fixed_mode: plan

@@ -1,6 +1,7 @@
 ---
 - name: Report on earlier runs, from their files or their artifacts
-  hosts: "{{ bulwark_hosts | default('all') }}"
+  # The test and the filter also make Ansible load its plugins once, here, instead of in every task of every host.
+  hosts: "{{ (bulwark_hosts if bulwark_hosts is defined else 'all') | bulwark.k8s.words }}"
   gather_facts: false
   tasks:
     - name: Refuse to guess which run is meant  # noqa: run-once[task]

@@ -25,6 +25,10 @@
     bulwark.k8s.gated_apply: *policy_options
     bulwark.k8s.policy_install: *policy_options
   block:
+    - name: Settle which roles take part
+      ansible.builtin.set_fact:
+        __policy_roles: "{{ policy_batch_roles }}"
+
     - name: Refuse to send several hosts to one server
       when:
         - __common_mode != 'plan'
@@ -38,7 +42,7 @@
         name: bulwark.k8s.{{ __policy_role }}
         tasks_from: render
         public: true
-      loop: "{{ policy_batch_roles }}"
+      loop: "{{ __policy_roles }}"
       loop_control:
         loop_var: __policy_role
       vars: &on_the_controller
@@ -65,7 +69,7 @@
       ansible.builtin.include_role:
         name: bulwark.k8s.{{ __policy_role }}
         tasks_from: finish
-      loop: "{{ policy_batch_roles if __policy_may_write else [] }}"
+      loop: "{{ __policy_roles if __policy_may_write else [] }}"
       loop_control:
         loop_var: __policy_role
       vars: *on_the_controller
