@@ -4,5 +4,6 @@
   gather_facts: false
   roles:
     - role: bulwark.k8s.baseline
+    - role: bulwark.k8s.report
   vars_files:
     - ../../../examples/group_vars/fleet.yml

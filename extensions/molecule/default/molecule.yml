@@ -1,4 +1,4 @@
 ---
-# The baseline role, on the example fleet's variables.
+# The baseline and report roles, on the example fleet's variables.
 scenario:
   name: default
