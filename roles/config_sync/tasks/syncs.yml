@@ -19,7 +19,7 @@
       namespace: "{{ bulwark_namespace | default(omit) }}"
       secrets: "{{ config_sync_secrets }}"
       templates: "{{ config_sync_templates }}"
-      membership: "{{ config_sync_membership | default(omit) if __common_mode == 'plan' else __config_sync_before.membership | default(omit) }}"
+      membership: "{{ (config_sync_membership if __common_mode == 'plan' else __config_sync_before.membership) | default(omit, true) }}"
       fail_on: "{{ 'never' if __common_mode == 'plan' else 'error' }}"
     references: "{{ policy_references + (policy_manifests if policy_batch_manifests else []) if __common_mode == 'plan' else [] }}"
     reference_paths: "{{ __policy_known_paths if __common_mode == 'plan' else [] }}"
