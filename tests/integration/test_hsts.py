@@ -1,6 +1,8 @@
 """OpenShift's CRDs are real here. Its admission plugin and router cannot run, so one test fakes a refusal."""
 
 import json
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -124,12 +126,13 @@ def test_the_playbooks(run, openshift, web, tmp_path):
     assert "FAIL Ingress cluster: differs from the baseline" in output
 
 
-def test_ignore_errors_lets_nothing_through_and_no_key_is_left_behind(play, openshift, tmp_path):
+def test_ignore_errors_lets_nothing_through_and_no_key_is_left_behind(play, openshift):
     inline = json.loads(openshift.kubectl("config", "view", "--flatten", "--output=json"))
     variables = {"policy_gate": "n", "hsts_policies": [hsts("impossible", smallest=2, largest=1)]}
     variables |= {"bulwark_kubeconfig": inline, "bulwark_context": "lab"}
-    (tmp_path / "temporary").mkdir()
     task = {"import_role": {"name": "bulwark.k8s.hsts"}, "vars": variables, "ignore_errors": True}
-    assert "smallestMaxAge above" in play([task], env={"TMPDIR": str(tmp_path / "temporary")})
+    # Not under tmp_path, which is too long for the socket of ansible-core 2.22.
+    with tempfile.TemporaryDirectory() as temporary:
+        assert "smallestMaxAge above" in play([task], env={"TMPDIR": temporary})
+        assert list(Path(temporary).iterdir()) == []
     assert "impossible" not in str(openshift.get(INGRESS))
-    assert list((tmp_path / "temporary").iterdir()) == []
