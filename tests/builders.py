@@ -31,6 +31,13 @@ def crd(group, kind, scope="Namespaced", **properties):
     return resource("CustomResourceDefinition", f"{plural}.{group}", api_version="apiextensions.k8s.io/v1", spec=spec)
 
 
+def kubeconfig(lab, user=None, **cluster):
+    """The lab's, with another user or more fields of its cluster."""
+    (own_cluster,), (own_user,) = lab.config["clusters"], lab.config["users"]
+    clusters = [{**own_cluster, "cluster": own_cluster["cluster"] | cluster}]
+    return {**lab.config, "clusters": clusters, "users": [{**own_user, "user": user or own_user["user"]}]}
+
+
 def condition(cond, path, root="current", source=None, **fields):
     """`source` is the `k8s` or `http` of the reference."""
     return {"cond": cond, "dataRef": {"from": root, "path": path, **({root: source} if source else {})}, **fields}

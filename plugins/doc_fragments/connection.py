@@ -42,7 +42,7 @@ options:
     type: path
     aliases: [key_file]
   proxy:
-    description: The URL of an HTTP proxy.
+    description: The URL of an HTTP proxy, in place of a kubeconfig's C(proxy-url) and of E(HTTPS_PROXY).
     type: str
   no_proxy:
     description: Hosts, domains and networks to reach without O(proxy), separated by commas.
@@ -61,7 +61,7 @@ options:
         description: The C(User-Agent) header.
         type: str
   persist_config:
-    description: Whether to save a refreshed token in the kubeconfig file.
+    description: Whether to save the refreshed token of an C(auth-provider) in the kubeconfig file.
     type: bool
   impersonate_user:
     description: The user to act as.
@@ -70,6 +70,25 @@ options:
     description: The groups to act as.
     type: list
     elements: str
+  cluster_uid:
+    description:
+      - The UID of the C(kube-system) Namespace of the cluster that is meant, as C(cluster.uid) in a result gives it.
+      - If another cluster answers, or the UID cannot be read, the task fails before it makes any other request.
+    type: str
+  connect_timeout:
+    description: The seconds that opening a connection may take.
+    type: float
+    default: 10
+  read_timeout:
+    description: The seconds that the server, or an exec plugin, may take to answer.
+    type: float
+    default: 70
+  retry_timeout:
+    description:
+      - The seconds for which a request is repeated while the server throttles it or has gone away.
+      - A write that the server may have acted on is never repeated.
+    type: float
+    default: 30
 requirements:
   - kubernetes
 notes:

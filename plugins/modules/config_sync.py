@@ -115,6 +115,10 @@ msg:
   description: The result as lines for people to read.
   returned: always
   type: str
+cluster:
+  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
+  returned: when the connection options are valid
+  type: dict
 """
 
 from ..module_utils.cluster.api import Api

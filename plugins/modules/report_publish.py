@@ -87,6 +87,10 @@ msg:
   description: What happened, as lines for people to read.
   returned: always
   type: str
+cluster:
+  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
+  returned: when the connection options are valid
+  type: dict
 """
 
 from collections.abc import Iterator

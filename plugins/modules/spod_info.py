@@ -62,6 +62,10 @@ rollout:
   returned: success
   type: dict
   sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
+cluster:
+  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
+  returned: when the connection options are valid
+  type: dict
 """
 
 from ..module_utils.cluster.api import Api

@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 
+from tests.builders import config_map
 from tests.forking import COLLECTIONS, run_forked
 from tests.lab.cluster import outside_environment, running_lab
 
@@ -88,3 +89,14 @@ def gate(module, lab):
         return module("gated_apply", resources=resources, policies=policies, **options)
 
     return gate
+
+
+@pytest.fixture
+def connect(module):
+    """Dry-run a ConfigMap with these connection options. The result is `changed` if they work."""
+
+    def connect(namespace="default", **options):
+        resources = [config_map("never-written", namespace)]
+        return module("gated_apply", resources=resources, gate=False, check_mode=True, **options)
+
+    return connect

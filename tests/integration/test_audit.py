@@ -55,6 +55,7 @@ def test_create_and_update_rules_run_once_and_the_others_are_listed(audit, creat
     ]
     assert "test/3, deleting/0" in result["msg"]
     assert [(one.method, one.target) for one in service.asked] == [
+        ("GET", "/api/v1/namespaces/kube-system"),
         ("GET", "/api/v1"),
         ("GET", f"/api/v1/namespaces/{namespace}/pods?limit=500"),
     ]
@@ -137,7 +138,7 @@ def test_live_references_are_each_read_once(audit, create, namespace, service, l
     ]
     result = audit(selecting("Pod", *rules, namespace=namespace), **through(service, lab))
     assert (found(result), found(result, "error")) == (["on-0", "on-1"], ["climbing", "gone-0", "gone-1"])
-    assert len(service.targets) == len(set(service.targets)) == 7
+    assert len(service.targets) == len(set(service.targets)) == 8
 
 
 def test_a_secrets_values_stay_out(audit, create, namespace, tmp_path):

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from ..core.data import Object, dig
 from ..core.errors import BulwarkError
-from ..core.libraries import urllib3
-from .connection import Connection
+from .connection import Answer, Connection, UnreachableError
+from .patience import Attempts
 
-_CONNECT_SECONDS = 10
-_READ_SECONDS = 70  # The API server gives up after 60, and its answer says more than our timeout would.
-_RETRIES = 3
+__all__ = ["Api", "Reply", "StatusError", "UnreachableError"]
+
 _NOT_YAML_TEXT = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
-
-
-class UnreachableError(BulwarkError):
-    """No usable answer came, so asking about other objects is pointless."""
 
 
 class StatusError(BulwarkError):
@@ -46,6 +41,7 @@ class StatusError(BulwarkError):
 class Reply(NamedTuple):
     body: Object
     warnings: list[str]
+    created: bool = False
 
 
 class Api:
@@ -60,50 +56,32 @@ class Api:
         body: Object | list[Object] | None = None,
         content_type: str = "application/json",
     ) -> Reply:
-        response = self._send(method, f"{path}?{urlencode(query)}" if query else path, body, content_type)
+        is_dry_run = bool(dig(query, "dryRun") or (method == "DELETE" and dig(body, "dryRun")))
+        attempts = Attempts(self._connection.patience, is_read=method == "GET", is_dry_run=is_dry_run)
+        target = f"{path}?{urlencode(query)}" if query else path
+        answer = self._send(method, target, None if body is None else _encoded(body), content_type, attempts)
         try:
-            answer = json.loads(response.data)
-        except ValueError:
-            answer = None
-        if response.status == 401:
-            raise UnreachableError(f"{self._connection.host} did not accept the credentials")
-        if response.status >= 300:
-            raise StatusError(response.status, answer if isinstance(answer, dict) else {})
-        if not isinstance(answer, dict):
+            content = json.loads(answer.data)
+        except (ValueError, RecursionError):
+            content = None
+        if answer.status >= 300:
+            raise StatusError(answer.status, content if isinstance(content, dict) else {})
+        if not isinstance(content, dict):
             raise UnreachableError(f"{self._connection.host} did not answer like a Kubernetes API server")
-        warnings = _WARNING.findall(response.headers.get("Warning", ""))
-        return Reply(answer, [re.sub(r"\\(.)", r"\1", warning) for warning in warnings])
+        warnings = _WARNING.findall(answer.headers.get("Warning", ""))
+        return Reply(content, [re.sub(r"\\(.)", r"\1", warning) for warning in warnings], answer.status == 201)
 
-    def _send(self, method: str, target: str, body: Object | list[Object] | None, content_type: str) -> Any:
-        host = self._connection.host
-        headers = self._connection.headers()
-        headers.update({"Accept": "application/json", "Content-Type": content_type, "User-Agent": "bulwark.k8s"})
-        # Repeat only what the server cannot have acted on: a failed connection, or a request that it throttled.
-        retries = urllib3.Retry(
-            total=_RETRIES,
-            connect=1,
-            read=False,
-            other=0,
-            status_forcelist=[429],
-            allowed_methods=None,
-            backoff_factor=0.5,
-            raise_on_status=False,
-        )
-        try:
-            return self._connection.pool.request(
-                method,
-                host + target,
-                body=None if body is None else _encoded(body),
-                headers=headers,
-                timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=_READ_SECONDS),
-                retries=retries,
-                redirect=False,
-            )
-        except (urllib3.exceptions.HTTPError, OSError) as error:
-            raise UnreachableError(f"no answer from {host}: {getattr(error, 'reason', None) or error}") from None
-        except ValueError:
-            # The library's message would quote the header, which may be the token.
-            raise UnreachableError("a credential or an impersonated name holds a character that HTTP forbids") from None
+    def _send(self, method: str, target: str, body: bytes | None, content_type: str, attempts: Attempts) -> Answer:
+        headers = {"Accept": "application/json", "Content-Type": content_type, "User-Agent": "bulwark.k8s"}
+        while True:
+            try:
+                answer = self._connection.exchange(method, target, body, headers)
+            except UnreachableError as error:
+                if not (error.may_pass and attempts.again_after_silence(may_have_acted=error.may_have_acted)):
+                    raise
+            else:
+                if not attempts.again_after_status(answer.status, answer.headers.get("Retry-After", "")):
+                    return answer
 
 
 def _encoded(body: Object | list[Object]) -> bytes:

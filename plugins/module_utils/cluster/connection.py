@@ -1,113 +1,142 @@
-"""Turns connection options into an authenticated transport, by the rules that kubernetes.core's users know."""
+"""An authenticated way to one API server, on which every exchange ends in bounded time."""
 
 from __future__ import annotations
 
-import copy
-import os
+import ssl
+import time
+import warnings
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..core.errors import BulwarkError
-from ..core.libraries import kubernetes, urllib3
+from ..core.errors import BulwarkError, refuse
+from ..core.libraries import urllib3
+from .login import Login
+from .patience import Patience
+from .target import find_target
+from .tls import tls_context
+from .transport import PARALLEL_REQUESTS, connection_pool
 
-PARALLEL_REQUESTS = 8
+__all__ = ["PARALLEL_REQUESTS", "TIMEOUTS", "Answer", "Connection", "UnreachableError"]
 
-_CONFIGURATION_FIELDS = {
-    "host": "host",
-    "validate_certs": "verify_ssl",
-    "ca_cert": "ssl_ca_cert",
-    "client_cert": "cert_file",
-    "client_key": "key_file",
-    "proxy": "proxy",
-    "no_proxy": "no_proxy",
+TIMEOUTS = {
+    "connect_timeout": 10,
+    "read_timeout": 70,  # The API server gives up after 60, and its answer says more than our timeout would.
+    "retry_timeout": 30,
 }
-_CREDENTIALS = (("api_key",), ("username", "password"), ("client_cert", "client_key"))
+
+_LONGEST_SECONDS = 3600
+_CHUNK_BYTES = 2**20
+
+
+class UnreachableError(BulwarkError):
+    """No usable answer came, so asking about other objects is pointless."""
+
+    def __init__(self, message: str, *, may_have_acted: bool = True, may_pass: bool = False) -> None:
+        super().__init__(message)
+        self.may_have_acted = may_have_acted
+        """Whether the server may have carried the request out."""
+        self.may_pass = may_pass
+        """Whether the cause is of a kind that goes away by itself."""
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    data: bytes
 
 
 class Connection:
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self._options = options
-        # Refreshing a token resets the loaded configuration, so the options overwrite a copy.
-        self._loaded = _load(options)
-        settings = copy.copy(self._loaded)
-        for option, field in _CONFIGURATION_FIELDS.items():
-            if options.get(option) not in (None, ""):
-                setattr(settings, field, options[option])
-        if proxy_headers := options.get("proxy_headers"):
-            settings.proxy_headers = urllib3.make_headers(**proxy_headers)
-        settings.connection_pool_maxsize = PARALLEL_REQUESTS
-        self.host: str = settings.host.rstrip("/")
-        self.verifies_tls = bool(settings.verify_ssl)
+        self._connect_seconds, self._read_seconds, retry_seconds = _timeouts(options)
+        target = find_target(options)
+        tls = tls_context(target.cluster)
+        self.host: str = target.cluster["server"]
+        self.is_encrypted = self.host.startswith("https:")
+        self.verifies_tls = tls.verify_mode != ssl.CERT_NONE
+        self.patience = Patience(retry_seconds)
+        self._pool = connection_pool(target.cluster, tls, options)
+        self._login = Login(target, tls, seconds=self._read_seconds, persist=bool(options.get("persist_config")))
+        if not self.verifies_tls:
+            # The task warns once. The library would at every request.
+            warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)
+
+    def exchange(self, method: str, target: str, body: bytes | None, headers: dict[str, str]) -> Answer:
+        """Send a request once, or twice if the credential turns out to have expired."""
+        renewals = self._login.renewals
+        answer = self._exchange(method, target, body, headers)
+        if answer.status == 401 and self._renewed(renewals):
+            answer = self._exchange(method, target, body, headers)
+        if answer.status == 401:
+            raise UnreachableError(f"{self.host} did not accept the credentials", may_have_acted=False)
+        return answer
+
+    def _renewed(self, renewals_seen: int) -> bool:
         try:
-            self.pool = kubernetes.client.ApiClient(settings).rest_client.pool_manager
-        except urllib3.exceptions.HTTPError as error:
-            raise BulwarkError(f"proxy: is not a usable URL ({type(error).__name__})") from None
+            renewed = self._login.renew(renewals_seen)
+        except BulwarkError as error:
+            message = f"{self.host} did not accept the credentials, and {error}"
+            raise UnreachableError(message, may_have_acted=False) from None
+        if renewed:
+            self._pool.clear()  # Open connections go on showing the old certificate.
+        return renewed
 
-    def headers(self) -> Any:
-        """Who is asking. Built for each request, because a token may have been refreshed."""
-        options = self._options
-        headers = urllib3.HTTPHeaderDict()
-        if options.get("api_key"):
-            headers["Authorization"] = f"Bearer {options['api_key'].strip()}"
-        elif options.get("username") and options.get("password"):
-            headers.update(urllib3.make_headers(basic_auth=f"{options['username']}:{options['password']}"))
-        else:
-            headers.update({auth["key"]: auth["value"] for auth in self._loaded.auth_settings().values()})
-        if options.get("impersonate_user"):
-            headers["Impersonate-User"] = options["impersonate_user"]
-        for group in options.get("impersonate_groups") or []:
-            headers.add("Impersonate-Group", group)
-        return headers
+    def _exchange(self, method: str, target: str, body: bytes | None, headers: dict[str, str]) -> Answer:
+        all_headers = urllib3.HTTPHeaderDict(headers)
+        for name, value in self._login.headers():
+            # HTTP libraries write Latin-1, and the server reads UTF-8.
+            all_headers.add(name, value.encode(errors="replace").decode("latin-1"))
+        try:
+            response = self._pool.urlopen(
+                method,
+                self.host + target,
+                body=body,
+                headers=all_headers,
+                timeout=urllib3.Timeout(connect=self._connect_seconds, read=self._read_seconds),
+                retries=False,
+                redirect=False,
+                preload_content=False,
+            )
+            return Answer(response.status, response.headers, self._read(response))
+        except (urllib3.exceptions.HTTPError, OSError) as error:
+            raise self._no_answer(error) from None
+        except ValueError:
+            # The library's message would quote the header, which may be the token.
+            message = "a credential or an impersonated name holds a character that HTTP forbids"
+            raise UnreachableError(message, may_have_acted=False) from None
 
+    def _read(self, response: Any) -> bytes:
+        """The socket's timeout starts anew with each byte, so an answer that trickles needs a deadline too."""
+        deadline, chunks = time.monotonic() + self._read_seconds, []
+        read_some = getattr(response, "read1", response.read)  # From urllib3 2.2.
+        while chunk := read_some(_CHUNK_BYTES):
+            chunks.append(chunk)
+            if time.monotonic() > deadline:
+                response.close()
+                raise TimeoutError(f"its reply was not complete after {self._read_seconds:g} seconds")
+        return b"".join(chunks)
 
-def _load(options: Mapping[str, Any]) -> Any:
-    configuration = kubernetes.client.Configuration()
-    if options.get("host") and any(all(map(options.get, names)) for names in _CREDENTIALS):
-        return configuration
-    kubeconfig, context = options.get("kubeconfig"), options.get("context") or None
-    if kubeconfig and isinstance(kubeconfig, str):
-        kubeconfig = _rooted(kubeconfig, options.get("root", "."))
-    loading = {"context": context, "client_configuration": configuration}
-    config = kubernetes.config
-    try:
-        if isinstance(kubeconfig, dict):
-            config.load_kube_config_from_dict(kubeconfig, persist_config=False, **loading)
-        elif not kubeconfig and not context and _runs_in_a_pod():
-            config.load_incluster_config(client_configuration=configuration)
-        else:
-            files = kubeconfig or default_kubeconfig()
-            config.load_kube_config(files, persist_config=bool(options.get("persist_config")), **loading)
-    except Exception as error:
-        # A malformed kubeconfig raises anything, and only the client's own messages are sure to quote no credential.
-        reason = (
-            str(error) if isinstance(error, config.ConfigException) else f"it is malformed ({type(error).__name__})"
-        )
-        raise BulwarkError(f"cannot use {_described(kubeconfig, context)}: {reason}") from None
-    return configuration
-
-
-def default_kubeconfig() -> str:
-    """The client reads the variable once, when it is imported, which may be before a task has set it."""
-    return os.environ.get("KUBECONFIG") or "~/.kube/config"
-
-
-def _rooted(kubeconfig: str, root: str) -> str:
-    # Messages name the path, so content must not get that far.
-    if "\n" in kubeconfig or kubeconfig.lstrip().startswith("{"):
-        raise BulwarkError("kubeconfig: give a path or a dictionary; pass a file's text through from_yaml")
-    paths = map(os.path.expanduser, filter(None, kubeconfig.split(os.pathsep)))
-    return os.pathsep.join(str(Path(root, path)) for path in paths)
+    def _no_answer(self, error: Exception) -> UnreachableError:
+        kinds = urllib3.exceptions
+        is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+        never_connected = is_untrusted or isinstance(error, kinds.ConnectTimeoutError | kinds.NewConnectionError)
+        message = f"no answer from {self.host}: {_root_cause(error)}"
+        if isinstance(error, kinds.ProxyError):
+            message += " (at the proxy)"
+        return UnreachableError(message, may_have_acted=not never_connected, may_pass=not is_untrusted)
 
 
-def _runs_in_a_pod() -> bool:
-    token = Path(kubernetes.config.incluster_config.SERVICE_TOKEN_FILENAME)
-    return "KUBERNETES_SERVICE_HOST" in os.environ and token.exists()
+def _root_cause(error: BaseException) -> str:
+    """The library wraps the system's few words in the names and addresses of its own objects."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return str(getattr(error, "strerror", None) or error)
 
 
-def _described(kubeconfig: Any, context: str | None) -> str:
-    if not kubeconfig or isinstance(kubeconfig, str):
-        where = f"the kubeconfig {kubeconfig or default_kubeconfig()}"
-    else:
-        where = "the inline kubeconfig"
-    return f"context {context!r} of {where}" if context else where
+def _timeouts(options: Mapping[str, Any]) -> list[float]:
+    seconds = {name: default if options.get(name) is None else options[name] for name, default in TIMEOUTS.items()}
+    refuse(
+        f"{name}: must be more than 0 and at most {_LONGEST_SECONDS} seconds"
+        for name, value in seconds.items()
+        if not 0 < value <= _LONGEST_SECONDS
+    )
+    return list(seconds.values())

@@ -11,7 +11,7 @@ from .options import ArgumentSpec
 from .task import Job, Task
 
 # `no_log` on these would blank every string that they hold, such as "Pod" or "default", out of the whole result.
-_MAY_HOLD_SECRETS = frozenset(["config", "http_allow", "kubeconfig", "proxy", "sync"])
+_MAY_HOLD_SECRETS = frozenset(["client_key", "config", "host", "http_allow", "kubeconfig", "proxy", "sync"])
 
 
 def run_module(name: str, argument_spec: ArgumentSpec, job: Job) -> None:

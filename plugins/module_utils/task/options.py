@@ -6,6 +6,8 @@ from typing import Any
 
 from ansible.module_utils.basic import env_fallback
 
+from ..cluster.connection import TIMEOUTS
+
 ArgumentSpec = dict[str, dict[str, Any]]
 
 
@@ -97,6 +99,8 @@ CONNECTION: ArgumentSpec = {
             "persist_config": {"type": "bool"},
             "impersonate_user": {"type": "str"},
             "impersonate_groups": {"type": "list", "elements": "str"},
+            "cluster_uid": {"type": "str"},
+            **{name: {"type": "float", "default": seconds} for name, seconds in TIMEOUTS.items()},
         },
     ),
     "proxy_headers": {

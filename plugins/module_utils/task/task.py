@@ -51,6 +51,10 @@ class Task:
     """The server that answered, and its UID."""
 
     def perform(self, job: Job) -> Object:
+        result = self._perform(job)
+        return result | {"cluster": self.cluster} if self.cluster and "cluster_uid" in self.argument_spec else result
+
+    def _perform(self, job: Job) -> Object:
         # Ansible lets an explicit null through in place of the default.
         for name, option in self.argument_spec.items():
             if self.params.get(name) is None:

@@ -56,7 +56,7 @@ class Steps:
             change.written = None if error.code >= 500 else False
             _report_refusal(change, "write", error)
         except UnreachableError as error:
-            change.written = None
+            change.written = None if error.may_have_acted else False
             change.report("error", "write", str(error))
         else:
             change.written = True

@@ -1,0 +1,144 @@
+"""Reads kubeconfigs and merges them as kubectl does. Reading one runs nothing and contacts nothing.
+
+The `kubernetes` client's own reader will not do: it lets the last file choose the current context, carries on without
+credentials when it finds none, and leaves private keys in temporary files.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..core.data import Object, plain, without_nulls
+from ..core.errors import InputError, refuse
+from ..core.manifests.document import ParseError
+from ..core.manifests.files import read_text
+from ..core.manifests.stream import documents
+from ..core.schema import Check, boolean, list_of, map_of, one_of, record, set_of, string, suggestion, word
+
+_FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
+
+
+# Tools keep fields of their own in a kubeconfig, so unknown ones are let through.
+_fields = partial(record, closed=False)
+
+_EXEC: dict[str, Check] = {
+    "apiVersion": word,
+    "command": word,
+    "args": list_of(string),
+    "env": list_of(_fields({"name": word, "value": string}, ["name"])),
+    "installHint": string,
+    "interactiveMode": string,
+    "provideClusterInfo": boolean,
+}
+_CLUSTER = {
+    **dict.fromkeys(["server", "tls-server-name", "proxy-url"], string),
+    **dict.fromkeys(["certificate-authority", "certificate-authority-data"], string),
+    "insecure-skip-tls-verify": boolean,
+    "extensions": list_of(_fields({"name": string})),
+}
+_USER = {
+    **dict.fromkeys(["token", "tokenFile", "username", "password", "as", "as-uid"], string),
+    **dict.fromkeys(["client-certificate", "client-certificate-data", "client-key", "client-key-data"], string),
+    "as-groups": list_of(string),
+    "as-user-extra": map_of(list_of(string)),
+    "exec": _fields(_EXEC, ["apiVersion", "command"]),
+    "auth-provider": _fields({"name": word, "config": map_of(string)}, ["name"]),
+}
+_SECTIONS: dict[str, dict[str, Check]] = {
+    "context": dict.fromkeys(["cluster", "user", "namespace"], string),
+    "cluster": _CLUSTER,
+    "user": _USER,
+}
+_LISTS = {
+    f"{section}s": set_of(_fields({"name": string, section: _fields(fields)}, ["name"]), key="name")
+    for section, fields in _SECTIONS.items()
+}
+_KUBECONFIG = _fields({"kind": one_of("", "Config"), "current-context": string, **_LISTS})
+
+
+class Entry(NamedTuple):
+    """A context, cluster or user, without its empty fields, and with its paths made absolute."""
+
+    name: str
+    fields: Object
+    file: str = ""
+
+
+class Kubeconfig:
+    def __init__(self, description: str) -> None:
+        self.description = description
+        self.current_context = ""
+        self.entries: dict[str, dict[str, Entry]] = {section: {} for section in _SECTIONS}
+
+    @classmethod
+    def inline(cls, content: Object, root: Path) -> Kubeconfig:
+        kubeconfig = cls("the inline kubeconfig")
+        kubeconfig._merge(plain(content), root.absolute())
+        return kubeconfig
+
+    @classmethod
+    def read(cls, files: list[str]) -> Kubeconfig:
+        """A file that does not exist is passed over, as long as one does."""
+        kubeconfig = cls(f"the kubeconfig {os.pathsep.join(files)}")
+        present = [file for file in files if os.path.exists(file)]
+        if not present:
+            raise InputError(f"cannot use {kubeconfig.description}: there is no such file")
+        for file in present:
+            for content in _contents(file):
+                kubeconfig._merge(content, Path(file).absolute().parent, file)
+        return kubeconfig
+
+    def entry(self, section: str, name: str) -> Entry:
+        entries = self.entries[section]
+        if name not in entries:
+            raise InputError(f"it has no {section} {name!r}{suggestion(name, entries)}")
+        return entries[name]
+
+    def _merge(self, content: Any, folder: Path, file: str = "") -> None:
+        """The first to give a name, or a current context, wins."""
+        where = file or "kubeconfig"
+        if not isinstance(content, dict):
+            raise InputError(f"{where}: is not a kubeconfig, which is a map with clusters, contexts and users")
+        refuse(f"{where}: {problem}" for problem in _KUBECONFIG(content, ""))
+        content = without_nulls(content)
+        self.current_context = self.current_context or content.get("current-context", "")
+        for section, entries in self.entries.items():
+            for given in content.get(f"{section}s", ()):
+                entries.setdefault(given["name"], Entry(given["name"], _resolved(given.get(section, {}), folder), file))
+
+
+def kubeconfig_files(paths: str | None, root: Path) -> list[str]:
+    """The files in a list such as KUBECONFIG holds. With none, those that kubectl would read."""
+    if not paths:
+        paths, root = os.environ.get("KUBECONFIG") or "~/.kube/config", Path()
+    # Messages name the path, so content must not get that far.
+    if "\n" in paths or paths.lstrip().startswith("{"):
+        raise InputError("kubeconfig: give a path or a dictionary; pass a file's text through from_yaml")
+    return [str(root / os.path.expanduser(path)) for path in paths.split(os.pathsep) if path]
+
+
+def _contents(file: str) -> Iterator[Any]:
+    try:
+        found = [document for document in documents(read_text(file, Path())) if document.value is not None]
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read: {error.strerror}") from None
+    except ParseError as error:
+        raise InputError(f"{file}:{error.line}: {error}") from None
+    if len(found) > 1:
+        raise InputError(f"{file}:{found[1].line}: a second document starts here; give each a file of its own")
+    return (document.value for document in found)
+
+
+def _resolved(given: Object, folder: Path) -> Object:
+    fields = {name: value for name, value in given.items() if value != ""}
+    for name in _FILE_FIELDS:
+        if isinstance(fields.get(name), str):
+            fields[name] = str(folder / fields[name])
+    plugin = fields.get("exec")
+    if isinstance(plugin, dict) and os.sep in str(plugin.get("command")):
+        fields["exec"] = {**plugin, "command": str(folder / str(plugin["command"]))}
+    return fields
