@@ -111,6 +111,10 @@ msg:
   description: The result as lines for people to read.
   returned: always
   type: str
+cluster:
+  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
+  returned: when a cluster was asked
+  type: dict
 """
 
 from ..module_utils.cluster.api import Api
