@@ -69,9 +69,6 @@ class _Action(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
             os.chdir(folder)
             os.environ.clear()
             os.environ.update(environment)
-            # The client saves a kubeconfig's inline keys to files, and removes them in a hook that no worker runs.
-            if loader := sys.modules.get("kubernetes.config.kube_config"):
-                loader._cleanup_temp_files()
 
     def _run_here(self) -> Object:
         name, spec = self.module.__name__.rpartition(".")[2], self.module.ARGUMENT_SPEC

@@ -109,3 +109,10 @@ def test_a_spod_finding_can_be_waived_and_other_checks_waivers_are_not_called_un
         "policy_evaluate", policies=[policy(rule("Exist", "/kind"))], resources=[resource("A", "a")], waivers=waivers
     )
     assert [found["result"] for found in result["findings"]] == ["skip"]
+
+
+def test_a_report_in_the_folder_is_passed_over(generate, evaluate, module):
+    evaluate(TODAY, dest="output/staging/baseline.plan.json")
+    module("report", results=["output"], dest="output/reports/report.json")
+    assert generate(results=["output"])["waived"] == 3
+    assert generate(results=["output/reports/report.json"])["failed"]

@@ -35,7 +35,7 @@ def fresh_lab():
 def test_plan_resolves_paths_against_the_inventory_and_needs_no_cluster(playbook, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "fleet", ignore=shutil.ignore_patterns("output"))
     playbook("plan", inventory="fleet/inventory.yml", bulwark_hosts="staging")
-    [folder] = (tmp_path / "fleet/output").iterdir()
+    [folder] = [file.parent for file in tmp_path.glob("fleet/output/*/baseline.yaml")]
     spod, sync = yaml.safe_load_all((folder / "baseline.yaml").read_text())
     assert (folder.name, spod["spec"]["verbosity"]) == ("staging", 1)
     assert sync["metadata"]["name"] == "platform"
@@ -48,7 +48,7 @@ def test_plan_resolves_paths_against_the_inventory_and_needs_no_cluster(playbook
 def test_plan_with_a_bare_list_of_names(playbook, tmp_path):
     (tmp_path / "policy.json").write_text(json.dumps(NO_HOST_NETWORK))
     playbook("plan", inventory="one,team/two", policy_paths=["policy.json"], policy_manifests=[config_map("a")])
-    assert sorted(folder.name for folder in (tmp_path / "output").iterdir()) == ["one", "team%2Ftwo"]
+    assert sorted(folder.name for folder in (tmp_path / "output").iterdir()) == ["one", "reports", "team%2Ftwo"]
 
 
 def test_no_variable_makes_plan_write(playbook, lab, namespace):
@@ -89,16 +89,26 @@ def test_a_plan_of_nothing_fails(playbook):
     assert "nothing was evaluated" in playbook("plan", succeeds=False, policy_definitions=[NO_HOST_NETWORK])
 
 
-def test_a_host_never_falls_back_to_the_current_context(playbook, lab, namespace):
+def test_a_host_never_falls_back_to_the_current_context(playbook, lab, namespace, tmp_path):
     variables = {"policy_gate": False, "policy_manifests": [config_map("a", namespace)]}
-    for blank in ({}, {"bulwark_context": None}):
-        output = playbook("apply", inventory="production,", env=lab.env, succeeds=False, **variables | blank)
-        assert "cannot use context 'production'" in output
+    output = playbook("apply", inventory="production,", env=lab.env, succeeds=False, bulwark_context=None, **variables)
+    assert "cannot use context 'production'" in output
     one_server = {"K8S_AUTH_HOST": lab.url, "K8S_AUTH_API_KEY": lab.tokens["admin"], "K8S_AUTH_CA_CERT": lab.ca_file}
-    assert "the same cluster" in playbook("apply", inventory="a,b", env=one_server, succeeds=False, **variables)
-    assert lab.get("configmap/a", "-n", namespace) is None
-    playbook("apply", inventory="production,", bulwark_kubeconfig=str(lab.kubeconfig), bulwark_context="", **variables)
-    assert lab.get("configmap/a", "-n", namespace)
+    uid = lab.get("namespace/kube-system")["metadata"]["uid"]
+    hosts = {"unpinned": {}, "other": {"bulwark_cluster_uid": "0"}, "pinned": {"bulwark_cluster_uid": uid}}
+    (tmp_path / "hosts.json").write_text(json.dumps({"all": {"hosts": hosts}}))
+    variables["policy_manifests"] = [config_map("{{ inventory_hostname }}", namespace)]
+    output = playbook("apply", inventory="hosts.json", env=one_server, succeeds=False, bulwark_waves=3, **variables)
+    assert "would send every host to the same cluster" in output
+    assert "is the wrong cluster" in output
+    assert [item["metadata"]["name"] for item in lab.get("configmaps", "-n", namespace)["items"]] == ["pinned"]
+
+    named = {
+        "bulwark_kubeconfig": str(lab.kubeconfig),
+        "bulwark_context": "",
+        "bulwark_connection": {"impersonate_user": "someone"},
+    }
+    assert "someone" in playbook("apply", inventory="production,", succeeds=False, **named, **variables)
 
 
 def test_a_refusal_in_any_role_leaves_the_cluster_untouched(playbook, fresh_lab):

@@ -6,11 +6,12 @@ import json
 from datetime import datetime, timezone
 from pathlib import Path
 
-from ..core.data import Object
+from ..core.data import Object, dig
 from ..core.errors import refuse
 from ..core.findings import Finding
 from ..core.schema import record
 from ..core.stored import FINDINGS, FORMAT, VERSION, read_json, versioned
+from ..report.document import FORMAT as REPORT_FORMAT
 from .files import replace_file
 
 _RESULT = versioned(FORMAT, VERSION, record({"findings": FINDINGS}, required=["findings"], closed=False))
@@ -22,8 +23,10 @@ def write_result(dest: Path, module: str, result: Object) -> None:
     replace_file(dest, json.dumps(document) + "\n")
 
 
-def read_findings(file: str, root: Path) -> list[Finding]:
+def read_findings(file: str, root: Path, *, in_a_folder: bool) -> list[Finding]:
     """A result's findings on objects. A failed test is not one."""
     document = read_json(file, root)
+    if in_a_folder and dig(document, "format") == REPORT_FORMAT:
+        return []  # It only repeats the results beside it.
     refuse(f"{file}: {problem}" for problem in _RESULT(document, "result"))
     return [] if document.get("module") == "policy_test" else list(map(Finding.from_dict, document["findings"]))

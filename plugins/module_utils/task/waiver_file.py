@@ -55,10 +55,10 @@ def extend_waiver_file(
 def _findings(results: Iterable[str], root: Path) -> list[Finding]:
     problems: list[str] = []
     findings = []
-    files = distinct_files(results, root, problems)
-    # An output folder also holds rendered objects.
+    files = list(distinct_files(results, root, problems))
+    # An output folder also holds rendered objects, and reports.
     for file in [file for file in files if not file.endswith((".yaml", ".yml"))] or files:
-        found = read_findings(file, root)
+        found = read_findings(file, root, in_a_folder=len(files) > 1)
         problems += [
             f"{file}: that run did not finish: {one.message}" for one in found if one.blocks and not one.resource
         ]

@@ -13,10 +13,9 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_become: false
     ansible_pipelining: true
+  module_defaults:
+    group/bulwark.k8s.cluster: "{{ __common_connection }}"
   bulwark.k8s.cluster_info:
-    kubeconfig: "{{ bulwark_kubeconfig | default(omit) }}"
-    context: "{{ __common_context }}"
-    root: "{{ __common_root }}"
   register: __baseline_contact
   failed_when: false
 

@@ -129,6 +129,12 @@ argument_specs:
       bulwark_context:
         description: The cluster's kubeconfig context. It defaults to the host's name. V("") means the current context.
         type: str
+      bulwark_cluster_uid:
+        description: The UID of the cluster's C(kube-system) Namespace. Another cluster is refused before anything is read or written.
+        type: str
+      bulwark_connection:
+        description: Any other connection options of the modules, such as C(proxy), C(impersonate_user) or C(connect_timeout).
+        type: dict
       bulwark_namespace:
         description: The namespace of a namespaced object that names none.
         type: str

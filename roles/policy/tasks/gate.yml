@@ -9,10 +9,7 @@
       root: "{{ __common_root }}"
       # The conclusion shows the findings.
       max_findings: 0
-    group/bulwark.k8s.cluster:
-      kubeconfig: "{{ omit if __common_mode == 'plan' else bulwark_kubeconfig | default(omit) }}"
-      context: "{{ omit if __common_mode == 'plan' else __common_context }}"
-      root: "{{ __common_root }}"
+    group/bulwark.k8s.cluster: "{{ {} if __common_mode == 'plan' else __common_connection }}"
     bulwark.k8s.policy_evaluate: &policy_options
       policies: "{{ policy_definitions }}"
       policy_paths: "{{ policy_paths }}"
@@ -32,10 +29,12 @@
     - name: Refuse to send several hosts to one server
       when:
         - __common_mode != 'plan'
-        - ansible_play_hosts_all | length > 1
         - lookup('ansible.builtin.env', 'K8S_AUTH_HOST') | length > 0
+        - bulwark_cluster_uid | default('', true) == ''
+        # A slice cannot see the hosts of the others.
+        - ansible_play_hosts_all | length > 1 or awx_workflow_job_id is defined
       ansible.builtin.fail:
-        msg: K8S_AUTH_HOST would send every host to the same cluster. Unset it, or limit the run to one host.
+        msg: K8S_AUTH_HOST would send every host to the same cluster. Unset it, or pin this host with bulwark_cluster_uid.
 
     - name: Render each role's objects
       ansible.builtin.include_role:

@@ -38,9 +38,8 @@
         run_id: "{{ __report_run_id | default(omit, true) }}"
         api_group: "{{ report_api_group }}"
         set_name: bulwark-{{ __common_mode }}
-        kubeconfig: "{{ bulwark_kubeconfig | default(omit) }}"
-        context: "{{ __common_context }}"
-        root: "{{ __common_root }}"
+      module_defaults:
+        group/bulwark.k8s.cluster: "{{ __common_connection }}"
 
     # All of them, if the fault lies with no host of this play.
     - name: Fail the clusters that did not pass
