@@ -45,3 +45,50 @@ def tunnelling(service, lab):
 
     service.routes["*"] = tunnel
     return service.url
+
+
+def request_type(handler):
+    if handler.command == "GET":
+        return "read"
+    is_dry_run = "dryRun=All" in handler.path or (handler.command == "DELETE" and b'"All"' in handler.body)
+    return "dry run" if is_dry_run else "write"
+
+
+def inject(service, lab, path, when, *faults):
+    """Meet the next requests of one type to the path with a fault each, and pass all others on.
+
+    A fault is a function of the handler. Gives a list that grows with each request of that type.
+    """
+    seen, waiting = [], list(faults)
+
+    def route(handler):
+        if request_type(handler) == when:
+            seen.append(handler.path)
+            if waiting:
+                return waiting.pop(0)(handler)
+        return forward(lab, handler)
+
+    service.routes[path] = route
+    return seen
+
+
+def answering(status, message="faked", **headers):
+    return lambda handler: handler.reply({"kind": "Status", "message": message}, status, **headers)
+
+
+def drop(handler):
+    """Close the connection without an answer."""
+
+
+def stall(handler):
+    handler.server.closing.wait()
+
+
+def cut_short(handler):
+    handler.wfile.write(b'HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n{"kind": ')
+
+
+def trickle(handler):
+    handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n")
+    while not handler.server.closing.wait(0.05):
+        handler.wfile.write(b" ")
