@@ -27,6 +27,16 @@ options:
     description: The owner of the applied fields. A field that it owns and no longer applies is removed.
     type: str
     default: bulwark
+  on_failure:
+    description: What to do when the batch stops after some of it has been written. The task fails either way.
+    type: str
+    default: stop
+    choices:
+      stop: Leave what was written.
+      rollback: >-
+        Restore what this task updated and delete what it created, unless someone else has changed it since. No
+        Namespace, CRD or volume is deleted, and no deleted object is recreated. Each entry of C(changes) then has
+        C(rolled_back), and in C(left) the reason why it stays.
 attributes:
   check_mode:
     description: Can run in check mode, and predicts what would change.

@@ -15,7 +15,7 @@ description:
   - An object whose Namespace or CRD does not exist yet is judged as written, then dry-run and judged again once they
     exist, before any other write.
   - A waiver is the only way past a finding. References find the batch's own objects, and then the cluster's.
-  - A write that fails stops the task, and RV(changes) says what was and was not written.
+  - A write that fails stops the task, and RV(changes) says what was and was not written. See O(on_failure).
   - The values of Secrets appear in no result, diff or log, so the task does not need C(no_log).
 extends_documentation_fragment:
   - bulwark.k8s.inputs.policies
@@ -66,6 +66,14 @@ changes:
     written:
       description: Whether the change was made. It is null if the write was sent and its outcome is unknown.
       type: bool
+    rolled_back:
+      description: Whether the change was undone.
+      returned: after a rollback
+      type: bool
+    left:
+      description: Why the rollback did not undo the change, or not all of it. Otherwise null.
+      returned: after a rollback
+      type: str
 unchanged:
   description: How many objects were already as wanted.
   returned: when the input is valid and the cluster was reached

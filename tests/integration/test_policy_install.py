@@ -7,6 +7,7 @@ import pytest
 from tests.builders import NO_HOST_NETWORK, config_map, pod, policy, resource, rule, waiver
 from tests.compiling import eventually
 from tests.lab.cluster import running_lab
+from tests.lab.proxy import answering, inject, through
 
 pytestmark = pytest.mark.xdist_group("install")
 
@@ -256,3 +257,16 @@ def test_the_role_plans_and_installs_a_pack(run, lab, tmp_path):
     assert (done.returncode, "25 changed, 0 unchanged" in done.stdout) == (0, True), done.stdout
     eventually(lambda: denied(lab, pod("a", "default", hostNetwork=True)))
     assert not denied(lab, pod("a", "kube-system", hostNetwork=True))
+
+
+@pytest.mark.parametrize("prune", [False, True])
+def test_a_rollback_keeps_the_new_policy_if_the_old_one_was_pruned(install, lab, service, prune):
+    install(NETWORK)
+    before = installed(lab)
+    renamed = NETWORK | {"metadata": {"name": "renamed"}}
+    inject(service, lab, "/api/v1/namespaces/default/configmaps/last", "write", answering(403))
+    options = {"resources": [config_map("last", "default")], "gate": False, **through(service, lab)}
+    result = install(renamed, prune=prune, on_failure="rollback", **options)
+    assert (result["failed"], result["changed"]) == (True, True)
+    assert installed(lab) == [name.replace("/test", "/renamed") if prune else name for name in before]
+    assert ("a deleted object is never recreated" in result["msg"]) == prune

@@ -7,7 +7,7 @@ import pytest
 from tests.builders import policy, resource, rule, waiver
 from tests.lab import spo
 from tests.lab.cluster import running_lab
-from tests.lab.proxy import forward, through
+from tests.lab.proxy import answering, ask, forward, inject, through
 from tests.spod_specs import seccomp, selinux
 
 pytestmark = pytest.mark.xdist_group("spod")
@@ -297,3 +297,34 @@ def test_the_role_restores_unless_that_would_delete_a_profile(run, lab, running,
     }
     assert "not restored: would be deleted" in apply(**wider)
     assert live(lab)["spec"]["allowedSyscalls"] == ["read", "bpf"]
+
+
+def test_a_rollback_restores_the_spod_only_once_that_costs_no_profile(spod, lab, service):
+    def everything():
+        found = lab.get("spod,seccompprofiles", *IN_NAMESPACE, "--show-managed-fields")["items"]
+        return [(one["spec"], one["metadata"].get("annotations"), one["metadata"]["managedFields"]) for one in found]
+
+    def write_and_hang_up(handler):
+        ask(lab, handler)
+
+    assert not spod({"allowedSyscalls": ["read", "bpf"]}, profiles=[seccomp("app", "read", "bpf")])["failed"]
+    before = everything()
+    group = "/apis/security-profiles-operator.x-k8s.io"
+    path = f"{group}/v1alpha1/namespaces/{spo.NAMESPACE}/securityprofilesoperatordaemons/spod"
+    inject(service, lab, path, "write", write_and_hang_up)
+    wider = {
+        "spec": {"allowedSyscalls": ["read", "bpf", "ptrace"]},
+        "profiles": [seccomp("app", "read", "bpf", "ptrace")],
+    }
+    result = spod(**wider, on_failure="rollback", **through(service, lab))
+    assert [(one["written"], one["rolled_back"]) for one in result["changes"]] == [(True, True), (None, True)]
+    assert everything() == before
+    writes = [one.target for one in service.asked if one.method == "PATCH" and "dryRun" not in one.target]
+    assert [target.partition("?")[0].rpartition("/")[2] for target in writes[2:]] == ["app", "app", "spod", "spod"]
+
+
+def test_a_check_that_fails_only_just_before_the_write_is_no_pass(spod, lab, service):
+    profiles = "/apis/security-profiles-operator.x-k8s.io/v1beta1/seccompprofiles"
+    inject(service, lab, profiles, "read", lambda handler: forward(lab, handler), answering(403))
+    result = spod({"allowedSyscalls": ["read"]}, **through(service, lab))
+    assert (result["failed"], result["changed"], "run again" in result["msg"]) == (True, False, True)

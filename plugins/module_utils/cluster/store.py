@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..core.data import Object
 from ..core.schema import matching, record
 from .api import Api, Reply, StatusError
@@ -34,7 +36,7 @@ def get_object(api: Api, path: str) -> Object | None:
 
 
 class Store:
-    """Each write takes `dry_run` and `seen`: the live object that it was decided on, which must not have changed."""
+    """Each write takes `seen`: the live object that it was decided on, which must not have changed."""
 
     def __init__(self, api: Api, field_manager: str) -> None:
         self.api = api
@@ -51,7 +53,22 @@ class Store:
     def overwrite(self, path: str, spec: Object, metadata: Object, *, seen: Object | None, dry_run: bool) -> Reply:
         """Replace the spec and some fields of the metadata whole, whoever owns them."""
         fields = {f"/metadata/{name}": value for name, value in (metadata | _preconditions(seen)).items()}
-        patch = [{"op": "add", "path": field, "value": value} for field, value in {"/spec": spec, **fields}.items()]
+        return self._patch(path, {"/spec": spec, **fields}, dry_run=dry_run)
+
+    def replace(self, path: str, body: Object, *, seen: Object) -> Reply:
+        """Replace the whole object. It is a patch, so that it needs no permission that applying does not."""
+        guarded = {**body, "metadata": {**body["metadata"], **_preconditions(seen)}}
+        fields = {_pointer(name): value for name, value in guarded.items()}
+        return self._patch(path, fields, [_pointer(name) for name in seen if name not in body], dry_run=False)
+
+    def set_owners(self, path: str, managed_fields: list[Object], *, seen: Object) -> Reply:
+        # To the server an empty list means no change, and one empty entry means none.
+        metadata = {"managedFields": managed_fields or [{}], **_preconditions(seen)}
+        return self._patch(path, {f"/metadata/{name}": value for name, value in metadata.items()}, dry_run=False)
+
+    def _patch(self, path: str, fields: Object, removed: Sequence[str] = (), *, dry_run: bool) -> Reply:
+        patch = [{"op": "add", "path": pointer, "value": value} for pointer, value in fields.items()]
+        patch += [{"op": "remove", "path": pointer} for pointer in removed]
         return self.api.request("PATCH", path, self._query(dry_run), patch, "application/json-patch+json")
 
     def _query(self, dry_run: bool) -> dict[str, str]:
@@ -70,6 +87,10 @@ class Store:
             "dryRun": ["All"] if dry_run else [],
         }
         return self.api.request("DELETE", path, body=options)
+
+
+def _pointer(name: str) -> str:
+    return "/" + name.replace("~", "~0").replace("/", "~1")
 
 
 def _preconditions(seen: Object | None) -> Object:

@@ -48,6 +48,7 @@ GATE: ArgumentSpec = {
     "force_conflicts": {"type": "bool", "default": False},
     "accept_profile_loss": {"type": "bool", "default": False},
     "field_manager": {"type": "str", "default": "bulwark"},
+    "on_failure": {"type": "str", "default": "stop", "choices": ["stop", "rollback"]},
 }
 
 SPOD: ArgumentSpec = {

@@ -32,6 +32,11 @@ class Change:
     """What the server would store, or has stored. None until a dry run has succeeded."""
     written: bool | None = False
     """None if a write was sent and its outcome is unknown."""
+    created: bool = False
+    """Whether the write made the object, rather than joining one that someone else had just made."""
+    rolled_back: bool = False
+    left: str = ""
+    """Why a rollback did not undo the write, or not all of it."""
     findings: list[Finding] = field(default_factory=list)
     """What the server had to say."""
 

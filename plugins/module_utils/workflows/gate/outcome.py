@@ -20,6 +20,7 @@ class Outcome:
         self._passed = verdict.passed
         self._only_predicted = check_mode and verdict.passed
         self._effective = [change for change in self._changes if self._only_predicted or change.written is not False]
+        self._tried_rollback = any(change.rolled_back or change.left for change in self._changes)
 
     @property
     def changed(self) -> bool:
@@ -30,28 +31,38 @@ class Outcome:
         self.verdict.findings += map(waivers.applied_to_one, findings)
 
     def details(self) -> Object:
-        changes = [
-            {"action": change.action, "resource": change.identity.as_dict(), "written": change.written}
-            for change in self._changes
-        ]
-        return {"changes": changes, "unchanged": self._unchanged}
+        return {"changes": list(map(self._entry, self._changes)), "unchanged": self._unchanged}
 
     def diff(self) -> list[dict[str, str]]:
-        return [change.diff() for change in self._effective]
+        return [change.diff() for change in self._effective if not change.rolled_back]
 
     def lines(self) -> list[str]:
         if not self._passed and not self.changed:
             return ["Refused: nothing was written."]
-        return [self._headline(), *abridged(list(map(self._line, self._changes)), _CHANGES_SHOWN, "changes")]
+        # What a rollback has left needs someone's attention, so it must not be cut off.
+        changes = sorted(self._changes, key=lambda change: not change.left)
+        return [self._headline(), *abridged(list(map(self._line, changes)), _CHANGES_SHOWN, "changes")]
+
+    def _entry(self, change: Change) -> Object:
+        entry = {"action": change.action, "resource": change.identity.as_dict(), "written": change.written}
+        return entry | (
+            {"rolled_back": change.rolled_back, "left": change.left or None} if self._tried_rollback else {}
+        )
 
     def _headline(self) -> str:
         total = len(self._changes)
         if not self._passed:
-            return f"Stopped: {sum(bool(change.written) for change in self._changes)} of {total} changes were written."
+            written = sum(bool(change.written) for change in self._changes)
+            undone = sum(change.rolled_back for change in self._changes)
+            rollback = f" Rolled back {undone}, and left {len(self._effective) - undone}." * self._tried_rollback
+            return f"Stopped: {written} of {total} changes were written.{rollback}"
         return f"{total} {'to change' if self._only_predicted else 'changed'}, {self._unchanged} unchanged."
 
     def _line(self, change: Change) -> str:
         if self._only_predicted:
             return f"would {change.action} {change.identity}"
         status = {True: "", False: "not ", None: "perhaps "}[change.written]
-        return f"{status}{_PAST_TENSE[change.action]} {change.identity}"
+        line = f"{status}{_PAST_TENSE[change.action]} {change.identity}"
+        if change.rolled_back:
+            return f"{line}, and rolled back" + (f", but {change.left}" if change.left else "")
+        return f"{line}, and left: {change.left}" if change.left else line

@@ -20,9 +20,9 @@ from .foundations import Foundations
 from .judge import Judge, Law
 from .kinds import guards
 from .outcome import Outcome
-from .steps import ATTEMPTS, Excuse, Steps, no_excuse, polls
+from .rollback import Rollback
+from .steps import ATTEMPTS, POLICY_RELOAD_SECONDS, Excuse, Steps, no_excuse, polls
 
-_POLICY_RELOAD_SECONDS = 10
 _SCHEMA_RELOAD_SECONDS = 5
 
 
@@ -34,6 +34,7 @@ class GateOptions:
     field_manager: str = "bulwark"
     namespace: str = "default"
     accept_profile_loss: bool = False
+    rolls_back: bool = False
 
     @classmethod
     def of(cls, params: Object, *, deleting: bool, check_mode: bool) -> GateOptions:
@@ -44,6 +45,7 @@ class GateOptions:
             params["field_manager"],
             params["namespace"] or cls.namespace,
             params["accept_profile_loss"],
+            params["on_failure"] == "rollback",
         )
 
 
@@ -68,7 +70,8 @@ def run_gate(
     locate(changes, discovery, options.namespace)
     guarding = list(guards(changes, api, discovery, accept_profile_loss=options.accept_profile_loss))
     judge = Judge(law, changes, api, discovery, guarding, known)
-    steps = Steps(Store(api, options.field_manager), force_conflicts=options.force_conflicts)
+    store = Store(api, options.field_manager)
+    steps = Steps(store, force_conflicts=options.force_conflicts)
     gate = _Gate(changes, judge, steps, deleting=options.deleting)
     remarks: list[Finding] = []
     try:
@@ -77,12 +80,23 @@ def run_gate(
         verdict = judge.verdict()
         may_write = verdict.passed and not any(finding.blocks for finding in remarks) and not options.check_mode
         if may_write and any(change.action != "none" for change in changes):
-            gate.write_everything()
+            is_complete = gate.write_everything()
             verdict = judge.verdict()
+            if verdict.passed and not is_complete:
+                remarks.append(own_error("stopped", "a check failed just before a write, and passes now; run again"))
     except (UnreachableError, StatusError) as error:
         verdict = judge.verdict()
         remarks.append(own_error("connection", str(error)))
     verdict.findings += remarks
+
+    def objections(change: Change) -> list[Finding]:
+        found = (
+            one for guard in guards([change], api, discovery, accept_profile_loss=False) for one in guard.findings()
+        )
+        return [finding for finding in found if finding.blocks and not law.waivers.waive(finding)]
+
+    if options.rolls_back and not verdict.passed:
+        Rollback(store, gate.in_write_order, objections).run()
     return Outcome(gate.in_write_order, verdict, options.check_mode)
 
 
@@ -106,16 +120,17 @@ class _Gate:
         pending = Foundations([] if self._deleting else self._foundations)
         self._preview(self._others, lambda *failure: self._awaits_enforcer(*failure) or pending.excuse(*failure))
 
-    def write_everything(self) -> None:
+    def write_everything(self) -> bool:
+        """Whether it got to the end."""
         if self._deleting:
-            self._write(self.in_write_order)
-        elif (
+            return self._write(self.in_write_order)
+        return (
             self._write(self._enforcers)
             and self._check_denied()
             and self._write(self._foundations)
             and self._check_dependents()
-        ):
-            self._write(self._others)
+            and self._write(self._others)
+        )
 
     def _awaits_enforcer(self, change: Change, error: StatusError) -> str | None:
         if not any(enforcer.may_have_denied(error) for enforcer in self._enforcers):
@@ -127,7 +142,7 @@ class _Gate:
         """Dry-run and gate again whatever a replaced policy denied. The server takes a moment to drop that policy."""
         denied = [change for change in self.in_write_order if change in self._denied]
         pending = Foundations(self._foundations)
-        return self._check_again(denied, _POLICY_RELOAD_SECONDS, lambda change: True, pending.excuse)
+        return self._check_again(denied, POLICY_RELOAD_SECONDS, lambda change: True, pending.excuse)
 
     def _check_dependents(self) -> bool:
         """Dry-run and gate again whatever rests on a Namespace or CRD that has just been written."""

@@ -13,6 +13,8 @@ from .change import Change, is_terminating, same_content
 ATTEMPTS = 5
 """How often an object that others keep changing is looked at afresh."""
 
+POLICY_RELOAD_SECONDS = 10
+
 _ESTABLISH_SECONDS = 30
 _POLL_SECONDS = 0.2
 
@@ -59,7 +61,7 @@ class Steps:
             change.written = None if error.may_have_acted else False
             change.report("error", "write", str(error))
         else:
-            change.written = True
+            change.written, change.created = True, reply.created
             change.stored = None if change.deleting else reply.body
 
     def wait_until_established(self, crd: Change) -> None:

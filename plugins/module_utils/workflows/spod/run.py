@@ -85,7 +85,7 @@ def settle(
                 now, [*findings, own_error("restore", "not restored: someone else has changed the SPOD since")]
             )
         # The old allow list can cost profiles too, so it passes the same guard.
-        options = replace(options, accept_profile_loss=False)
+        options = replace(options, accept_profile_loss=False, rolls_back=False)
         change = RestoredSpod(Manifest(without_server_metadata(before.spod), "the previous SPOD"), deleting=False)
         outcome = run_gate(
             operator.api, Discovery(operator.api), [change], Law(None, waivers, Engines(Cue(), Web(()).fetch)), options

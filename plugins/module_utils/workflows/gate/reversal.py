@@ -1,0 +1,94 @@
+"""What undoing one write means: whether it is safe, and the object to put back."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...core.data import Object, dig, strings_in
+from ...core.objects import CRD, NAMESPACE
+from .change import Change, same_content
+
+_VOLUME = ("", "PersistentVolume")
+_HOLD_DATA = (
+    NAMESPACE,
+    CRD,
+    _VOLUME,
+    ("", "PersistentVolumeClaim"),
+    ("snapshot.storage.k8s.io", "VolumeSnapshot"),
+    ("snapshot.storage.k8s.io", "VolumeSnapshotContent"),
+)
+_SYNC_DELETION = "configsync.gke.io/deletion-propagation-policy"
+_KEPT_BY_CONTROLLERS = ("annotations", "finalizers")
+
+
+def hazard(change: Change) -> str | None:
+    """Why the write must stay, whatever has happened since."""
+    before, after = change.live, change.stored or change.manifest.body
+    if change.deleting:
+        return "a deleted object is never recreated"
+    if before is None and change.identity.group_kind in _HOLD_DATA:
+        return f"a {change.identity.kind} is never deleted"
+    if before is None and change.written and not change.created:
+        return "someone else created it first"
+    if before is None and dig(after, "metadata", "annotations", _SYNC_DELETION) == "Foreground":
+        return "deleting it would delete all that it has synced"
+    if _may_cost_a_volume(change, before, after):
+        return "undoing it could delete a volume"
+    return None
+
+
+def _may_cost_a_volume(change: Change, before: Object | None, after: Object) -> bool:
+    if change.identity.group_kind == _VOLUME:
+        was, now = (dig(body, "spec", "persistentVolumeReclaimPolicy") for body in (before, after))
+        return bool(was != now and was != "Retain")
+    retention = dig(before or after, "spec", "persistentVolumeClaimRetentionPolicy")
+    return bool(dig(retention, "whenScaled" if before else "whenDeleted") == "Delete")
+
+
+def may_need(user: Change, change: Change) -> bool:
+    """Objects refer to each other by name, in too many fields to list."""
+    content = {name: value for name, value in (user.stored or {}).items() if name != "metadata"}
+    return change.identity.namespace in ("", user.identity.namespace) and change.identity.name in strings_in(content)
+
+
+def alike(first: Object, second: Object) -> bool:
+    """But for what controllers write within moments of any change."""
+    return same_content(_essence(first), _essence(second))
+
+
+def _essence(body: Object) -> Object:
+    metadata = {name: value for name, value in body["metadata"].items() if name not in _KEPT_BY_CONTROLLERS}
+    return {**body, "metadata": metadata, "status": None}
+
+
+def restored(before: Object, written: Object, live: Object) -> Object:
+    """The object as it was before the write, with the annotations, finalizers and status that others have set since."""
+    versions = [body["metadata"] for body in (before, written, live)]
+    metadata = {
+        **before["metadata"],
+        **{name: live["metadata"].get(name) for name in ("generation", "managedFields", "resourceVersion")},
+        "annotations": _rebased(*(one.get("annotations", {}) for one in versions)),
+        "finalizers": list(_rebased(*(dict.fromkeys(one.get("finalizers", ()), True) for one in versions))),
+    }
+    status = _rebased(*({"status": body["status"]} if "status" in body else {} for body in (before, written, live)))
+    content = {name: value for name, value in before.items() if name != "status"}
+    return {**content, **status, "metadata": {name: value for name, value in metadata.items() if value}}
+
+
+def restored_owners(before: Object, written: Object, live: Object, own_manager: str) -> list[Object]:
+    """The `managedFields` from before the write, with what other managers have come to own since."""
+    earlier, ours, now = (
+        {
+            (entry.get("manager"), entry.get("operation"), entry.get("subresource"), entry.get("apiVersion")): entry
+            for entry in body["metadata"].get("managedFields", ())
+        }
+        for body in (before, written, live)
+    )
+    theirs = {key: entry for key, entry in now.items() if key[0] != own_manager and entry != ours.get(key)}
+    return list((earlier | theirs).values())
+
+
+def _rebased(before: Object, written: Object, live: Object) -> dict[str, Any]:
+    """Each entry as it was before, unless someone has changed it since the write."""
+    sources = {key: before if live.get(key) == written.get(key) else live for key in before | live}
+    return {key: source[key] for key, source in sources.items() if key in source}
