@@ -6,7 +6,9 @@ import pytest
 
 from tests.builders import config_map
 from tests.forking import COLLECTIONS, run_forked
+from tests.lab.certificates import self_signed
 from tests.lab.cluster import outside_environment, running_lab
+from tests.lab.restart import restartable_lab
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +16,22 @@ def lab():
     with running_lab() as lab:
         lab.install_operators()
         yield lab
+
+
+@pytest.fixture(scope="session")
+def carol():
+    """A client certificate and its key."""
+    return self_signed("carol")
+
+
+@pytest.fixture(scope="session")
+def spare_lab(carol, tmp_path_factory):
+    """A lab that lets carol in, and a function that restarts its API server."""
+    authority = tmp_path_factory.mktemp("client") / "ca.pem"
+    authority.write_text(carol[0])
+    with restartable_lab([f"--client-ca-file={authority}"]) as (lab, restart):
+        lab.kubectl("create", "clusterrolebinding", "carol", "--clusterrole=cluster-admin", "--user=carol")
+        yield lab, restart
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
+from ansible_collections.bulwark.k8s.plugins.module_utils.cluster import target
 from tests.builders import config_map, kubeconfig
 from tests.lab.certificates import self_signed
-from tests.lab.cluster import running_lab
 from tests.lab.proxy import forward, through
 
 EXEC_VERSION = "client.authentication.k8s.io/v1"
@@ -130,21 +130,10 @@ def test_a_token_that_expires_just_before_the_write(module, lab, namespace, serv
     assert (result["changes"][0]["written"], "did not accept the credentials" in result["msg"]) == (renews, not renews)
 
 
-@pytest.fixture(scope="module")
-def certified(tmp_path_factory):
-    """A lab that trusts one client certificate, the certificate, and its key."""
-    certificate, key = self_signed("carol")
-    authority = tmp_path_factory.mktemp("client") / "ca.pem"
-    authority.write_text(certificate)
-    with running_lab(flags=[f"--client-ca-file={authority}"]) as lab:
-        lab.kubectl("create", "clusterrolebinding", "carol", "--clusterrole=cluster-admin", "--user=carol")
-        yield lab, certificate, key
-
-
-@pytest.mark.xdist_group("certified")
+@pytest.mark.xdist_group("spare_lab")
 @pytest.mark.parametrize("way", ["options", "files", "data", "exec"])
-def test_a_client_certificate_works_and_leaves_no_key_behind(connect, certified, plugin, tmp_path, way):
-    lab, certificate, key = certified
+def test_a_client_certificate_works_and_leaves_no_key_behind(connect, spare_lab, carol, plugin, tmp_path, way):
+    (lab, _), (certificate, key) = spare_lab, carol
     (tmp_path / "cert").write_text(certificate)
     (tmp_path / "key").write_text(key)
     (tmp_path / "tmp").mkdir()
@@ -159,7 +148,22 @@ def test_a_client_certificate_works_and_leaves_no_key_behind(connect, certified,
     assert not list((tmp_path / "tmp").iterdir())
 
 
-@pytest.mark.xdist_group("certified")
-def test_an_unknown_client_certificate_is_refused(connect, certified):
+@pytest.mark.xdist_group("spare_lab")
+def test_an_unknown_client_certificate_is_refused(connect, spare_lab):
     user = dict(zip(["client-certificate-data", "client-key-data"], map(encoded, self_signed("carol")), strict=True))
-    assert "did not accept the credentials" in connect(kubeconfig=kubeconfig(certified[0], user))["msg"]
+    assert "did not accept the credentials" in connect(kubeconfig=kubeconfig(spare_lab[0], user))["msg"]
+
+
+def test_a_pods_service_account_is_used_unless_a_context_is_named(lab, monkeypatch, tmp_path):
+    (tmp_path / "token").touch()
+    monkeypatch.setattr(target, "SERVICE_ACCOUNT", tmp_path)
+    for name, value in {
+        "KUBERNETES_SERVICE_HOST": "::1",
+        "KUBERNETES_SERVICE_PORT": 1,
+        "KUBECONFIG": lab.kubeconfig,
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    cluster, user = target.find_target({})
+    assert cluster == {"server": "https://[::1]:1", "certificate-authority": str(tmp_path / "ca.crt")}
+    assert user.fields == {"tokenFile": str(tmp_path / "token")}
+    assert target.find_target({"context": "lab"}).cluster["server"] == lab.url

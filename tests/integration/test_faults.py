@@ -10,19 +10,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.api import Api
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.connection import Connection
 from tests.builders import config_map, crd, policy, resource, rule
 from tests.forking import run_forked
-from tests.lab.proxy import (
-    answering,
-    ask,
-    cut_short,
-    drop,
-    forward,
-    inject,
-    request_type,
-    stall,
-    through,
-    trickle,
-)
-from tests.lab.restart import restartable_lab
+from tests.lab.proxy import answering, ask, cut_short, drop, forward, inject, request_type, stall, through, trickle
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 ALWAYS = 1000
@@ -111,6 +99,13 @@ def test_a_long_batch_does_not_wait_again_for_each_object(lab, service, pauses):
     assert pauses == [0.25, 0.5, 1] * 3
 
 
+def test_silence_is_not_blamed_on_an_earlier_refusal(gate, lab, service, new_name):
+    lab.create_many([config_map(new_name, "default", key="theirs")])
+    inject(service, lab, f"{MAPS}/{new_name}", "dry run", lambda handler: forward(lab, handler), *[drop] * ALWAYS)
+    result = gate(config_map(new_name, "default", key="ours"), **through(service, lab), retry_timeout=0.1)
+    assert f"no answer from {service.url}: Remote end closed" in result["msg"]
+
+
 def test_a_broken_aggregated_api_harms_only_its_own_kinds(gate, lab, service, new_name):
     service.routes["/apis/metrics.example.com/v1"] = lambda handler: handler.reply(b"service unavailable", 503)
     options = {**through(service, lab), "retry_timeout": 0.1}
@@ -121,15 +116,16 @@ def test_a_broken_aggregated_api_harms_only_its_own_kinds(gate, lab, service, ne
     assert written(gate(config_map(new_name, "default"), **options)) == [True]
 
 
-def test_a_restart_of_the_api_server_in_mid_batch(module, service):
+@pytest.mark.xdist_group("spare_lab")
+def test_a_restart_of_the_api_server_in_mid_batch(module, spare_lab, service):
     """A policy's request chooses the moment: after the dry runs, and before the writes."""
-    with restartable_lab() as (lab, restart):
-        service.routes["/"] = lambda handler: (restart(), handler.reply({}))
-        asking = policy(rule("Exist", "body.stop", "http", source={"url": service.url}))
-        maps = [config_map(name, "default") for name in "ab"]
-        options = {"kubeconfig": lab.config, "http_allow": [service.url], "retry_timeout": 120}
-        result = module("gated_apply", resources=maps, policies=[asking], **options)
-        assert (result["failed"], written(result), service.targets) == (False, [True, True], ["/"]), result["msg"]
+    lab, restart = spare_lab
+    service.routes["/"] = lambda handler: (restart(), handler.reply({}))
+    asking = policy(rule("Exist", "body.stop", "http", source={"url": service.url}))
+    maps = [config_map(name, "default") for name in "ab"]
+    options = {"kubeconfig": lab.config, "http_allow": [service.url], "retry_timeout": 120}
+    result = module("gated_apply", resources=maps, policies=[asking], **options)
+    assert (result["failed"], written(result), service.targets) == (False, [True, True], ["/"]), result["msg"]
 
 
 @pytest.mark.parametrize("writes", [1, 2, 3])

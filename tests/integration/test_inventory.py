@@ -4,7 +4,9 @@ import json
 import re
 
 import pytest
+import yaml
 
+from ansible_collections.bulwark.k8s.plugins.inventory.kubeconfig import EXAMPLES
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from ansible_collections.bulwark.k8s.plugins.plugin_utils.contexts import context_variables
 from tests.builders import ROOT
@@ -87,6 +89,10 @@ def chosen(tmp_path):
         return [one["bulwark_context"] for one in context_variables({"kubeconfig": "config", **settings}, tmp_path)]
 
     return chosen
+
+
+def test_the_plugins_example_is_valid(chosen):
+    assert chosen({"contexts": contexts("minikube", EKS)}, **yaml.safe_load(EXAMPLES)) == [EKS]
 
 
 def test_filters(chosen):

@@ -12,9 +12,9 @@ from tests.lab.cluster import running_lab
 
 
 @contextmanager
-def restartable_lab():
+def restartable_lab(flags=()):
     """Yields a lab, and a function that restarts its API server once. That returns before the new one listens."""
-    with running_lab() as lab, ExitStack() as stack:
+    with running_lab(flags=flags) as lab, ExitStack() as stack:
         _, server = lab.pids
         command = subprocess.check_output(["ps", "-ww", "-o", "args=", "-p", str(server)], text=True).split()
 

@@ -127,7 +127,8 @@ class Connection:
 
 def _root_cause(error: BaseException) -> str:
     """The library wraps the system's few words in the names and addresses of its own objects."""
-    while cause := error.__cause__ or error.__context__:
+    # One of ours in the chain is an earlier request's, which the caller was handling.
+    while (cause := error.__cause__ or error.__context__) and not isinstance(cause, BulwarkError):
         error = cause
     return str(getattr(error, "strerror", None) or error)
 
