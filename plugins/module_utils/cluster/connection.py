@@ -86,7 +86,7 @@ class Connection:
             # HTTP libraries write Latin-1, and the server reads UTF-8.
             all_headers.add(name, value.encode(errors="replace").decode("latin-1"))
         try:
-            response = self._pool.urlopen(
+            response = self._pool.request(
                 method,
                 self.host + target,
                 body=body,
