@@ -302,7 +302,11 @@ def test_the_role_restores_unless_that_would_delete_a_profile(run, lab, running,
 def test_a_rollback_restores_the_spod_only_once_that_costs_no_profile(spod, lab, service):
     def everything():
         found = lab.get("spod,seccompprofiles", *IN_NAMESPACE, "--show-managed-fields")["items"]
-        return [(one["spec"], one["metadata"].get("annotations"), one["metadata"]["managedFields"]) for one in found]
+        return [(one["spec"], one["metadata"].get("annotations"), owners(one)) for one in found]
+
+    def owners(body):
+        """Without their times, since the server ignores a write that changes nothing else."""
+        return {(one["manager"], one["operation"]): one["fieldsV1"] for one in body["metadata"]["managedFields"]}
 
     def write_and_hang_up(handler):
         ask(lab, handler)
