@@ -51,7 +51,7 @@ browser: setup
 	"$(BIN)/pytest" -q tests/browser $(ARGS)
 
 bench: setup
-	PYTHONPATH="$(DEV)/collections" "$(BIN)/python" -m tests.bench.readers
+	@PYTHONPATH="$(DEV)/collections" "$(BIN)/python" -m tests.bench $(CASES)
 
 setup: .dev/venv/installed
 	@mkdir -p "$(COLLECTION)"

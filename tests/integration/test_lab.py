@@ -41,7 +41,7 @@ def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_pat
         raise RuntimeError("no candidates were found for kubernetes-server")
 
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(binaries, "_DEV", tmp_path)
+    monkeypatch.setattr(binaries, "DEV", tmp_path)
     monkeypatch.setattr(binaries, "_solve_and_install", no_candidates)
     with pytest.raises(binaries.LabError, match="run `make plan`"):
         binaries.search_path()

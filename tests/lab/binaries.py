@@ -10,7 +10,7 @@ from pathlib import Path
 KUBERNETES = os.environ.get("BULWARK_LAB_KUBERNETES", "1.34")
 CUE = os.environ.get("BULWARK_LAB_CUE", "0.16")
 
-_DEV = Path(__file__).resolve().parents[2] / ".dev"
+DEV = Path(__file__).resolve().parents[2] / ".dev"
 
 
 class LabError(Exception):
@@ -32,12 +32,16 @@ def cue_search_path(version=CUE):
     return _with(_installed(f"cue-{version}", [f"cue {version}.*"]))
 
 
+def conftest_search_path(version):
+    return _with(_installed(f"conftest-{version}", [f"conftest {version}.*"]))
+
+
 def _with(folder):
     return f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
 def _installed(name, packages):
-    prefix = _DEV / name
+    prefix = DEV / name
     prefix.mkdir(parents=True, exist_ok=True)
     with (prefix / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -1,0 +1,46 @@
+"""Measures each case beside its peer, and prints a Markdown table: python -m tests.bench [CASE...]"""
+
+import os
+import platform
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from tests.bench import fleet, live, offline, peers, table
+from tests.bench.processes import BenchError
+from tests.lab.binaries import CUE, KUBERNETES, LabError
+
+CASES = {
+    "rules-10k": offline.rules_10k,
+    "rules-50k": offline.rules_50k,
+    "cue": offline.cue,
+    "apply": live.apply,
+    "audit": live.audit,
+    "scaling": offline.scaling,
+    "reader": offline.reader,
+    "fleet-plan": fleet.plan,
+    "fleet-audit": fleet.audit,
+}
+
+
+def main(names):
+    if unknown := [name for name in names if name not in CASES]:
+        sys.exit(f"There is no case {', '.join(unknown)}. The cases are: {' '.join(CASES)}")
+    print(
+        f"{platform.system()} on {os.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}, "
+        f"ansible-core {version('ansible-core')}, Kubernetes {KUBERNETES}, CUE {CUE}, conftest {peers.CONFTEST}, "
+        f"kubernetes.core from ansible {peers.ANSIBLE}:\n\n{table.HEADER}",
+        flush=True,
+    )
+    with tempfile.TemporaryDirectory(prefix="bulwark-bench-") as folder:
+        for name in names or CASES:
+            for row in CASES[name](Path(folder)):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except (BenchError, LabError) as error:
+        sys.exit(str(error))

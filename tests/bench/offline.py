@@ -1,0 +1,100 @@
+"""The cases that read files and need no cluster."""
+
+import json
+import sys
+from collections import Counter
+
+import yaml
+
+from tests.bench import peers, table
+from tests.bench.processes import expect, measured, play, quickest
+from tests.bench.workload import RULES, failures, pod, pods_file, write_yaml
+from tests.builders import policy
+
+_CUE_SAMPLE = 200
+_ONE_CUE_EACH = """for pod in sample/*.json; do "$0" export --expression validate "$1" "$pod" || exit; done"""
+
+
+def rules_10k(folder):
+    ours, peer = _beside_conftest(folder, 10_000, runs=2)
+    yield table.against_peer("10,000 pods, 20 rules", ours, "conftest", peer, speed=3, memory_share=0.2)
+
+
+def rules_50k(folder):
+    ours, peer = _beside_conftest(folder, 50_000, runs=1)
+    yield table.against_peer("50,000 pods, 20 rules", ours, "conftest", peer, speed=6, megabytes=300)
+
+
+def cue(folder, count=10_000):
+    program = RULES / "images.cue"
+    policies = write_yaml(folder / "cue.yaml", [policy({"name": "images", "cue": program.read_text()})])
+    sample = [pod(index) for index in range(_CUE_SAMPLE)]
+    (folder / "sample").mkdir(exist_ok=True)
+    for index, body in enumerate(sample):
+        (folder / f"sample/{index:05}.json").write_text(json.dumps({"object": body}))
+    ours, peer = quickest(
+        2,
+        lambda: _evaluate(folder, pods_file(folder, count), policies),
+        lambda: measured(folder, ["sh", "-c", _ONE_CUE_EACH, peers.cue(), program]),
+    )
+    answers = json.loads("[" + (folder / "stdout").read_text().replace("}\n{", "},{") + "]")
+    valid = {body["metadata"]["name"]: answer["valid"] for body, answer in zip(sample, answers, strict=True)}
+    found = failures(folder / "result.json")
+    expect(not all(valid.values()), "no pod of the sample breaks the CUE rule")
+    expect(valid == {name: ("images", name) not in found for name in valid}, "cue alone gives other verdicts")
+    expect({rule for rule, _ in found} == {"images"}, "the CUE rule gave errors")
+    whole = peer._replace(seconds=peer.seconds * count / _CUE_SAMPLE)
+    yield table.against_peer("10,000 pods, one CUE rule", ours, "a `cue` for each pod", whole, speed=15, megabytes=300)
+
+
+def scaling(folder):
+    written = yaml.safe_load((RULES / "workloads.yaml").read_text())
+
+    def evaluate(pods, copies):
+        named = ({**written, "metadata": {"name": f"workloads-{number}"}} for number in range(copies))
+        cost = _evaluate(folder, pods_file(folder, pods), write_yaml(folder / "copies.yaml", named))
+        found.append(failures(folder / "result.json").total())
+        return cost
+
+    found = []
+    base, objects, policies = quickest(
+        1, lambda: evaluate(5_000, 1), lambda: evaluate(50_000, 1), lambda: evaluate(5_000, 10)
+    )
+    expect(found[0] and found[1:] == [10 * found[0]] * 2, "ten times the input did not give ten times the findings")
+    for case, cost in {"Ten times the pods": objects, "Ten times the policies": policies}.items():
+        times = cost.seconds / base.seconds
+        targets = {"at most 11 times the time": times <= 11}
+        yield table.row(case, cost, "5,000 pods, 20 rules", base, f"{times:.1f} times the time", targets)
+
+
+def reader(folder):
+    def read_with(name):
+        cost = measured(folder, [sys.executable, RULES.with_name("readers.py"), name, pods_file(folder, 10_000)])
+        digests.add((folder / "stdout").read_text())
+        return cost
+
+    digests = set()
+    peer, quick, full = map(read_with, ("pyyaml", "quick", "full"))
+    expect(len(digests) == 1, "the readers read different objects")
+    for case, ours in {"Reading 10,000 pods": quick, "The same, all through libyaml": full}.items():
+        yield table.against_peer(case, ours, "PyYAML's C loader", peer)
+
+
+def _beside_conftest(folder, count, runs):
+    pods = pods_file(folder, count)
+    conftest = [peers.conftest(), "test", "--combine", "--output=json", "--policy", RULES / "workloads.rego", pods]
+    costs = quickest(
+        runs,
+        lambda: _evaluate(folder, pods, RULES / "workloads.yaml"),
+        lambda: measured(folder, conftest, statuses=[1]),
+    )
+    [result] = json.loads((folder / "stdout").read_text())
+    theirs = Counter(tuple(failure["msg"].split()) for failure in result["failures"])
+    expect(len({rule for rule, _ in theirs}) == 20, "some rule fails no pod")
+    expect(failures(folder / "result.json") == theirs, "conftest gives other verdicts")
+    return costs
+
+
+def _evaluate(folder, pods, policies):
+    options = {"resource_paths": [str(pods)], "policy_paths": [str(policies)], "dest": "result.json"}
+    return play(folder, {"bulwark.k8s.policy_evaluate": {**options, "fail_on": "never"}})
