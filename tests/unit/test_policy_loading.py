@@ -1,7 +1,5 @@
 """A policy that cannot work is refused when it is loaded."""
 
-import copy
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +7,7 @@ from hypothesis import strategies as st
 from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import policy_findings
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from tests.builders import condition, pod, policy, rule
+from tests.damage import damaged
 
 EXISTS = rule("Exist", "/a")
 PODS = {"apiVersion": "v1", "kind": "Pod"}
@@ -53,7 +52,7 @@ def problems(policies):
         ({**EXISTS, "unless": [condition("Exist", "/a", affectMode="allow")]}, "unless[0].affectMode: unknown field"),
         (rule("Exist", "/a", "k8s"), "k8s: is required when from is k8s"),
         (rule("Exist", "/a", "k8s", source=PODS), "needs a name or a labelSelector"),
-        (rule("Exist", "/a", "k8s", source=PODS | {"labelSelector": {"matchLabels": {"a,b": ""}}}), "not a label key"),
+        (rule("Exist", "/a", "k8s", source=PODS | {"labelSelector": {"matchLabels": {"a,b": ""}}}), "be a label key"),
         *[
             (rule("Exist", "/a", "k8s", source=PODS | {"name": name}), "not a dotted path")
             for name in ("{{}}", "{{ .metadata.name }}", "{{/metadata/name}}", "{{spec.*}}")
@@ -92,12 +91,6 @@ def test_other_objects_and_no_objects_are_not_policies():
     assert problems([]) == ("no policy was loaded, so nothing can be checked",)
 
 
-def places(value):
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        yield value, key
-        yield from places(value[key])
-
-
 @settings(max_examples=600)
 @given(st.data())
 def test_a_damaged_policy_is_refused_or_evaluated(data):
@@ -108,11 +101,9 @@ def test_a_damaged_policy_is_refused_or_evaluated(data):
     http = URL | {"params": {"a": "{{kind}}"}, "auth": {"authUrl": URL["url"], "expireDuration": "1m"}}
     guards = {"when": [condition("Exist", "/a", "k8s", target)], "unless": condition("Exist", "body", "http", http)}
     rules += (rule("Gt", "/ports/*/a", "container", value={"quantity": "1k"}) | guards,)
-    damaged = copy.deepcopy(policy(*rules, selectors=[selector, {"apiVersion": "v1", "kind": "Pod"}]))
-    holder, key = data.draw(st.sampled_from(list(places(damaged))))
-    holder[key] = data.draw(st.sampled_from([None, True, 0, 1.5, [], [None], {}, {"a": []}]) | st.text('a/.[]"0*~%{}'))
+    spoilt = data.draw(damaged(policy(*rules, selectors=[selector, {"apiVersion": "v1", "kind": "Pod"}])))
     try:
-        messages = [found["message"] for found in policy_findings(pod("a", priority=5), damaged)]
+        messages = [found["message"] for found in policy_findings(pod("a", priority=5), spoilt)]
     except InputError as error:
         messages = error.problems
     assert all(isinstance(message, str) and message for message in messages)

@@ -15,6 +15,11 @@ OWN_API_VERSION = "bulwark.k8s/v1"
 """The version of the files that users write for this collection: waivers and policy tests."""
 
 
+def group_of(api_version: str) -> str:
+    """Empty for the core group."""
+    return api_version.rpartition("/")[0]
+
+
 class Source(NamedTuple):
     file: str
     line: int
@@ -37,7 +42,7 @@ class Identity(NamedTuple):
 
     @property
     def group_kind(self) -> tuple[str, str]:
-        return self.api_version.rpartition("/")[0], self.kind
+        return group_of(self.api_version), self.kind
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -66,6 +71,10 @@ class Manifest(NamedTuple):
     @property
     def identity(self) -> Identity:
         return Identity.of(self.body)
+
+    @property
+    def group_kind(self) -> tuple[str, str]:
+        return group_of(self.body["apiVersion"]), self.body["kind"]
 
     @property
     def source(self) -> Source | None:

@@ -17,7 +17,7 @@ class Scopes:
 
     def learn(self, manifests: Iterable[Manifest]) -> Iterator[Manifest]:
         for manifest in manifests:
-            if manifest.identity.group_kind == CRD:
+            if manifest.group_kind == CRD:
                 self._learned[defined_kind(manifest.body)] = defines_namespaced_kind(manifest.body)
             yield manifest
 
@@ -25,14 +25,17 @@ class Scopes:
         """Give each manifest its namespace. One of an unknown kind comes last, as its CRD may still follow."""
         waiting = []
         for manifest in self.learn(manifests):
-            group_kind = manifest.identity.group_kind
-            if group_kind in IS_NAMESPACED or group_kind in self._learned:
-                yield self.place_one(manifest)
-            else:
+            namespaced = self._is_namespaced(manifest)
+            if namespaced is None:
                 waiting.append(manifest)
+            else:
+                yield manifest.placed(namespaced=namespaced, default_namespace=self._default_namespace)
         yield from map(self.place_one, waiting)
 
     def place_one(self, manifest: Manifest) -> Manifest:
-        group_kind = manifest.identity.group_kind
-        namespaced = self._learned.get(group_kind, IS_NAMESPACED.get(group_kind, True))
+        namespaced = self._is_namespaced(manifest) is not False
         return manifest.placed(namespaced=namespaced, default_namespace=self._default_namespace)
+
+    def _is_namespaced(self, manifest: Manifest) -> bool | None:
+        group_kind = manifest.group_kind
+        return self._learned.get(group_kind, IS_NAMESPACED.get(group_kind))

@@ -119,6 +119,8 @@ class Cue:
                 "HOME": str(folder),
                 "CUE_REGISTRY": "none",
                 "GOMAXPROCS": "2",
+                # At Go's default, a third of the time goes to collecting a heap of a few megabytes.
+                "GOGC": "400",
                 "GOMEMLIMIT": f"{MEMORY_MIB * 3 // 4}MiB",
             },
             capture_output=True,

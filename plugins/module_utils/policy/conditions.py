@@ -5,16 +5,19 @@ An error counts only where it could change the verdict, so the order of guards a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
 
 from ..core.errors import EvaluationError
-from .operands import Operand, Processed
+from .operands import Constant, Operand, Processed
 from .operators import COMPARISONS, PRESENCE_TESTS
-from .paths import ABSENT, NO_BINDINGS, Bindings
+from .paths import ABSENT, NO_BINDINGS, Bindings, Item
 from .references import Reference
 from .request import Objection, Outside, Request
+
+_LONGEST_REMEMBERED = 256
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,9 +31,9 @@ class Condition:
         right = self.right.source if isinstance(self.right, Processed) else self.right
         return {side.root for side in (self.left, right) if isinstance(side, Reference)}
 
-    def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[tuple[Bindings, Any]]:
-        """The left side: one value, or one for each item that its wildcards stand for."""
-        items = self.left.path.expand(self.left.document(request, outside), bindings)
+    def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[Item]:
+        """The left side."""
+        items = self.left.items(request, outside, bindings)
         if self.left.must_resolve and not outside.resolved.get(self.left):
             outside.resolved[self.left] = any(value is not ABSENT for _, value in items)
         return items
@@ -38,7 +41,12 @@ class Condition:
     def hits(self, left: Any, request: Request, outside: Outside, bindings: Bindings) -> bool:
         if self.right is None:
             return (left is not ABSENT) == PRESENCE_TESTS[self.cond]
-        right = self.right.read(request, outside, bindings)
+        if type(self.right) is Constant:
+            if type(left) is str and len(left) <= _LONGEST_REMEMBERED:
+                return _text_hits(self, left)
+            right = self.right.value
+        else:
+            right = self.right.read(request, outside, bindings)
         return left is not ABSENT and right is not ABSENT and COMPARISONS[self.cond](left, right)
 
     def hits_any(self, request: Request, outside: Outside, bindings: Bindings) -> bool:
@@ -52,6 +60,12 @@ class Condition:
         if failure:
             raise failure
         return False
+
+
+@lru_cache(maxsize=2**14)
+def _text_hits(condition: Condition, left: str) -> bool:
+    """A fleet repeats its images and quantities, and patterns and exact arithmetic are slow."""
+    return COMPARISONS[condition.cond](left, cast(Constant, condition.right).value)
 
 
 class Guard(NamedTuple):
@@ -71,6 +85,7 @@ class Guarded(NamedTuple):
 
 
 _UNGUARDED = Guarded()
+_SPARED = Guarded(spared=True)
 
 
 def consult(guards: Iterable[Guard], request: Request, outside: Outside, bindings: Bindings = NO_BINDINGS) -> Guarded:
@@ -78,10 +93,10 @@ def consult(guards: Iterable[Guard], request: Request, outside: Outside, binding
     for keyword, condition in guards:
         try:
             if condition.hits_any(request, outside, bindings) == (keyword == "unless"):
-                return Guarded(spared=True)
+                return _SPARED
         except EvaluationError as error:
             doubt = doubt or f"{keyword}: {condition.cond} on {condition.left.pointer(request, bindings)}: {error}"
-    return Guarded(doubt=doubt)
+    return Guarded(doubt=doubt) if doubt else _UNGUARDED
 
 
 class Template:
@@ -96,16 +111,16 @@ class Template:
             shares_wildcard = guard.condition.left.path.wildcards & condition.left.path.wildcards
             (self.item_guards if shares_wildcard else self.object_guards).append(guard)
 
-    def objections(self, request: Request, outside: Outside) -> Iterator[Objection]:
+    def objections(self, request: Request, outside: Outside) -> list[Objection]:
         condition = self.condition
         whole = consult(self.object_guards, request, outside) if self.object_guards else _UNGUARDED
         if whole.spared:
-            return
+            return []
         try:
             items = condition.items(request, outside, NO_BINDINGS)
         except EvaluationError as error:
-            yield Objection("error", str(error), condition.left.pointer(request))
-            return
+            return [Objection("error", str(error), condition.left.pointer(request))]
+        found = []
         for bindings, value in items:
             item = consult(self.item_guards, request, outside, bindings) if self.item_guards else _UNGUARDED
             try:
@@ -115,4 +130,7 @@ class Template:
             except EvaluationError as error:
                 doubt = f"{condition.cond}: {error}"
             path = condition.left.pointer(request, bindings)
-            yield Objection("error", doubt, path) if doubt else Objection("fail", self.message, path)
+            found.append(
+                Objection("error", doubt, path) if doubt else Objection("fail", self.message, path, as_authored=True)
+            )
+        return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice
 
 from ..core.findings import Finding, Verdict
@@ -29,6 +30,7 @@ class Evaluation:
         """The policies that selected an object."""
         self.ran: set[tuple[str, str]] = set()
         """Each policy and rule that judged an object."""
+        self._rules_to_run = cache(self._choose_rules)
 
     def judge(self, requests: Iterable[Request], among: PolicySet | None = None) -> None:
         """If `requests` raises, those that it had given are still judged."""
@@ -64,23 +66,24 @@ class Evaluation:
     def _run_templates(self, request: Request, policies: PolicySet, waiting: _Waiting) -> None:
         self.verdict.resources += 1
         identity = request.manifest.identity
-        has_pod = identity.group_kind in POD_KEYS
         for policy in policies.selecting(identity, request.manifest.body):
-            for rule in policy.rules:
-                # Where a selector asks for a kind with no pod, the rule runs and says that it cannot find one.
-                if not has_pod and not policy.selectors and rule.reads_pod:
-                    continue
-                self.selecting.add(policy.name)
-                if request.operation not in rule.operations:
-                    continue
-                self.ran.add((policy.name, rule.name))
-                found = list(rule.template.objections(request, self._outside)) if rule.template else []
+            for rule in self._rules_to_run(policy, request.operation, identity.group_kind in POD_KEYS):
+                found = rule.template.objections(request, self._outside) if rule.template else []
                 if rule.program:
                     waiting[policy, rule, rule.program].append((request, found))
                 elif found:
                     self._record(policy, rule, request, found)
                 else:
                     self.verdict.passes += 1
+
+    def _choose_rules(self, policy: Policy, operation: str, has_pod: bool) -> list[Rule]:
+        # Where a selector asks for a kind with no pod, the rule runs and says that it cannot find one.
+        fitting = [rule for rule in policy.rules if has_pod or policy.selectors or not rule.reads_pod]
+        if fitting:
+            self.selecting.add(policy.name)
+        chosen = [rule for rule in fitting if operation in rule.operations]
+        self.ran.update((policy.name, rule.name) for rule in chosen)
+        return chosen
 
     def _run_programs(self, waiting: _Waiting) -> None:
         for (policy, rule, program), entries in waiting.items():
@@ -90,11 +93,9 @@ class Evaluation:
 
     def _record(self, policy: Policy, rule: Rule, request: Request, objections: list[Objection]) -> None:
         self.verdict.passes += not objections
-        for result, message, path in objections:
+        for result, message, path, as_authored in objections:
             # Blanking a short value out of a fixed text would only spell it out.
-            may_quote = (rule.program or rule.looks_outside) and not (
-                rule.template and message is rule.template.message
-            )
+            may_quote = (rule.program or rule.looks_outside) and not as_authored
             said = scrubbed(message, request.manifest.body, request.old)[:_MESSAGE_LENGTH] if may_quote else message
             self.verdict.findings.append(
                 Finding(

@@ -10,6 +10,7 @@ from ..core.data import Object
 from ..core.findings import Finding
 from ..core.objects import Identity, Source
 from .conditions import Template
+from .pods import POD_ROOTS
 from .programs import Program
 from .references import OUTSIDE_ROOTS, Reference
 from .schema import API_VERSION, KIND
@@ -40,7 +41,7 @@ class Rule:
 
     @property
     def reads_pod(self) -> bool:
-        return "pod" in self.roots or "container" in self.roots
+        return not self.roots.isdisjoint(POD_ROOTS)
 
     @property
     def looks_outside(self) -> bool:

@@ -74,6 +74,8 @@ def compile_regex(pattern: str) -> Any:
 
 
 def _same(left: Any, right: Any) -> bool:
+    if type(left) is type(right) and type(left) not in (list, dict):
+        return bool(left == right)
     if type(right) is SpelledNumber:
         return left == right.spelling if type(left) is str else as_number(left) == right.value
     if type(left) is not type(right):
@@ -81,9 +83,7 @@ def _same(left: Any, right: Any) -> bool:
         return number is not None and number == as_number(right)
     if type(left) is list:
         return len(left) == len(right) and all(map(_same, left, right))
-    if type(left) is dict:
-        return left.keys() == right.keys() and all(_same(value, right[key]) for key, value in left.items())
-    return bool(left == right)
+    return left.keys() == right.keys() and all(_same(value, right[key]) for key, value in left.items())
 
 
 def _amount(value: Any) -> Fraction:

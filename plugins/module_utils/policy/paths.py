@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple
 
@@ -31,6 +32,11 @@ class Step(NamedTuple):
         return str(self.position) if self.key is None else _escaped(self.key)
 
 
+@lru_cache(maxsize=256)
+def _at_position(position: int) -> Step:
+    return Step(None, position)
+
+
 class Wildcard(NamedTuple):
     """A lone `*` stands for every item and every key. With other text, it stands for the keys that fit."""
 
@@ -38,12 +44,12 @@ class Wildcard(NamedTuple):
     keys: tuple[str, ...] = ()
     """If given, it stands for just these."""
 
-    def steps_into(self, value: Any) -> list[Step]:
+    def entries(self, value: Any) -> Iterable[tuple[Step, Any]]:
         if type(value) is dict:
-            return [Step(key) for key in value if self.fits(key)]
+            return [(Step(key), entry) for key, entry in value.items() if self.fits(key)]
         if type(value) is list and self.pattern == "*":
-            return [Step(None, position) for position in range(len(value))]
-        return []
+            return zip(map(_at_position, range(len(value))), value, strict=True)
+        return ()
 
     def fits(self, key: str) -> bool:
         if self.keys:
@@ -57,6 +63,7 @@ class Wildcard(NamedTuple):
 Bindings = Mapping[str, Step]
 """The item that each wildcard stands for. Its name is the path up to it, so paths that start alike share it."""
 NO_BINDINGS: Final[Bindings] = MappingProxyType({})
+Item = tuple[Bindings, Any]
 
 
 class Leg(NamedTuple):
@@ -65,6 +72,18 @@ class Leg(NamedTuple):
     steps: Sequence[Step]
     wildcard: Wildcard
     name: str
+
+    def expand(self, items: Iterable[Item]) -> list[Item]:
+        steps, wildcard, name = self
+        found: list[Item] = []
+        for bindings, parent in items:
+            collection = _walk(parent, steps)
+            if name in bindings:
+                found.append((bindings, _walk(collection, (bindings[name],))))
+            elif collection is not ABSENT:
+                for step, entry in wildcard.entries(collection):
+                    found.append(({**bindings, name: step}, entry))
+        return found
 
 
 class FieldPath:
@@ -88,17 +107,16 @@ class FieldPath:
             value = _walk(value, (*steps, bindings[name]))
         return _walk(value, self.tail)
 
-    def expand(self, value: Any, bindings: Bindings) -> list[tuple[Bindings, Any]]:
-        """The value, or ABSENT, for each item that the unbound wildcards stand for."""
-        found = [(bindings, value)]
-        for steps, wildcard, name in self.legs:
-            collections = [(bound, _walk(parent, steps)) for bound, parent in found]
-            found = [
-                ({**bound, name: step}, _walk(collection, (step,)))
-                for bound, collection in collections
-                for step in ([bound[name]] if name in bound else wildcard.steps_into(collection))
-            ]
-        return [(bound, _walk(parent, self.tail)) for bound, parent in found]
+    def expand(self, items: Sequence[Item], legs_done: int = 0) -> list[Item]:
+        """The value, or ABSENT, for each item that the unbound wildcards stand for. `items` are where to start."""
+        if len(self.legs) > legs_done:
+            for leg in self.legs[legs_done:]:
+                items = leg.expand(items)
+        # Every rule comes here for every object, and a loop this short is quicker than a comprehension.
+        found = []
+        for bindings, parent in items:
+            found.append((bindings, _walk(parent, self.tail)))
+        return found
 
     def bound_pointer(self, bindings: Bindings) -> str:
         steps = [step for fixed, wildcard, name in self.legs for step in (*fixed, bindings.get(name, wildcard))]
@@ -106,11 +124,11 @@ class FieldPath:
 
 
 def _walk(value: Any, steps: Sequence[Step]) -> Any:
-    for key, position in steps:
+    for step in steps:
         if type(value) is dict:
-            value = value.get(key, ABSENT)
-        elif type(value) is list and position is not None and position < len(value):
-            value = value[position]
+            value = value.get(step.key, ABSENT)
+        elif type(value) is list and step.position is not None and step.position < len(value):
+            value = value[step.position]
         else:
             return ABSENT
     return value

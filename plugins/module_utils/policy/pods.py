@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from .paths import Step, Wildcard
+from .paths import FieldPath, Step, Wildcard
 
 _TEMPLATE = ("spec", "template")
+POD_ROOTS = ("pod", "container")
 CONTAINER_LISTS = ("initContainers", "containers", "ephemeralContainers")
 
 POD_KEYS: dict[tuple[str, str], tuple[str, ...]] = {
@@ -19,5 +20,5 @@ POD_KEYS: dict[tuple[str, str], tuple[str, ...]] = {
     ("batch", "Job"): _TEMPLATE,
 }
 
-EVERY_CONTAINER = (Step("spec"), Wildcard(f"{{{','.join(CONTAINER_LISTS)}}}", CONTAINER_LISTS), Wildcard())
+CONTAINERS = FieldPath([Step("spec"), Wildcard(f"{{{','.join(CONTAINER_LISTS)}}}", CONTAINER_LISTS), Wildcard()])
 """From a pod to each of its containers."""

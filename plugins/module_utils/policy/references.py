@@ -11,12 +11,12 @@ from ..core.errors import EvaluationError
 from ..core.labels import LABEL_VALUE, label_requirements
 from ..core.queries import ObjectQuery
 from .http_source import HttpSource
-from .paths import ABSENT, NO_BINDINGS, Bindings, FieldPath, parse_path
+from .paths import ABSENT, NO_BINDINGS, Bindings, FieldPath, Item, parse_path
 from .placeholders import AbsentFieldError, parse_text
-from .pods import EVERY_CONTAINER, POD_KEYS
+from .pods import CONTAINERS, POD_KEYS, POD_ROOTS
 from .request import Outside, Request
 
-ROOTS = ("current", "old", "pod", "container", "k8s", "owner", "http")
+ROOTS = ("current", "old", *POD_ROOTS, "k8s", "owner", "http")
 OUTSIDE_ROOTS = ("k8s", "owner", "http")
 
 
@@ -32,6 +32,10 @@ class Reference:
     def document(self, request: Request, outside: Outside) -> Any:
         return request.manifest.body
 
+    def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[Item]:
+        """One value, or one for each item that the wildcards stand for."""
+        return self.path.expand([(bindings, self.document(request, outside))])
+
     def read(self, request: Request, outside: Outside, bindings: Bindings) -> Any:
         return self.path.find(self.document(request, outside), bindings)
 
@@ -46,21 +50,25 @@ class _Old(Reference):
 
 class _Pod(Reference):
     def document(self, request: Request, outside: Outside) -> Any:
-        identity = request.manifest.identity
-        keys = POD_KEYS.get(identity.group_kind)
-        if keys is None:
+        if request.pod is None and request.manifest.group_kind not in POD_KEYS:
+            identity = request.manifest.identity
             raise EvaluationError(f"from: {self.root} knows of no pod in a {identity.kind} of {identity.api_version}")
-        return dig(request.manifest.body, *keys)
+        return request.pod
 
     def pointer(self, request: Request, bindings: Bindings = NO_BINDINGS) -> str:
-        keys = POD_KEYS.get(request.manifest.identity.group_kind, ())
+        keys = POD_KEYS.get(request.manifest.group_kind, ())
         return "".join(f"/{key}" for key in keys) + super().pointer(request, bindings)
 
 
 class _Container(_Pod):
     def __init__(self, written: Object) -> None:
         super().__init__(written)
-        self.path = FieldPath((*EVERY_CONTAINER, *self.path.steps))
+        self.path = FieldPath((*CONTAINERS.steps, *self.path.steps))
+
+    def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[Item]:
+        if bindings or not request.containers:
+            return super().items(request, outside, bindings)
+        return self.path.expand(request.containers, len(CONTAINERS.legs))
 
 
 class _Owner(Reference):

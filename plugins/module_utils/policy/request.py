@@ -4,23 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from ..core.cue import CueError
-from ..core.data import Object
+from ..core.data import Object, dig
 from ..core.errors import EvaluationError
 from ..core.findings import Result
 from ..core.objects import Manifest
 from ..core.queries import FindObject
 from ..core.web import WebReply, WebRequest
+from .paths import NO_BINDINGS, Item
+from .pods import CONTAINERS, POD_KEYS
 
 
-class Request(NamedTuple):
-    """What an admission webhook would be asked."""
+@dataclass(frozen=True)
+class Request:
+    """What an admission webhook would be asked. What many rules read is found once."""
 
     manifest: Manifest
     operation: str
     old: Object | None = None
+
+    @cached_property
+    def pod(self) -> Any:
+        """None unless the kind is known to hold one, and does."""
+        keys = POD_KEYS.get(self.manifest.group_kind)
+        return None if keys is None else dig(self.manifest.body, *keys)
+
+    @cached_property
+    def containers(self) -> list[Item]:
+        return CONTAINERS.expand([(NO_BINDINGS, self.pod)])
 
     def old_object(self) -> Object | None:
         """None unless this is an UPDATE."""
@@ -35,6 +49,8 @@ class Objection(NamedTuple):
     result: Result
     message: str
     path: str = ""
+    as_authored: bool = False
+    """The message is the policy's own text, so it quotes no object."""
 
 
 class CueEngine(Protocol):

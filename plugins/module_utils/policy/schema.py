@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.data import Object, dig, one_or_many, strings_in
 from ..core.findings import SEVERITIES
-from ..core.labels import LABEL_KEY, LABEL_SELECTOR, label_requirements, requirement_schema
+from ..core.labels import LABEL_SELECTOR, label_key, label_requirements, requirement_schema
 from ..core.schema import (
     Check,
     anything,
@@ -94,9 +94,8 @@ def _finds_an_object(target: Object, path: str) -> Iterator[str]:
     if not target.get("name") and selector is None:
         yield f"{path}: needs a name or a labelSelector"
     labels = label_requirements(selector or {})
-    yield from (
-        f"{path}.labelSelector: {one.key!r} is not a label key" for one in labels if not LABEL_KEY.fullmatch(one.key)
-    )
+    for requirement in labels:
+        yield from label_key(requirement.key, f"{path}.labelSelector: {requirement.key!r}")
     for text in strings_in([target.get("name"), target.get("namespace"), [sorted(one.values) for one in labels]]):
         yield from _TEXT(text, path)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.data import Object, dig
 from ..core.labels import LabelRequirement, label_requirements
-from ..core.objects import Identity
+from ..core.objects import Identity, group_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class ResourceSelector:
 
     @property
     def group_kind(self) -> tuple[str, str]:
-        return self.api_version.rpartition("/")[0], self.kind
+        return group_of(self.api_version), self.kind
 
     def matches(self, identity: Identity, body: Object) -> bool:
         """Whether an object of this selector's apiVersion and kind is selected."""

@@ -13,7 +13,8 @@ from .document import Document, ParseError
 from .yaml_full import parse_full
 from .yaml_simple import parse_simple
 
-_SEPARATOR = re.compile(r"^---(.*)\n", re.MULTILINE)
+# A search for a pattern that opens with fixed text is several times as fast as for ^---.
+_SEPARATOR = re.compile(r"---(?<![^\n]---)(.*)\n")
 _NOT_SPACE = re.compile(r"\S")
 _NEXT_TOKEN = re.compile(r"[^\s,:]")
 _UNSEEN_CAUSES = (

@@ -14,7 +14,7 @@ from ..data import Object, one_or_many, plain
 from ..errors import InputError
 from ..findings import Finding
 from ..manifests.reader import read_manifests, validated
-from ..objects import OWN_API_VERSION, Manifest, Source
+from ..objects import OWN_API_VERSION, Manifest, Source, group_of
 from ..schema import (
     integer,
     matching,
@@ -150,5 +150,5 @@ def _waiver(manifest: Manifest) -> Waiver:
 
 def _pattern(written: Object) -> ResourcePattern:
     api_version = written.get("apiVersion")
-    group = api_version and api_version.rpartition("/")[0]
+    group = api_version and group_of(api_version)
     return ResourcePattern(written["kind"], written.get("namespace") or "", written["name"], written.get("path"), group)

@@ -11,12 +11,12 @@ from ..conditions import Condition, Guard, Template
 from ..operands import Constant, Processed
 from ..operators import PRESENCE_TESTS
 from ..paths import Leg, Step, Wildcard
+from ..pods import POD_ROOTS
 from ..references import Reference
 from .comparisons import Comparisons, Field, Scaled
 from .dialect import Dialect, Expression, Loop, UnsupportedError, Value
 from .subject import Subject
 
-_POD_ROOTS = ("pod", "container")
 _ALWAYS_MAPS = ("/metadata/labels/*", "/metadata/annotations/*")
 
 
@@ -100,7 +100,7 @@ class Formula:
 
     def _waived_item(self, template: Template, steps: Sequence[Step], whole: Cover, cover: Cover) -> Expression:
         say, left = self._say, template.condition.left
-        item = self._subject.pod() if left.root in _POD_ROOTS else say.document(left.root, "dataRef")
+        item = self._subject.pod() if left.root in POD_ROOTS else say.document(left.root, "dataRef")
         bindings = {}
         for leg, step in zip(left.path.legs, steps, strict=True):
             item = say.walk(item, [*leg.steps, step])
@@ -150,7 +150,7 @@ class Formula:
         )
 
     def _readable(self, reference: Reference) -> Expression:
-        return reference.root not in _POD_ROOTS or self._subject.has_pod()
+        return reference.root not in POD_ROOTS or self._subject.has_pod()
 
     def _reach(self, reference: Reference, side: str, bindings: Bindings) -> Reached:
         """Follow a path, with a loop for each wildcard that is not bound yet."""

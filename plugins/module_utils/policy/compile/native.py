@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ...core.data import Object, strings_in
 from ..paths import FieldPath, Step, parse_path
 from ..placeholders import parse_text
+from ..pods import POD_ROOTS
 from ..schema import references_of
 from .dialect import quoted
 
@@ -65,7 +66,7 @@ def native_path(text: str) -> str | None:
 
 def _reference_defects(reference: Object) -> Iterator[str]:
     root = reference["from"]
-    if root in ("pod", "container"):
+    if root in POD_ROOTS:
         yield f"from: {root}"
     elif native_path(reference["path"]) is None:
         yield f"the path {reference['path']}"

@@ -12,6 +12,7 @@ from typing import Any
 from ...core.data import Object
 from ...core.findings import Finding
 from ...core.kinds import known_plural
+from ...core.objects import group_of
 from ...core.waivers.register import Waivers
 from ..model import Policy, Rule
 from .dialect import UnsupportedError
@@ -24,7 +25,7 @@ RULES_ANNOTATION = "bulwark.k8s/denying"
 
 
 def built_in_plural(api_version: str, kind: str) -> str | None:
-    return known_plural(api_version.rpartition("/")[0], kind)
+    return known_plural(group_of(api_version), kind)
 
 
 @dataclass(frozen=True)

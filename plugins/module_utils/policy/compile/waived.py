@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from ...core.waivers.waiver import ResourcePattern, Waiver
 from ..paths import Step, Wildcard, step_from_pointer
-from ..pods import POD_KEYS
+from ..pods import POD_KEYS, POD_ROOTS
 from ..references import Reference
 from .dialect import Dialect, Expression, UnsupportedError, quoted, written
 from .formula import Cover
@@ -78,7 +78,7 @@ def _places(pattern: str | None, reference: Reference | None) -> Iterator[tuple[
         yield None, ()
     elif pattern is not None and reference is not None:
         prefixes: dict[tuple[str, ...], Kinds] = {(): None}
-        if reference.root in ("pod", "container"):
+        if reference.root in POD_ROOTS:
             prefixes = {keys: tuple(kind for kind in POD_KEYS if POD_KEYS[kind] == keys) for keys in POD_KEYS.values()}
             if fnmatchcase(reference.path.pointer, pattern):
                 yield (), ()
