@@ -20,6 +20,8 @@ def find_files(pattern: str, root: Path) -> list[str]:
     """The files that a file name, folder or glob stands for: sorted, and relative to `root` if the pattern is."""
     if not pattern:
         raise InputError("a path is empty")
+    if "\0" in pattern:
+        raise InputError(f"{pattern!r}: a path cannot hold a NUL character")
     expanded = os.path.expanduser(pattern)
     is_literal = (root / expanded).exists()
     matches = [expanded] if is_literal else glob.glob(expanded, root_dir=root, recursive=True)
