@@ -40,7 +40,12 @@ def _row(root, name):
 
 def _run(root, name, clusters):
     (root / "inventory.yml").write_text(json.dumps({"fleet": {"hosts": dict.fromkeys(clusters)}}))
-    cost = playbook(root, "-i", "inventory.yml", f"bulwark.k8s.{name}", KUBECONFIG=str(root / "kubeconfig"))
+    # The lab's own namespaces break the example's policies.
+    statuses = [2] if name == "audit" else [0]
+    cost = playbook(
+        root, "-i", "inventory.yml", f"bulwark.k8s.{name}", statuses=statuses, KUBECONFIG=str(root / "kubeconfig")
+    )
     results = [json.loads((root / "output" / cluster / f"baseline.{name}.json").read_text()) for cluster in clusters]
     expect(all(result["summary"]["pass"] for result in results), f"{name} checked nothing for some cluster")
+    expect(not any(result["summary"]["error"] for result in results), f"{name} gave errors")
     return cost

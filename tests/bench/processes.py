@@ -45,10 +45,10 @@ def measured(folder, command, statuses=(0,), **environment):
     return Cost(seconds, peak / 1e6)
 
 
-def playbook(folder, *arguments, collections=DEV / "collections", **environment):
+def playbook(folder, *arguments, collections=DEV / "collections", statuses=(0,), **environment):
     command = [Path(sys.executable).with_name("ansible-playbook"), *arguments]
     settings = {"ANSIBLE_COLLECTIONS_PATH": os.fspath(collections), "ANSIBLE_PIPELINING": "true"}
-    return measured(folder, command, **settings, **environment)
+    return measured(folder, command, statuses, **settings, **environment)
 
 
 def play(folder, *tasks, **options):

@@ -54,6 +54,9 @@ def pod(index):
         for step in steps:
             part = part[step]
         part.update(fields)
+    # The API server does this too, so that a live pod gets the verdicts of its file.
+    for container in body["spec"]["containers"] if body["spec"].get("hostNetwork") else ():
+        container["ports"][0]["hostPort"] = container["ports"][0]["containerPort"]
     return body
 
 
