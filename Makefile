@@ -23,7 +23,9 @@ demo: setup
 plan: setup
 	"$(BIN)/ansible-playbook" -i examples/inventory.yml bulwark.k8s.plan
 
-test: lint types sanity pytest molecule
+test: setup
+	$(MAKE) --no-print-directory -j 2 lint types sanity
+	$(MAKE) --no-print-directory pytest molecule
 
 lint: setup
 	"$(BIN)/ruff" check
@@ -40,11 +42,12 @@ sanity: setup
 	cd "$$copy" && "$(BIN)/ansible-test" sanity --local $(addprefix --skip-test ,$(ONLINE_SANITY)) \
 		--python $$("$(BIN)/python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 
+# Three at a time, since many tests wait for a server.
 pytest: setup
-	"$(BIN)/pytest" -q -n 2 --dist loadgroup $(ARGS)
+	"$(BIN)/pytest" -q -n 3 --dist loadgroup $(ARGS)
 
 molecule: setup
-	printf '%s\n' $(SCENARIOS) | xargs -n 1 -P 2 "$(BIN)/python" -m tests.lab molecule test --scenario-name
+	printf '%s\n' $(SCENARIOS) | xargs -n 1 -P 3 "$(BIN)/python" -m tests.lab molecule test --scenario-name
 
 # Not part of `test`, since it needs Chromium on PATH.
 browser: setup

@@ -1,9 +1,13 @@
 ---
 # So that a cluster that is down fails alone, and is never the canary.
 - name: Find the clusters that answer
-  # The test and the filter also make Ansible load its plugins once, here, instead of in every task of every host.
-  hosts: "{{ (bulwark_hosts if bulwark_hosts is defined else 'all') | bulwark.k8s.words }}"
+  # Ansible would call a run on no host a success. This also has it load the filters once, before it forks.
+  hosts: >-
+    {{ bulwark_hosts | default('all') | bulwark.k8s.words
+       if query('ansible.builtin.inventory_hostnames', *(bulwark_hosts | default('all') | bulwark.k8s.words)) is truthy
+       else undef('bulwark_hosts matches no host of the inventory') }}
   gather_facts: false
+  strategy: linear
   vars:
     bulwark_mode: apply
   tasks:
@@ -15,9 +19,10 @@
 - name: Render, gate and apply the baseline, in waves
   hosts: "{{ bulwark_hosts | default('all') | bulwark.k8s.words + ['&bulwark_answering'] }}"
   serial: >-
-    {{ ['100%'] if ansible_check_mode
-       else bulwark_waves | default('1, 25%, 100%', true) | bulwark.k8s.words | select('match', '[1-9][0-9]*%?$') | list }}
+    {{ ['100%'] if ansible_check_mode or 'bulwark_answering' not in groups
+       else bulwark_waves | default(hostvars[groups.bulwark_answering[0]].bulwark_waves | default('')) | bulwark.k8s.words or [1, '25%', '100%'] }}
   gather_facts: false
+  strategy: linear
   vars:
     bulwark_mode: apply
   tasks:
@@ -29,6 +34,7 @@
 - name: Report on the fleet
   hosts: "{{ bulwark_hosts | default('all') | bulwark.k8s.words }}"
   gather_facts: false
+  strategy: linear
   vars:
     bulwark_mode: apply
   roles:

@@ -1,8 +1,12 @@
 ---
 - name: Render the baseline and check it against policy, with no cluster
-  # The test and the filter also make Ansible load its plugins once, here, instead of in every task of every host.
-  hosts: "{{ (bulwark_hosts if bulwark_hosts is defined else 'all') | bulwark.k8s.words }}"
+  # Ansible would call a run on no host a success. This also has it load the filters once, before it forks.
+  hosts: >-
+    {{ bulwark_hosts | default('all') | bulwark.k8s.words
+       if query('ansible.builtin.inventory_hostnames', *(bulwark_hosts | default('all') | bulwark.k8s.words)) is truthy
+       else undef('bulwark_hosts matches no host of the inventory') }}
   gather_facts: false
+  strategy: linear
   vars:
     # Not bulwark_mode, which an extra variable could turn into apply.
     __bulwark_fixed_mode: plan
@@ -15,6 +19,7 @@
 - name: Report on the fleet
   hosts: "{{ bulwark_hosts | default('all') | bulwark.k8s.words }}"
   gather_facts: false
+  strategy: linear
   vars:
     __bulwark_fixed_mode: plan
   roles:

@@ -1,12 +1,16 @@
 ---
 - name: Report on earlier runs, from their files or their artifacts
-  # The test and the filter also make Ansible load its plugins once, here, instead of in every task of every host.
-  hosts: "{{ (bulwark_hosts if bulwark_hosts is defined else 'all') | bulwark.k8s.words }}"
+  # Ansible would call a run on no host a success. This also has it load the filters once, before it forks.
+  hosts: >-
+    {{ bulwark_hosts | default('all') | bulwark.k8s.words
+       if query('ansible.builtin.inventory_hostnames', *(bulwark_hosts | default('all') | bulwark.k8s.words)) is truthy
+       else undef('bulwark_hosts matches no host of the inventory') }}
   gather_facts: false
+  strategy: linear
   tasks:
     - name: Refuse to guess which run is meant  # noqa: run-once[task]
       run_once: true
-      when: bulwark_mode is not defined or not (bulwark_run_id is defined or report_from_artifacts | default(false) | bulwark.k8s.enabled)
+      when: bulwark_mode is not defined or not (bulwark_run_id | default('', true) != '' or report_from_artifacts | default(false) | bulwark.k8s.enabled)
       ansible.builtin.fail:
         msg: Set bulwark_mode to the mode that ran, and either bulwark_run_id or report_from_artifacts.
 

@@ -17,3 +17,5 @@ additional_build_steps:
   append_final:
     - COPY --from=cuelang/cue:0.16.1 /usr/bin/cue /usr/local/bin/cue
     - RUN cue version
+    # Otherwise an inventory that cannot be read is only a warning.
+    - ENV ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED=true

@@ -47,6 +47,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+check_mode:
+  description: Whether it was an apply in check mode, which wrote nothing.
+  returned: when the steps could be read
+  type: bool
 mode:
   description: As given.
   returned: when the steps could be read
@@ -94,6 +98,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 def run(task: Task) -> Report:
     report, task.cluster = joined_steps(Path(task.params["steps"]), task.params["failure"])
     report.details["mode"] = task.params["mode"]
+    report.details["check_mode"] = task.check_mode and task.params["mode"] == "apply"
     return report
 
 

@@ -76,6 +76,15 @@ kinds_not_listed:
   type: list
   elements: dict
   sample: [{apiVersion: v1, kind: PersistentVolume}]
+namespaces:
+  description: As given, so that a report knows what was left out.
+  returned: when the input is valid
+  type: list
+  elements: str
+compared_baseline:
+  description: Whether there was a O(baseline).
+  returned: when the input is valid
+  type: bool
 cue_version:
   description: The version of CUE that ran the C(cue) rules, or null if none was needed.
   returned: when the input is valid
@@ -144,7 +153,7 @@ def run(task: Task) -> Report:
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, "api-server", "baseline")
     policies = given_policies(params, engines, required=not params["installed_policies"])
     baseline = given_manifests(params, "baseline", "baseline_paths")
-    options = AuditOptions(params["namespaces"], params["installed_policies"], params["namespace"])
+    options = AuditOptions(params["namespaces"], params["installed_policies"], params["namespace"], task.tell_progress)
     audited = audit(given_connection(task), policies, baseline, engines, options)
     details = {**audited.details(), "cue_version": engines.cue.version}
     return Report(waivers.applied_to(audited.verdict), details, notes=audited.lines())

@@ -33,6 +33,10 @@ options:
     type: list
     elements: str
     default: []
+  mode:
+    description: Pass over the roles' results of any other mode, so that a plan cannot stand in for an audit.
+    type: str
+    choices: [plan, apply, audit]
   run_id:
     description: The run that the results must come from. Any other result is stale.
     type: str
@@ -164,6 +168,7 @@ _SOURCES: ArgumentSpec = {
     "summaries": {"type": "list", "elements": "dict", "default": []},
     "expected_clusters": {"type": "list", "elements": "str", "default": []},
     "run_id": {"type": "str"},
+    "mode": {"type": "str", "choices": ["plan", "apply", "audit"]},
     "previous": {"type": "list", "elements": "path", "default": []},
 }
 

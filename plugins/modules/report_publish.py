@@ -24,6 +24,10 @@ options:
   cluster_name:
     description: The cluster to take from O(results). Needed if they hold several.
     type: str
+  mode:
+    description: Pass over the roles' results of any other mode, so that a plan cannot stand in for an audit.
+    type: str
+    choices: [plan, apply, audit]
   run_id:
     description: The run that the results must come from. Any other result is stale.
     type: str
@@ -114,6 +118,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "results": {"type": "list", "elements": "path", "required": True},
     "cluster_name": {"type": "str"},
     "run_id": {"type": "str"},
+    "mode": {"type": "str", "choices": ["plan", "apply", "audit"]},
     "api_group": {"type": "str", "default": "wgpolicyk8s.io", "choices": list(API_GROUPS)},
     "set_name": {"type": "str", "default": "bulwark"},
     "require_crds": {"type": "bool", "default": True},
@@ -143,7 +148,9 @@ def run(task: Task) -> Object:
 def _published(task: Task) -> Iterator[Change]:
     params = task.params
     report_set = ReportSet(params["set_name"], params["api_group"])
-    cluster = gather_one(Path(params["root"]), params["results"], params["cluster_name"], params["run_id"])
+    cluster = gather_one(
+        Path(params["root"]), params["results"], params["cluster_name"], params["run_id"], params["mode"]
+    )
     publisher = Publisher(Api(given_connection(task)), report_set)
     if publisher.is_served():
         yield from publisher.publish(cluster, dry_run=task.check_mode)

@@ -41,7 +41,7 @@ class _Action(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
         result: Object = super().run(tmp, task_vars)
         if self._may_run_here(task_vars or {}):
             with self._as_a_module_process():
-                return result | self._run_here()
+                return result | self._run_here(task_vars["inventory_hostname"] if task_vars else "")
         in_background = self._task.async_val and not self._connection.has_native_async
         result |= self._execute_module(task_vars=task_vars, wrap_async=in_background)
         if not in_background:
@@ -70,7 +70,7 @@ class _Action(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
             os.environ.clear()
             os.environ.update(environment)
 
-    def _run_here(self) -> Object:
+    def _run_here(self, host: str) -> Object:
         name, spec = self.module.__name__.rpartition(".")[2], self.module.ARGUMENT_SPEC
         checked = ArgumentSpecValidator(spec).validate(json.loads(json.dumps(self._task.args, default=plain)))
         params = checked.validated_parameters
@@ -80,7 +80,10 @@ class _Action(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
             result = {"failed": True, "msg": checked.errors.msg}
         else:
             modes = bool(self._task.check_mode), bool(self._task.diff), bool(self._task.no_log)
-            result = Task(name, spec, params, *modes, Display().warning).perform(self.module.run)
+            task = Task(
+                name, spec, params, *modes, Display().warning, lambda line: Display().display(f"{host}: {line}")
+            )
+            result = task.perform(self.module.run)
         result["invocation"] = {"module_args": loggable(params, spec)}
         flags = {key: value for key, value in result.items() if isinstance(value, bool)}
         return {**remove_values(result, checked._no_log_values), **flags}

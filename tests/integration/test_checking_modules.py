@@ -74,7 +74,16 @@ def test_a_missing_library_gives_ansibles_message(run, tmp_path, imported_as, pa
     if imported_as in ("kubernetes", "re2"):
         (tmp_path / "policy.yaml").write_text(regex)
     (tmp_path / "arguments").write_text(
-        json.dumps({"ANSIBLE_MODULE_ARGS": {"policy_paths": ["policy.yaml"], "resources": [GOOD]}})
+        json.dumps(
+            {
+                "ANSIBLE_MODULE_ARGS": {
+                    "policy_paths": ["policy.yaml"],
+                    "resources": [GOOD],
+                    "host": "https://127.0.0.1:1",
+                    "api_key": "token",
+                }
+            }
+        )
     )
     done = run(sys.executable, "-m", f"{MODULES}.gated_apply", "arguments", env={"PYTHONPATH": str(COLLECTIONS)})
     result = json.loads(done.stdout)

@@ -8,6 +8,7 @@ import pytest
 
 from tests.builders import policy, resource, rule, waiver
 from tests.lab.cluster import running_lab
+from tests.lab.proxy import forward, through
 from tests.routes import ANNOTATION, hsts, route
 
 pytestmark = pytest.mark.xdist_group("hsts")
@@ -84,6 +85,27 @@ def test_live_routes_and_their_repairs(module, openshift, web):
     ]
     assert "does not exist" in module("hsts_evaluate", **options | {"namespaces": ["typo"]})["msg"]
     assert module("hsts_evaluate", impersonate_user="someone", fail_on="never", **options)["failed"]
+
+
+def test_the_old_policies_do_not_keep_out_a_route_that_meets_the_new(module, openshift, web, service):
+    written = []
+
+    def admission(handler):
+        if "/ingresses/" in handler.path and handler.command == "PATCH" and "dryRun" not in handler.path:
+            written.append(handler.path)
+        if "/routes/" in handler.path and handler.command == "PATCH" and not written:
+            message = 'routes.route.openshift.io "shop" is forbidden: HSTS max-age is greater than maximum age 5s'
+            handler.reply(json.dumps({"message": message}).encode(), 403)
+        else:
+            forward(openshift, handler)
+
+    service.routes["*"] = admission
+    batch = [route("max-age=9", namespace=web), ingress([hsts(web, smallest=9)])]
+    result = module("gated_apply", resources=batch, gate=False, **through(service, openshift))
+    assert [(one["resource"]["kind"], one["written"]) for one in result["changes"]] == [
+        ("Ingress", True),
+        ("Route", True),
+    ]
 
 
 def test_policy_judges_the_whole_ingress(module, openshift, new_name):

@@ -50,4 +50,4 @@ def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_pat
 def test_the_demo(run):
     done = run(sys.executable, "-m", "tests.lab.demo", cwd=ROOT)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("passed   0 written, 4 unchanged") == done.stdout.count("REFUSED  0 written") == 2
+    assert [done.stdout.count(f"{said:<8} 0 written") for said in ("passed", "REFUSED", "skipped")] == [2, 1, 1]

@@ -154,3 +154,32 @@ def test_a_report_is_compared_with_its_own_last_file_or_with_results(report, out
     (cluster,) = json.loads((tmp_path / "report.json").read_text())["clusters"]
     assert [one["resource"]["name"] for one in cluster["findings"] if one.get("new")] == ["added", "another"]
     assert [one["resource"]["name"] for one in cluster["fixed_findings"]] == ["mended"]
+
+
+def test_a_narrower_run_fixes_nothing_and_another_mode_stands_in_for_nothing(module, tmp_path):
+    def summary(findings=(), **fields):
+        counts = {"resources": 1, "pass": 1, "fail": len(findings), "error": 0, "warn": 0, "skip": 0}
+        stated = {"format": "bulwark.k8s/result", "version": 1, "cluster": {"name": "a"}, "mode": "audit"}
+        return {**stated, "summary": counts, "findings": findings, **fields}
+
+    pod = {"apiVersion": "v1", "kind": "Pod", "namespace": "two", "name": "web"}
+    found = {
+        "result": "fail",
+        "policy": "p",
+        "rule": "r",
+        "severity": "high",
+        "message": "m",
+        "path": "",
+        "resource": pod,
+    }
+    module("report", summaries=[summary([found])], dest="before.json")
+    for fields, fixed in [
+        ({}, 1),
+        ({"namespaces": ["one"]}, None),
+        ({"compared_baseline": False}, None),
+        ({"check_mode": True}, None),
+    ]:
+        result = module("report", summaries=[summary(**fields)], previous=["before.json"])
+        assert (result["clusters"][0]["fixed"], bool(result["notes"])) == (fixed, fixed is None)
+    result = module("report", summaries=[summary(mode="plan")], mode="audit", expected_clusters=["a"])
+    assert result["clusters"][0]["status"] == "not checked"

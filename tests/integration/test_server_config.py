@@ -268,3 +268,14 @@ def test_the_role_writes_only_where_everything_passed_and_shows_no_credential(ro
     assert "clientSecret: (hidden)" in (tmp_path / "output/planned/server-config/config.yaml").read_text()
     assert "clientSecret: (hidden)" in output
     assert PLANTED not in output + "".join(file.read_text() for file in tmp_path.glob("output/**/*.*"))
+
+
+def test_the_prefix_of_a_server_with_no_flags_is_guarded_too(module, tmp_path):
+    def deliver(prefix):
+        config = {"apiVersion": "openshiftcontrolplane.config.openshift.io/v1", "kind": "OpenShiftAPIServerConfig"}
+        config["storageConfig"] = {"storagePrefix": prefix}
+        files = module("server_config", kind="apiserver", config=config, directory=str(tmp_path / "etc"))["files"]
+        return module("server_files", files=files, machine="one")
+
+    assert deliver("first")["changed"]
+    assert "from /first to /second" in deliver("second")["msg"]

@@ -34,7 +34,7 @@ def main():
         expect(all(result["passed"] and not result["changes"] for result in results), "the second run did not settle")
 
         results = apply("3. Add a bad workload", env, "-e", "policy_manifest_paths=manifests,refused")
-        expect(all(result["summary"]["fail"] for result in results), "the bad workload was not refused")
+        expect(results[0]["summary"]["fail"], "the canary did not refuse the bad workload")
         expect(not any(lab.get("daemonset/sniffer", "-n", "shop") for lab in labs), "the bad workload was written")
     print(f"\nThe labs are stopped. Results and Ansible's own output are in {OUTPUT}/.")
 
@@ -56,8 +56,9 @@ def apply(title, env, *arguments):
 
 def describe(cluster, result):
     written = [change for change in result.get("changes", []) if change["written"]]
+    outcome = "passed" if result["passed"] else "REFUSED" if result["summary"]["fail"] else "skipped"
     print(
-        f"   {cluster:<11} {'passed' if result['passed'] else 'REFUSED':<8} {len(written)} written, "
+        f"   {cluster:<11} {outcome:<8} {len(written)} written, "
         f"{result.get('unchanged', 0)} unchanged, {result['summary']['pass']} checks passed"
     )
     for change in written:

@@ -17,6 +17,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.server.strin
     decrypt_block,
     decrypt_string,
     resolve_string,
+    string_source,
 )
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.catalog import Catalog
 from tests.builders import config_map, resource
@@ -197,3 +198,9 @@ def test_what_only_points_at_a_credential_is_shown():
 )
 def test_nothing_that_a_machine_holds_is_shown_unread(path, text):
     assert PLANTED not in masked_file(path, text)
+
+
+def test_a_keys_content_in_place_of_its_path_is_refused_unquoted():
+    [problem] = string_source({"value": "a", "keyFile": "-----BEGIN ENCRYPTING KEY----- planted"}, "secret")
+    assert "not a file's content" in problem
+    assert "planted" not in problem

@@ -9,6 +9,7 @@ from typing import Any
 from ..core.data import Object
 from ..core.stored import FORMAT, VERSION
 from .fleet import Cluster, Fleet, is_lapse
+from .results import CAVEATS
 
 _LONGEST_TEXT = 500
 _OPENS_JINJA = re.compile(r"\{(?=[{%#])")
@@ -34,7 +35,8 @@ def _summary(cluster: Cluster, run_id: str | None, max_findings: int) -> Object:
         "finished": cluster.finished,
         "cluster": {"name": cluster.name, "server": _inert(cluster.server), "uid": _inert(cluster.uid)},
         "passed": cluster.status == "passed",
-        "gate": not any(check.endswith("no gate") for check in cluster.checks),
+        **{key: value for caveat, (key, value) in CAVEATS.items() if any(caveat in one for one in cluster.checks)},
+        "namespaces": cluster.namespaces,
         "summary": cluster.summary(),
         "truncated": cluster.truncated or len(kept) < len(cluster.findings),
         "findings": [_inert(finding.as_dict()) for finding in kept],

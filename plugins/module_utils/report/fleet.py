@@ -45,6 +45,8 @@ class Cluster:
     truncated: bool = False
     checks: list[str] = field(default_factory=list)
     """What each result checked: its mode, or else its module."""
+    namespaces: list[str] = field(default_factory=list)
+    """If a check looked at only some."""
     server: str | None = None
     uid: str | None = None
     finished: str | None = None

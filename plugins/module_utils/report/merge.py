@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..core.findings import Verdict
 from .fleet import STATUSES, Cluster, Fleet
-from .results import Result, unusable
+from .results import CHECK_MODE, NO_GATE, Result, unusable
 from .text import some
 
 
@@ -47,6 +47,7 @@ def _joined(name: str, results: Sequence[Result]) -> Cluster:
     cluster.findings = Verdict(findings=[finding for result in results for finding in result.findings]).ordered()
     for result in results:
         cluster.counts += result.counts
+        cluster.namespaces += result.namespaces
         cluster.truncated |= result.truncated
         if result.readable:
             cluster.checks.append(result.check)
@@ -69,7 +70,9 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
     caveats = {
         "Several clusters answered for one name": {name for name, uids in uids_by_name.items() if len(uids) > 1},
         "Findings were cut, though the counts are whole": {result.cluster for result in results if result.truncated},
-        "The policy gate was off": {result.cluster for result in results if result.ungated},
+        "The policy gate was off": {result.cluster for result in results if NO_GATE in result.caveats},
+        "Nothing was written, in check mode": {result.cluster for result in results if CHECK_MODE in result.caveats},
+        "Only some namespaces were audited": {result.cluster for result in results if result.namespaces},
     }
     yield from (f"{caveat}: {some(names)}." for caveat, names in caveats.items() if names)
     for uid, names in sorted(names_by_uid.items()):

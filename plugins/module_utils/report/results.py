@@ -13,13 +13,18 @@ from ..core.schema import anything, boolean, list_of, record, string
 from ..core.stored import FINDINGS, FORMAT, VERSION, count, versioned
 from .fleet import COUNTS
 
+NO_GATE, CHECK_MODE = "with no gate", "in check mode"
+CAVEATS = {NO_GATE: ("gate", False), CHECK_MODE: ("check_mode", True), "with no baseline": ("compared_baseline", False)}
+"""Each with the field and the value by which a result states it."""
+
 _PROBLEMS_SHOWN = 3
 _LONGEST_NUMBER = 19
 
 SUMMARY = record(dict.fromkeys(COUNTS, count), required=COUNTS, closed=False)
 _CONTENT = {
     **dict.fromkeys(["run_id", "mode", "module", "finished"], string),
-    **dict.fromkeys(["passed", "truncated", "gate"], boolean),
+    **dict.fromkeys(["passed", "truncated", "gate", "check_mode", "compared_baseline"], boolean),
+    "namespaces": list_of(string),
     "cluster": record(dict.fromkeys(["name", "server", "uid"], string), closed=False),
     "summary": SUMMARY,
     "findings": FINDINGS,
@@ -36,14 +41,17 @@ class Result:
     counts: Counter[str]
     readable: bool = True
     truncated: bool = False
-    ungated: bool = False
+    caveats: list[str] = field(default_factory=list)
+    """How the check fell short of a whole one."""
+    namespaces: list[str] = field(default_factory=list)
+    """If it looked at only some."""
     changes: int | None = None
     stated: Object = field(default_factory=dict)
     """Its run_id, mode, module, finished, server and uid, where it has them."""
 
     @property
     def check(self) -> str:
-        return (self.stated["mode"] or self.stated["module"] or "check") + " with no gate" * self.ungated
+        return " ".join([self.stated["mode"] or self.stated["module"] or "check", *self.caveats])
 
 
 def unusable(cluster: str, origin: str, reason: str) -> Result:
@@ -62,13 +70,18 @@ def result_from(document: Any, origin: str, default_name: str) -> Result:
     counts = Counter({key: document["summary"][key] for key in COUNTS}) | listed
     if document.get("passed") is False and not counts["fail"] and not counts["error"]:
         return unusable(name, origin, f"{origin}: result.passed: is false, but no fail or error is counted")
+    namespaces = document.get("namespaces") or []
     return Result(
         name,
         origin,
         findings,
         counts,
         truncated=bool(document.get("truncated")) or any(counts[result] > listed[result] for result in RESULTS),
-        ungated=document.get("gate") is False,
+        caveats=[
+            *(caveat for caveat, (key, value) in CAVEATS.items() if document.get(key) is value),
+            *([f"of {', '.join(namespaces)}"] if namespaces else []),
+        ],
+        namespaces=namespaces,
         changes=None if document.get("changes") is None else len(document["changes"]),
         stated={
             **{key: document.get(key) for key in ("run_id", "mode", "module", "finished")},
@@ -85,6 +98,6 @@ def retyped(value: Any, key: str = "") -> Any:
         return list(map(retyped, value))
     if isinstance(value, str) and key in ("version", "line", *COUNTS):
         return int(value) if value.isdecimal() and len(value) <= _LONGEST_NUMBER else value
-    if isinstance(value, str) and key in ("passed", "truncated", "gate", "waivable"):
+    if isinstance(value, str) and key in ("passed", "truncated", "gate", "check_mode", "compared_baseline", "waivable"):
         return {"true": True, "false": False}.get(value.lower(), value)
     return str(value) if type(value) is int and key in ("run_id", "name", "rule") else value

@@ -47,6 +47,8 @@ class Task:
     diff: bool
     no_log: bool
     warn: Callable[[str], None]
+    tell_progress: Callable[[str], None] = lambda line: None
+    """A module in a process of its own has no way to."""
     cluster: Object = field(default_factory=dict)
     """The server that answered, and its UID."""
 

@@ -4,8 +4,12 @@
   when: >-
     bulwark_waves | default('') | bulwark.k8s.words | reject('match', '[1-9][0-9]*%?$') | list | length > 0
     or __baseline_tolerance is not match('[0-9]+%?$')
+    or ansible_play_hosts_all | map('extract', hostvars, 'bulwark_waves') | map('default', '') | map('string') | unique | list | length > 1
+    or ansible_play_hosts_all | map('extract', hostvars, 'bulwark_max_failures') | map('default', 0) | map('string') | unique | list | length > 1
   ansible.builtin.fail:
-    msg: bulwark_waves takes counts or percentages, such as "1, 25%, 100%", and bulwark_max_failures takes one.
+    msg: >-
+      bulwark_waves takes counts or percentages, such as "1, 25%, 100%", and bulwark_max_failures takes one.
+      Each must be the same for all hosts.
 
 - name: Try the cluster, on the controller
   vars:

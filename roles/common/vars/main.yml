@@ -8,7 +8,7 @@ __common_connection: >-
   {{ {'kubeconfig': bulwark_kubeconfig | default(none), 'context': __common_context, 'cluster_uid': bulwark_cluster_uid | default(none)}
      | dict2items | rejectattr('value', 'none') | items2dict | combine(bulwark_connection | default({}), {'root': __common_root}) }}
 __common_scratch: "{{ lookup('bulwark.k8s.scratch_folder') }}"
-__common_run_id: "{{ bulwark_run_id | default(awx_workflow_job_id | default(awx_job_id | default((__common_scratch | hash)[:12]))) }}"
+__common_run_id: "{{ bulwark_run_id | default(awx_workflow_job_id | default(awx_job_id | default((__common_scratch | hash)[:12])), true) }}"
 __common_output_dir: "{{ [__common_root, bulwark_output_dir | default('output') | expanduser] | path_join }}"
 # A context's name may hold slashes, as an EKS cluster's does.
 __common_folder_name: "{{ inventory_hostname | urlencode | replace('/', '%2F') }}"

@@ -139,6 +139,11 @@ argument_specs:
         description: The namespace of a namespaced object that names none.
         type: str
         default: default
+      bulwark_on_failure:
+        description: Whether a write that fails in mid-batch leaves the earlier ones in place, or has them undone.
+        type: str
+        choices: [stop, rollback]
+        default: stop
       bulwark_force_conflicts:
         description: Whether to take over fields that another field manager owns.
         type: bool

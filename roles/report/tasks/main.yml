@@ -11,6 +11,7 @@
         results: "{{ [] if report_from_artifacts | bulwark.k8s.enabled else __report_files }}"
         summaries: "{{ __report_artifacts if report_from_artifacts | bulwark.k8s.enabled else [] }}"
         expected_clusters: "{{ __report_clusters }}"
+        mode: "{{ __common_mode }}"
         run_id: "{{ __report_run_id | default(omit, true) }}"
         previous: "{{ report_previous | default([__report_dir ~ '/report.json'] if (__report_dir ~ '/report.json') is exists else []) }}"
         formats: "{{ report_formats | bulwark.k8s.words }}"
@@ -35,6 +36,7 @@
       bulwark.k8s.report_publish:
         results: "{{ report_results | default([__common_output ~ '/baseline.' ~ __common_mode ~ '.json']) }}"
         cluster_name: "{{ inventory_hostname }}"
+        mode: "{{ __common_mode }}"
         run_id: "{{ __report_run_id | default(omit, true) }}"
         api_group: "{{ report_api_group }}"
         set_name: bulwark-{{ __common_mode }}

@@ -14,6 +14,7 @@ from .side_files import FLAGS_FILE, RENDERED_FILES
 
 _CREDENTIAL = re.compile(r"(?i)(secret|password|passwd|passphrase|token|credential|(api|private)[-_]?key|key-?data)s?$")
 _LOGIN = re.compile(r"(?<=://)[^\s/?#]*@")
+_KEY = re.compile("(PRIVATE|ENCRYPTING) KEY-----")
 _FLAG = re.compile(r"--([-a-z0-9]+)=(.*)")
 _POINTS_ELSEWHERE = ("env", "file", "keyFile")
 # In an identity provider all else is hidden, since a misspelt clientSecret is still a secret.
@@ -32,7 +33,7 @@ def masked_config(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(masked_config, value))
     if isinstance(value, str):
-        return HIDDEN if "PRIVATE KEY-----" in value else _LOGIN.sub(f"{HIDDEN}@", value)
+        return HIDDEN if _KEY.search(value) else _LOGIN.sub(f"{HIDDEN}@", value)
     return value
 
 

@@ -29,7 +29,9 @@ LOG_FORMATS = ("json", "legacy")
 WEBHOOK_MODES = ("batch", "blocking", "blocking-strict")
 
 _INT32 = range(-(2**31), 2**31)
-_ONE_LINE = matching(r"[^\x00\r\n]{0,4096}", "must be one line of at most 4096 characters, not a file's content")
+ONE_LINE = matching(
+    r"(?!.*-----BEGIN)[^\x00\r\n]{0,4096}", "must be one line of at most 4096 characters, not a file's content"
+)
 _ANY_MAP = record({}, closed=False)
 _URL = matching(r"[A-Za-z][-+.A-Za-z0-9]*://(?:[^\s/?#]*@)?[^\s/?#@]+(?:[/?#]\S*)?", "must have a scheme and a host")
 _FLAG_NAME = matching("[a-z0-9][-a-z0-9]*", "must be a flag's name, such as audit-log-path")
@@ -38,7 +40,7 @@ _PAIR = ("certFile", "keyFile")
 
 def _with_pair(fields: Mapping[str, Check], required: tuple[str, ...] = (), *, closed: bool = True) -> Check:
     """A type with an inline CertInfo. Upstream would fill half a pair with a default that cannot fit the other half."""
-    shape = record({**fields, **dict.fromkeys(_PAIR, _ONE_LINE)}, required, closed=closed)
+    shape = record({**fields, **dict.fromkeys(_PAIR, ONE_LINE)}, required, closed=closed)
 
     def check(value: Any, path: str) -> Iterator[str]:
         yield from shape(value, path)
@@ -59,14 +61,14 @@ def _names_are_distinct(entries: list[Any], path: str) -> Iterator[str]:
 
 
 def _arguments(value: Any, path: str) -> Iterator[str]:
-    yield from map_of(list_of(_ONE_LINE))(value, path)
+    yield from map_of(list_of(ONE_LINE))(value, path)
     for name in value if isinstance(value, dict) else ():
         yield from _FLAG_NAME(name, f"{path}.{name}")
 
 
 def remote_connection(*, closed: bool = True) -> Check:
     """Not `closed` where the type is inline among other fields."""
-    return _with_pair({"url": _URL, "ca": _ONE_LINE}, ("url",), closed=closed)
+    return _with_pair({"url": _URL, "ca": ONE_LINE}, ("url",), closed=closed)
 
 
 _NAMED_CERTIFICATE = then(
@@ -76,7 +78,7 @@ _NAMED_CERTIFICATE = then(
 SERVING_FIELDS = {
     "bindAddress": then(string, parsed_by(lambda text: text and parse_bind_address(text))),
     "bindNetwork": one_of("", "tcp", "tcp4", "tcp6"),
-    "clientCA": _ONE_LINE,
+    "clientCA": ONE_LINE,
     "namedCertificates": then(list_of(_NAMED_CERTIFICATE), _names_are_distinct),
     "minTLSVersion": one_of("", *VERSIONS),
     "cipherSuites": list_of(CIPHER),
@@ -85,7 +87,7 @@ SERVING_FIELDS = {
 }
 _AUDIT = {
     "enabled": boolean,
-    **dict.fromkeys(["auditFilePath", "policyFile", "webHookKubeConfig"], _ONE_LINE),
+    **dict.fromkeys(["auditFilePath", "policyFile", "webHookKubeConfig"], ONE_LINE),
     **dict.fromkeys(
         ["maximumFileRetentionDays", "maximumRetainedFiles", "maximumFileSizeMegabytes"], integer(range(2**31))
     ),
@@ -94,12 +96,12 @@ _AUDIT = {
     "webHookMode": one_of("", *WEBHOOK_MODES),
 }
 _STORAGE = {
-    "urls": list_of(then(_ONE_LINE, matching(r"\S+", "must be a URL"))),
-    **dict.fromkeys(["ca", "storagePrefix"], _ONE_LINE),
+    "urls": list_of(then(ONE_LINE, matching(r"\S+", "must be a URL"))),
+    **dict.fromkeys(["ca", "storagePrefix"], ONE_LINE),
 }
 _ADMISSION = {
-    "pluginConfig": map_of(record({"location": _ONE_LINE, "configuration": _ANY_MAP})),
-    **dict.fromkeys(["enabledPlugins", "disabledPlugins"], list_of(_ONE_LINE)),
+    "pluginConfig": map_of(record({"location": ONE_LINE, "configuration": _ANY_MAP})),
+    **dict.fromkeys(["enabledPlugins", "disabledPlugins"], list_of(ONE_LINE)),
 }
 _OVERRIDES = {
     **dict.fromkeys(["acceptContentTypes", "contentType"], string),
@@ -116,11 +118,11 @@ _COMMON = {"apiVersion": string, "kind": string, "servingInfo": _with_pair(SERVI
 FIELDS: dict[str, dict[str, Check]] = {
     "apiserver": {
         **_COMMON,
-        "corsAllowedOrigins": list_of(_ONE_LINE),
+        "corsAllowedOrigins": list_of(ONE_LINE),
         "auditConfig": record(_AUDIT),
         "storageConfig": _with_pair(_STORAGE),
         "admission": record(_ADMISSION),
-        "kubeClientConfig": record({"kubeConfig": _ONE_LINE, "connectionOverrides": record(_OVERRIDES)}),
+        "kubeClientConfig": record({"kubeConfig": ONE_LINE, "connectionOverrides": record(_OVERRIDES)}),
         "apiServerArguments": _arguments,
     },
     "controller": {

@@ -11,6 +11,7 @@ from ...core.errors import InputError, refuse
 from ...core.libraries import ciphers, old_ciphers, padding
 from ...core.schema import record, satisfies, string, then
 from .pem import Block, pem_blocks
+from .schema import ONE_LINE
 
 ReadFile = Callable[[str], bytes]
 """Raises an InputError that names the file."""
@@ -19,7 +20,7 @@ TRAILING_SPACE = "ends in white space, which is part of the value"
 
 _SOURCES = ("value", "env", "file")
 _SPEC = then(
-    record(dict.fromkeys([*_SOURCES, "keyFile"], string)),
+    record({"value": string, **dict.fromkeys(["env", "file", "keyFile"], ONE_LINE)}),
     satisfies(
         lambda spec: sum(bool(spec.get(name)) for name in _SOURCES) <= 1,
         "only one of value, file, and env can be specified",

@@ -22,6 +22,9 @@ class Baseline:
     def __init__(self, manifests: Iterable[Manifest]) -> None:
         self._changes = prepare(manifests, deleting=False)
 
+    def __bool__(self) -> bool:
+        return bool(self._changes)
+
     def compare(self, api: Api, discovery: Discovery, default_namespace: str, namespaces: Collection[str]) -> Verdict:
         locate(self._changes, discovery, default_namespace)
         changes = [change for change in self._changes if not namespaces or change.identity.home in namespaces]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from ...policy.loader import NO_POLICY
 from ...policy.model import Policy
 from ...policy.request import Engines, Outside
 from .baseline import Baseline
+from .progress import Progress
 from .reader import Reader
 from .scope import is_audited
 from .sweep import sweep
@@ -33,15 +34,18 @@ class AuditOptions:
     namespaces: Sequence[str] = ()
     installed_policies: bool = False
     namespace: str = "default"
+    tell_progress: Callable[[str], None] = lambda line: None
 
 
 class Audited(NamedTuple):
     verdict: Verdict
     rules_not_run: list[Object]
     kinds_not_listed: list[Object]
+    namespaces: list[str]
+    compared_baseline: bool
 
     def details(self) -> Object:
-        return {"rules_not_run": self.rules_not_run, "kinds_not_listed": self.kinds_not_listed}
+        return {name: value for name, value in self._asdict().items() if name != "verdict"}
 
     def lines(self) -> list[str]:
         left_out = {
@@ -67,7 +71,9 @@ def audit(
     if not policies and not reader.findings:
         raise InputError(NO_POLICY)
     reader.check_namespaces()
-    evaluation, lost = sweep(reader, policies, Outside(engines, Finder(api, discovery).find))
+    evaluation, lost = sweep(
+        reader, policies, Outside(engines, Finder(api, discovery).find), Progress(options.tell_progress).count
+    )
     verdict = evaluation.verdict
     if not lost:
         try:
@@ -81,7 +87,9 @@ def audit(
             message = "nothing was evaluated: no rule applies to any object"
             verdict.findings.append(own_error("nothing-evaluated", message))
     verdict.findings += reader.findings
-    return Audited(verdict, list(_rules_not_run(policies)), reader.kinds_not_listed)
+    return Audited(
+        verdict, list(_rules_not_run(policies)), reader.kinds_not_listed, sorted(options.namespaces), bool(expected)
+    )
 
 
 def _rules_not_run(policies: Iterable[Policy]) -> Iterator[Object]:

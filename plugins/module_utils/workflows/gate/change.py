@@ -41,7 +41,8 @@ class Change:
     """What the server had to say."""
 
     is_enforcer: ClassVar[bool] = False
-    """A policy that the cluster is to enforce. It is written first, and no policy judges it."""
+    """A policy that the cluster is to enforce. It is written first."""
+    is_judged: ClassVar[bool] = True
 
     @classmethod
     def claims(cls, manifest: Manifest) -> bool:

@@ -44,7 +44,7 @@ class Judge:
         self._law = law
         self._changes = changes
         looks_up = law.policies and law.policies.looks_up_objects
-        self._judged = [change for change in changes if not change.is_enforcer]
+        self._judged = [change for change in changes if change.is_judged]
         self._findable = [change for change in self._judged if looks_up and not change.deleting]
         self._batch = Catalog(())
         self._cluster = Finder(api, discovery, {change.identity.key for change in self._findable})
@@ -70,7 +70,7 @@ class Judge:
         return any(guard.watches(change) for guard in self._guards)
 
     def passes(self, change: Change) -> bool:
-        if change.refused or change.is_enforcer:
+        if change.refused or not change.is_judged:
             return not change.refused
         findings = [one for guard in self._guards if guard.watches(change) for one in guard.findings(change)]
         if self._law.policies:

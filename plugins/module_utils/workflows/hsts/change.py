@@ -49,4 +49,10 @@ class MergedRoute(_Merged):
 
 
 class MergedIngress(_Merged):
+    """Goes first, since the policies that it replaces may refuse the Routes that meet the new ones."""
+
     group_kind = INGRESS.group_kind
+    is_enforcer = True
+
+    def may_have_denied(self, error: StatusError) -> bool:
+        return self.action == "update" and error.code == 403 and "is forbidden: HSTS " in str(error)

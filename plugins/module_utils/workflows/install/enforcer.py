@@ -16,6 +16,7 @@ from ..gate.change import Change
 
 class Enforcer(Change):
     is_enforcer = True
+    is_judged = False
 
     @property
     def is_binding(self) -> bool:

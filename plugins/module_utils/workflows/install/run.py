@@ -74,7 +74,7 @@ def _leftovers(
 ) -> tuple[list[Enforcer], list[Finding]]:
     """What is installed and not in the batch: to prune, or to warn of."""
     wanted = {change.identity.key for change in batch}
-    left_out = {policy.name for policy in policies} - {one.identity.name for one in batch if one.is_enforcer}
+    left_out = {policy.name for policy in policies} - {one.identity.name for one in batch if isinstance(one, Enforcer)}
     pruned, warnings = [], []
     for body in cluster.installed(options.settings.set_name):
         identity = Identity.of(body)

@@ -31,6 +31,7 @@ class Sources:
     expected_clusters: Sequence[str] = ()
     run_id: str | None = None
     previous: Sequence[str] = ()
+    mode: str | None = None
 
 
 def gather(sources: Sources) -> Fleet:
@@ -39,6 +40,7 @@ def gather(sources: Sources) -> Fleet:
     files = _Files(sources.results, sources.root)
     results = list(files.results())
     results += _not_among(results, _inline(sources.summaries))
+    results = [result for result in results if not sources.mode or result.stated.get("mode") in (None, sources.mode)]
     # A path that names no cluster may be a slip, unless a cluster without a result accounts for it.
     is_accounted_for = bool(expected - {result.cluster for result in results})
     for pattern, problem in files.unmatched.items():
@@ -52,8 +54,8 @@ def gather(sources: Sources) -> Fleet:
     return _with_history(fleet, _Files(sources.previous, sources.root)) if sources.previous else fleet
 
 
-def gather_one(root: Path, results: Sequence[str], name: str | None, run_id: str | None) -> Cluster:
-    fleet = gather(Sources(root, results, expected_clusters=[name] if name else [], run_id=run_id))
+def gather_one(root: Path, results: Sequence[str], name: str | None, run_id: str | None, mode: str | None) -> Cluster:
+    fleet = gather(Sources(root, results, expected_clusters=[name] if name else [], run_id=run_id, mode=mode))
     found = {cluster.name: cluster for cluster in fleet.clusters}
     if not name and len(found) > 1:
         raise InputError(f"cluster_name: is required, since the results are of several clusters: {some(found)}")

@@ -116,5 +116,10 @@ def _stale(leftovers: Iterable[Object], cluster: Cluster) -> list[Object]:
     """A check that did not see everything outdates only the word that there was no check."""
     if cluster.status == "not checked":
         return []
-    is_complete = cluster.is_complete
-    return [report for report in leftovers if is_complete or report["metadata"]["name"].endswith(NOT_CHECKED)]
+    is_complete, audited = cluster.is_complete, cluster.namespaces
+    return [
+        report
+        for report in leftovers
+        if (is_complete and (not audited or report["metadata"].get("namespace") in audited))
+        or report["metadata"]["name"].endswith(NOT_CHECKED)
+    ]

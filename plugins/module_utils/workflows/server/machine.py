@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import stat
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +21,7 @@ from .disk import PRIVATE_FILE, obstacles, read_file
 
 MACHINE = "Machine"
 
-_STOCK_PREFIX = "/registry"
+_STOCK_PREFIX, _OPENSHIFT_PREFIX = "/registry", "openshift.io"
 _WHOLE = satisfies(lambda hidden: not hidden, "its credentials were hidden; set no_log on the server_config task")
 _FILES = then(
     set_of(record({"path": FOLDER, "content": string, "hidden": _WHOLE}, ["path", "content"]), "path"), not_empty
@@ -69,11 +70,10 @@ class Change(NamedTuple):
             yield Remark("fail", "file-mode", self.path, f"the file's mode is {self.mode:04o}, not {PRIVATE_FILE:04o}")
 
     def prefix_remarks(self) -> Iterator[Remark]:
-        if self.present and posixpath.basename(self.path) == FLAGS_FILE:
-            old, new = _etcd_prefix(self._present_text), _etcd_prefix(self.wanted)
-            if old != new:
-                message = f"changing the etcd prefix from {old} to {new} hides every stored object from the server"
-                yield Remark("fail", "storage-prefix-changed", self.path, message)
+        old, new = (_etcd_prefix(self.path, text) for text in (self._present_text, self.wanted))
+        if self.present and old and new and old != new:
+            message = f"changing the etcd prefix from {old} to {new} hides every stored object from the server"
+            yield Remark("fail", "storage-prefix-changed", self.path, message)
 
     def diff(self, machine: str) -> dict[str, str]:
         before = "" if self.present is None else masked_file(self.path, self._present_text)
@@ -104,6 +104,12 @@ def write_remarks(changes: list[Change], *, accept_prefix_change: bool) -> Itera
         yield from (remark for change in changes for remark in change.prefix_remarks())
 
 
-def _etcd_prefix(flags: str) -> str:
-    given = [line.partition("=")[2] for line in flags.splitlines() if line.startswith("--etcd-prefix=")]
-    return "/" + (given or [_STOCK_PREFIX])[-1].strip("/")
+def _etcd_prefix(path: str, text: str) -> str | None:
+    """From kube-apiserver's flags, or from the config of the one server that stores objects and has none."""
+    if posixpath.basename(path) == FLAGS_FILE:
+        given = re.findall("^--etcd-prefix=(.*)$", text, re.MULTILINE) or [_STOCK_PREFIX]
+    elif re.search("^kind: OpenShiftAPIServerConfig$", text, re.MULTILINE):
+        given = re.findall("^ +storagePrefix: (.*)$", text, re.MULTILINE) or [_OPENSHIFT_PREFIX]
+    else:
+        return None
+    return "/" + str(given[-1]).strip("/\"' \r")
