@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 
 import yaml
 
@@ -89,9 +88,10 @@ def _beside_conftest(folder, count, runs):
         lambda: measured(folder, conftest, statuses=[1]),
     )
     [result] = json.loads((folder / "stdout").read_text())
-    theirs = Counter(tuple(failure["msg"].split()) for failure in result["failures"])
+    theirs = {tuple(failure["msg"].split()) for failure in result["failures"]}
     expect(len({rule for rule, _ in theirs}) == 20, "some rule fails no pod")
-    expect(failures(folder / "result.json") == theirs, "conftest gives other verdicts")
+    # Ours has a finding for each container, and Rego one for the pod.
+    expect(failures(folder / "result.json").keys() == theirs, "conftest gives other verdicts")
     return costs
 
 

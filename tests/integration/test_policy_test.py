@@ -126,8 +126,8 @@ def test_a_malformed_suite(suite, case, fields, problem):
     assert result["msg"].startswith(f"suite.json:1: {problem}")
 
 
-def test_a_missing_cue_is_not_the_error_that_a_case_expects(suite, monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(tmp_path))
+def test_a_missing_cue_is_not_the_error_that_a_case_expects(suite, isolated, tmp_path):
+    isolated["PATH"] = str(tmp_path)
     assert "there is no CUE" in suite({"resources": GOOD, "operation": "UPDATE", "expect": "error"})["msg"]
 
 
