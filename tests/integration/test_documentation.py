@@ -28,7 +28,7 @@ def documented(run):
 
     def documented(kind, name):
         if kind not in _DOCUMENTED:
-            names = _ROLES if kind == "role" else plugins("modules" if kind == "module" else kind)
+            names = [*_ROLES, "baseline"] if kind == "role" else plugins("modules" if kind == "module" else kind)
             done = run("ansible-doc", "--json", "--type", kind, *(f"bulwark.k8s.{one}" for one in names))
             assert done.returncode == 0, done.stderr
             _DOCUMENTED[kind] = json.loads(done.stdout)
@@ -73,6 +73,15 @@ def test_a_roles_defaults_match_its_argument_spec(documented, role):
         name: option["default"] for name, option in options.items() if name.startswith(role) and "default" in option
     }
     assert stated == yaml.safe_load((ROOT / "roles" / role / "defaults/main.yml").read_text())
+
+
+@pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in ("lookup", "inventory") for name in plugins(kind)])
+def test_the_other_plugins_render(documented, kind, name):
+    assert documented(kind, name)["doc"]["short_description"]
+
+
+def test_the_baseline_role_renders(documented):
+    assert "bulwark_mode" in documented("role", "baseline")["entry_points"]["main"]["options"]
 
 
 def test_every_example_runs(play, lab, tmp_path):
