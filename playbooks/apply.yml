@@ -1,10 +1,10 @@
 ---
 # So that a cluster that is down fails alone, and is never the canary.
 - name: Find the clusters that answer
-  # Ansible would call a run on no host a success. This also has it load the filters once, before it forks.
+  # Ansible would call a mistyped pattern a success. This also has it load the filters once, before it forks.
   hosts: >-
-    {{ bulwark_hosts | default('all') | bulwark.k8s.words
-       if query('ansible.builtin.inventory_hostnames', *(bulwark_hosts | default('all') | bulwark.k8s.words)) is truthy
+    {{ bulwark_hosts | default('all')
+       if bulwark_hosts is undefined or query('ansible.builtin.inventory_hostnames', *([bulwark_hosts] | flatten)) | bulwark.k8s.words
        else undef('bulwark_hosts matches no host of the inventory') }}
   gather_facts: false
   strategy: linear
@@ -17,7 +17,7 @@
         tasks_from: before_the_waves
 
 - name: Render, gate and apply the baseline, in waves
-  hosts: "{{ bulwark_hosts | default('all') | bulwark.k8s.words + ['&bulwark_answering'] }}"
+  hosts: "{{ [bulwark_hosts | default('all'), '&bulwark_answering'] | flatten }}"
   serial: >-
     {{ ['100%'] if ansible_check_mode or 'bulwark_answering' not in groups
        else bulwark_waves | default(hostvars[groups.bulwark_answering[0]].bulwark_waves | default('')) | bulwark.k8s.words or [1, '25%', '100%'] }}
@@ -32,7 +32,7 @@
         tasks_from: wave
 
 - name: Report on the fleet
-  hosts: "{{ bulwark_hosts | default('all') | bulwark.k8s.words }}"
+  hosts: "{{ bulwark_hosts | default('all') }}"
   gather_facts: false
   strategy: linear
   vars:

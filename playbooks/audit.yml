@@ -1,9 +1,9 @@
 ---
 - name: Check what is live against policy and the baseline, by reading only
-  # Ansible would call a run on no host a success. This also has it load the filters once, before it forks.
+  # Ansible would call a mistyped pattern a success. This also has it load the filters once, before it forks.
   hosts: >-
-    {{ bulwark_hosts | default('all') | bulwark.k8s.words
-       if query('ansible.builtin.inventory_hostnames', *(bulwark_hosts | default('all') | bulwark.k8s.words)) is truthy
+    {{ bulwark_hosts | default('all')
+       if bulwark_hosts is undefined or query('ansible.builtin.inventory_hostnames', *([bulwark_hosts] | flatten)) | bulwark.k8s.words
        else undef('bulwark_hosts matches no host of the inventory') }}
   gather_facts: false
   strategy: linear
@@ -17,7 +17,7 @@
         tasks_from: for_the_report
 
 - name: Report on the fleet
-  hosts: "{{ bulwark_hosts | default('all') | bulwark.k8s.words }}"
+  hosts: "{{ bulwark_hosts | default('all') }}"
   gather_facts: false
   strategy: linear
   vars:
