@@ -47,7 +47,13 @@ def test_plan_resolves_paths_against_the_inventory_and_needs_no_cluster(playbook
 
 def test_plan_with_a_bare_list_of_names(playbook, tmp_path):
     (tmp_path / "policy.json").write_text(json.dumps(NO_HOST_NETWORK))
-    playbook("plan", inventory="one,arn:team/two,left-out", bulwark_hosts="one,arn:team/two", policy_paths=["policy.json"], policy_manifests=[config_map("a")])
+    playbook(
+        "plan",
+        inventory="one,arn:team/two,left-out",
+        bulwark_hosts="one,arn:team/two",
+        policy_paths=["policy.json"],
+        policy_manifests=[config_map("a")],
+    )
     assert sorted(folder.name for folder in (tmp_path / "output").iterdir()) == ["arn%3Ateam%2Ftwo", "one", "reports"]
 
 
