@@ -11,7 +11,9 @@ from tests.lab.cluster import UPSTREAM
 
 def test_the_scope_and_resource_of_every_built_in_kind(lab):
     rows = [[line.split()[0], *line.split()[-3:]] for line in lab.kubectl("api-resources", "--no-headers").splitlines()]
-    built_in = [row for row in rows if "example.com/" not in row[1] and "x-k8s.io/" not in row[1]]
+    # Other tests add CRDs to this lab.
+    custom = lab.kubectl("get", "crds", "--output=jsonpath={.items[*].spec.group}").split()
+    built_in = [row for row in rows if row[1].partition("/")[0] not in custom and "example.com/" not in row[1]]
     live = {(api, kind): namespaced == "true" for _, api, namespaced, kind in built_in}
     assert [built_in_plural(api, kind) for _, api, _, kind in built_in] == [row[0] for row in built_in]
     objects = read_manifests([resource(kind, "a", api_version=api) for api, kind in live])
