@@ -2,9 +2,10 @@
 - name: Converge
   hosts: all
   gather_facts: false
+  vars:
+    policy_gate: false
   roles:
     - role: bulwark.k8s.hsts
-      policy_gate: false
       hsts_repair: true
       hsts_policies:
         - domainPatterns: ["*.apps.example.com"]
