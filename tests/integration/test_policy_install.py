@@ -28,7 +28,13 @@ def own_lab():
 def lab(own_lab):
     """Policies reach every namespace, so these tests have a cluster of their own and clean it."""
     yield own_lab
-    own_lab.kubectl("delete", f"{OURS},validatingwebhookconfigurations", "--all")
+    # Not --all, on which kubectl 1.30 fails if a list is empty.
+    for group, plurals in {
+        "admissionregistration.k8s.io/v1": [*OURS.split(",")[:2], "validatingwebhookconfigurations"],
+        "policy.kcloudlabs.io/v1alpha1": ["clustervalidatepolicies"],
+    }.items():
+        for plural in plurals:
+            own_lab.kubectl("delete", "--raw", f"/apis/{group}/{plural}")
     eventually(lambda: not denied(own_lab, pod("any", "default", hostNetwork=True)))
     own_lab.kubectl("delete", "pods", "--all", "--all-namespaces")
 

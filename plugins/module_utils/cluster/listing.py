@@ -34,10 +34,11 @@ def list_objects(api: Api, endpoint: Endpoint, scope: Identity, labels: str = ""
             if not token:
                 place.restart()
             continue
-        if "items" not in page:
+        # Kubernetes 1.30 leaves the items out of some empty lists.
+        if "items" not in page and page.get("kind") != f"{scope.kind}List":
             raise StatusError(500, {"message": f"the answer to {path} is not a list"})
         token = dig(page, "metadata", "continue") or ""
-        for item in filter(place.is_new, page.pop("items") or []):
+        for item in filter(place.is_new, page.pop("items", None) or []):
             expiries = 0
             yield {**item, "apiVersion": scope.api_version, "kind": scope.kind}
         if not token:
