@@ -55,7 +55,9 @@ def denied(lab, body):
 
 
 def installed(lab):
-    return sorted(f"{item['kind']}/{item['metadata']['name']}" for item in (lab.get(OURS) or {"items": []})["items"])
+    # kubectl 1.30 shows an empty list as an item with no name.
+    items = [item for item in (lab.get(OURS) or {"items": []})["items"] if "name" in item["metadata"]]
+    return sorted(f"{item['kind']}/{item['metadata']['name']}" for item in items)
 
 
 def results(result):
