@@ -85,5 +85,7 @@ class _Action(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
             )
             result = task.perform(self.module.run)
         result["invocation"] = {"module_args": loggable(params, spec)}
+        if not checked._no_log_values:
+            return result
         flags = {key: value for key, value in result.items() if isinstance(value, bool)}
         return {**remove_values(result, checked._no_log_values), **flags}

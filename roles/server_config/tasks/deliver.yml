@@ -1,25 +1,18 @@
 ---
+- name: Start with no answers
+  ansible.builtin.set_fact:
+    __server_config_answers: []
+
+# Not a loop on the module, in which ansible-core 2.22 gives a machine the connection of the one before.
 - name: Write the files on each machine
-  bulwark.k8s.server_files:
-    machine: "{{ __server_config_host }}"
-    files: "{{ __server_config.files }}"
-    # The inspection has refused one, unless it is waived.
-    accept_prefix_change: true
+  ansible.builtin.include_tasks: deliver_one.yml
   loop: "{{ server_config_hosts }}"
   loop_control:
     loop_var: __server_config_host
-  delegate_to: "{{ __server_config_host }}"
-  connection: "{{ __server_config_transport }}"
-  vars:
-    # Keeps the credentials out of temporary files.
-    ansible_pipelining: true
-  register: __server_config_written
-  failed_when: false
-  ignore_unreachable: true
 
 - name: Record what was written
   bulwark.k8s.server_results:
-    results: "{{ __server_config_written.results }}"
+    results: "{{ __server_config_answers }}"
     written: true
     dest: "{{ __common_steps }}/server-writes"
   vars:
