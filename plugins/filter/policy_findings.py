@@ -42,6 +42,11 @@ options:
   http_allow:
     description: The origin or origins that policies may send requests to.
     type: raw
+  allow_unmatched:
+    description: Pass when there are objects but no rule applies to any, and do not warn of policies that matched nothing.
+    type: bool
+    default: false
+    version_added: 0.2.0
 """
 
 EXAMPLES = r"""
@@ -84,6 +89,7 @@ def policy_findings(
     references: Objects | None = None,
     waivers: Objects | None = None,
     http_allow: str | list[str] | None = None,
+    allow_unmatched: bool = False,
 ) -> list[Object]:
     engines = Engines(Cue(), Web(map(str, one_or_many(http_allow))).fetch)
     accepted = Waivers(read_waivers(one_or_many(waivers)))
@@ -94,6 +100,7 @@ def policy_findings(
         references=read_manifests(one_or_many(references), option="references"),
         operation=operation,
         namespace=namespace,
+        allow_unmatched=allow_unmatched,
     )
     verdict = accepted.applied_to(evaluate_offline(PolicySet(loaded), given, engines))
     return [finding.as_dict() for finding in verdict.ordered()]

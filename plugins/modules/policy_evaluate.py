@@ -45,6 +45,13 @@ options:
     type: list
     elements: path
     default: []
+  allow_unmatched:
+    description:
+      - Pass when there are objects but no rule applies to any of them, and do not warn of policies that matched nothing.
+      - Use it to check only the files that a pull request changes. Having no objects at all is still an error.
+    type: bool
+    default: false
+    version_added: 0.2.0
 seealso:
   - module: bulwark.k8s.policy_audit
   - module: bulwark.k8s.gated_apply
@@ -119,6 +126,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **manifests_options("references", "reference_paths"),
     "operation": {"type": "str", "default": "CREATE", "choices": list(OPERATIONS)},
     "old_resources": {"type": "list", "elements": "dict", "default": []},
+    "allow_unmatched": {"type": "bool", "default": False},
 }
 
 
@@ -131,6 +139,7 @@ def run(task: Task) -> Report:
         references=given_manifests(params, "references", "reference_paths"),
         operation=params["operation"],
         namespace=params["namespace"],
+        allow_unmatched=params["allow_unmatched"],
     )
     verdict = evaluate_offline(PolicySet(given_policies(params, engines)), given, engines)
     return Report(waivers.applied_to(verdict), {"cue_version": engines.cue.version})

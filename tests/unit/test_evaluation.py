@@ -152,3 +152,10 @@ def test_evaluating_nothing_is_an_error(objects):
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         policy_findings(WEB, NO_HOST_NETWORK, **options)
+
+
+@pytest.mark.parametrize(("objects", "found"), [([WEB], []), ([], ["nothing-evaluated"])])
+def test_a_part_of_the_objects_may_match_nothing(objects, found):
+    idle = policy(ALWAYS, name="idle", selectors=[{"apiVersion": "v1", "kind": "Service"}])
+    unread = policy(rule("Exist", "/spec/volumes/*/hostPath"), name="unread")
+    assert [one["rule"] for one in policy_findings(objects, [idle, unread], allow_unmatched=True)] == found

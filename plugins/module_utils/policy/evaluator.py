@@ -46,12 +46,14 @@ class Evaluation:
             if self.verdict.resources == before:
                 return
 
-    def warnings(self) -> Iterator[Finding]:
-        """About the policies themselves. Some mean something only for a whole run."""
+    def warnings(self, *, unmatched: bool = True) -> Iterator[Finding]:
+        """About the policies themselves. Those about what went `unmatched` mean something only for a whole run."""
         applied = {policy for policy, _ in self.ran}
         objecting = {(finding.policy, finding.rule) for finding in self.verdict.findings}
         for policy in self._policies:
             yield from policy.trap_warnings()
+            if not unmatched:
+                continue
             if policy.name not in applied:
                 reason = "no rule applies" if policy.name in self.selecting else "it selects none of the objects"
                 yield policy.warning(None, "info", f"matched nothing: {reason}")

@@ -24,13 +24,15 @@ class Given(NamedTuple):
     references: Iterable[Manifest] = ()
     operation: str = "CREATE"
     namespace: str = "default"
+    allow_unmatched: bool = False
+    """The objects are only a part of the whole, so a rule that applies to none of them is no sign of a mistake."""
 
 
 def evaluate_offline(policies: PolicySet, given: Given, engines: Engines) -> Verdict:
     evaluation = judge_offline(policies, given, engines)
     verdict = evaluation.verdict
-    verdict.findings += evaluation.warnings()
-    if not evaluation.ran:
+    verdict.findings += evaluation.warnings(unmatched=not given.allow_unmatched)
+    if not evaluation.ran and not (given.allow_unmatched and verdict.resources):
         reason = (
             f"no rule applies to {given.operation} of these objects" if verdict.resources else "there are no objects"
         )

@@ -15,6 +15,7 @@ ENGINES: ArgumentSpec = {
     "http_allow": {"type": "list", "elements": "str", "default": []},
     "http_timeout": {"type": "float", "default": web.SECONDS},
     "cue_timeout": {"type": "float", "default": cue.SECONDS},
+    "kubernetes_version": {"type": "str"},
 }
 
 _LONGEST_SECONDS = 3600
