@@ -43,7 +43,7 @@ options:
     description: The origin or origins that policies may send requests to.
     type: raw
   allow_unmatched:
-    description: Pass when there are objects but no rule applies to any, and do not warn of policies that matched nothing.
+    description: Pass when there are objects but no rule applies to any, and do not warn of idle policies.
     type: bool
     default: false
     version_added: 0.2.0

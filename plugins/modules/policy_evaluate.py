@@ -47,7 +47,7 @@ options:
     default: []
   allow_unmatched:
     description:
-      - Pass when there are objects but no rule applies to any of them, and do not warn of policies that matched nothing.
+      - Pass when there are objects but no rule applies to any, and do not warn of policies that matched nothing.
       - Use it to check only the files that a pull request changes. Having no objects at all is still an error.
     type: bool
     default: false
