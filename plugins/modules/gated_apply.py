@@ -144,7 +144,9 @@ def run(task: Task) -> Report:
         law = Law(PolicySet(given_policies(params, engines)), given_waivers(params, POLICY_CHECKS), engines)
     else:
         law = Law(None, given_waivers(params), engines)
-    options = GateOptions.of(params, deleting=params["state"] == "absent", check_mode=task.check_mode)
+    options = GateOptions.of(
+        params, deleting=params["state"] == "absent", check_mode=task.check_mode, record=task.record
+    )
     outcome = gated_apply(given_connection(task), given_resources(params), law, options)
     details = {**outcome.details(), "gate": params["gate"], "cue_version": engines.cue.version}
     return Report(outcome.verdict, details, outcome.lines(), outcome.changed, outcome.diff() if task.diff else None)

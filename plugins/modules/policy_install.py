@@ -127,7 +127,7 @@ def run(task: Task) -> Report:
     engines, settings = given_engines(params), given_settings(params)
     policies = given_policies(params, engines, required=not params["prune"])
     law = Law(PolicySet(policies) if params["gate"] else None, settings.waivers, engines)
-    gate = GateOptions.of(params, deleting=False, check_mode=task.check_mode)
+    gate = GateOptions.of(params, deleting=False, check_mode=task.check_mode, record=task.record)
     options = InstallOptions(settings, gate, params["accept_unsupported"], params["accept_violations"], params["prune"])
     outcome, compiled = install(given_connection(task), policies, given_resources(params), law, options)
     details = {"unsupported": unsupported_rules(compiled), "gate": params["gate"], "cue_version": engines.cue.version}

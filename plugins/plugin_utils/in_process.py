@@ -6,6 +6,7 @@ Packing a module, starting Python and compiling the collection again takes sever
 from __future__ import annotations
 
 import json
+import multiprocessing
 import os
 import sys
 from collections.abc import Iterator
@@ -18,35 +19,54 @@ from ansible.module_utils.common.parameters import remove_values
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils.core.data import Object, plain
+from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.errors import BulwarkError
 from ..module_utils.core.libraries import kubernetes
-from ..module_utils.task.module import loggable
+from ..module_utils.task.module import WAITING_PROCESSES, loggable
 from ..module_utils.task.task import Task
 
 
 def action_for(module: ModuleType) -> type:
-    """Ansible calls this before it forks, so what is imported here is imported once for all hosts."""
     if "kubeconfig" in module.ARGUMENT_SPEC:
-        with suppress(BulwarkError):
-            _ = kubernetes.client.ApiClient
-    return type("ActionModule", (_Action,), {"module": module, "__module__": __name__})
+        load_the_client()
+    return type("ActionModule", (ModuleAction,), {"module": module, "__module__": __name__})
 
 
-class _Action(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
+def load_the_client() -> None:
+    """Ansible loads an action plugin before it forks, so what that imports is imported once for all hosts."""
+    with suppress(BulwarkError):
+        _ = kubernetes.client.ApiClient
+
+
+class ModuleAction(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
     module: ModuleType
     _supports_async = True
 
     def run(self, tmp: None = None, task_vars: Object | None = None) -> Object:
         result: Object = super().run(tmp, task_vars)
-        if self._may_run_here(task_vars or {}):
+        return result | self.run_module(self._task.args, task_vars or {})
+
+    def run_module(self, arguments: Object, task_vars: Object) -> Object:
+        if self._may_run_here(task_vars):
             with self._as_a_module_process():
-                return result | self._run_here(task_vars["inventory_hostname"] if task_vars else "")
+                return self._run_here(arguments, task_vars.get("inventory_hostname", ""))
+        if self._connection.transport == "local" and not self._task.async_val:
+            waiting = {WAITING_PROCESSES: f"{_playbook_process()} {os.getpid()}"}
+            self._task.environment = [*one_or_many(self._task.environment), waiting]
         in_background = self._task.async_val and not self._connection.has_native_async
-        result |= self._execute_module(task_vars=task_vars, wrap_async=in_background)
+        result: Object = self._execute_module(
+            module_name=f"bulwark.k8s.{self._name}",
+            module_args=arguments,
+            task_vars=task_vars,
+            wrap_async=in_background,
+        )
         if not in_background:
             self._remove_tmp_path(self._connection._shell.tmpdir)
         return result
+
+    @property
+    def _name(self) -> str:
+        return self.module.__name__.rpartition(".")[2]
 
     def _may_run_here(self, task_vars: Object) -> bool:
         """Only on Linux: on macOS, a forked process that asks the system about proxies is killed."""
@@ -70,9 +90,9 @@ class _Action(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
             os.environ.clear()
             os.environ.update(environment)
 
-    def _run_here(self, host: str) -> Object:
-        name, spec = self.module.__name__.rpartition(".")[2], self.module.ARGUMENT_SPEC
-        checked = ArgumentSpecValidator(spec).validate(json.loads(json.dumps(self._task.args, default=plain)))
+    def _run_here(self, arguments: Object, host: str) -> Object:
+        name, spec = self._name, self.module.ARGUMENT_SPEC
+        checked = ArgumentSpecValidator(spec).validate(json.loads(json.dumps(arguments, default=plain)))
         params = checked.validated_parameters
         if checked.unsupported_parameters:
             result = {"failed": True, "msg": f"Unsupported parameters for ({name}) module: {checked.errors.msg}"}
@@ -83,9 +103,17 @@ class _Action(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
             task = Task(
                 name, spec, params, *modes, Display().warning, lambda line: Display().display(f"{host}: {line}")
             )
+            playbook_process = _playbook_process()
+            task.is_orphaned = lambda: os.getppid() != playbook_process
             result = task.perform(self.module.run)
         result["invocation"] = {"module_args": loggable(params, spec)}
         if not checked._no_log_values:
             return result
         flags = {key: value for key, value in result.items() if isinstance(value, bool)}
         return {**remove_values(result, checked._no_log_values), **flags}
+
+
+def _playbook_process() -> int | None:
+    """As it was when the worker started, since it may have ended already."""
+    parent = multiprocessing.parent_process()
+    return parent.pid if parent else os.getppid()

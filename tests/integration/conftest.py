@@ -78,6 +78,7 @@ def module(isolated, tmp_path):
         file.write_text(json.dumps({"ANSIBLE_MODULE_ARGS": arguments | internal}))
         stdout, stderr = run_forked(name, file, tmp_path, isolated | (env or {}))
         assert "Traceback" not in stderr, stderr
+        assert "internal error: " not in stdout, stdout
         # The controller takes the internal keys off before anything sees the result.
         result = {key: value for key, value in json.loads(stdout).items() if not key.startswith("_ansible")}
         return {"failed": False, **result}

@@ -14,9 +14,9 @@ from .login import Login
 from .patience import Patience
 from .target import find_target
 from .tls import tls_context
-from .transport import PARALLEL_REQUESTS, connection_pool
+from .transport import connection_pool
 
-__all__ = ["PARALLEL_REQUESTS", "TIMEOUTS", "Answer", "Connection", "UnreachableError"]
+__all__ = ["TIMEOUTS", "Answer", "Connection", "UnreachableError"]
 
 TIMEOUTS = {
     "connect_timeout": 10,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..core.data import Object
 from ..core.schema import matching, record
-from .api import Api, Reply, StatusError
+from .api import Api, Reply, StatusError, UnreachableError
 
 _PATH_STEP = matching(r"(?!\.\.?$)[^/%]+", "must not be empty, . or .., or contain / or %")
 
@@ -28,7 +28,7 @@ ADDRESSABLE = record(
 
 def get_object(api: Api, path: str) -> Object | None:
     try:
-        return api.request("GET", path).body
+        return _holding_an_object(api.request("GET", path)).body
     except StatusError as error:
         if error.code == 404:
             return None
@@ -48,7 +48,7 @@ class Store:
     def apply(self, path: str, body: Object, *, seen: Object | None, force: bool, dry_run: bool) -> Reply:
         query = self._query(dry_run) | {"force": str(force).lower()}
         guarded = {**body, "metadata": {**body["metadata"], **_preconditions(seen)}}
-        return self.api.request("PATCH", path, query, guarded, "application/apply-patch+yaml")
+        return _holding_an_object(self.api.request("PATCH", path, query, guarded, "application/apply-patch+yaml"))
 
     def overwrite(self, path: str, spec: Object, metadata: Object, *, seen: Object | None, dry_run: bool) -> Reply:
         """Replace the spec and some fields of the metadata whole, whoever owns them."""
@@ -69,7 +69,8 @@ class Store:
     def _patch(self, path: str, fields: Object, removed: Sequence[str] = (), *, dry_run: bool) -> Reply:
         patch = [{"op": "add", "path": pointer, "value": value} for pointer, value in fields.items()]
         patch += [{"op": "remove", "path": pointer} for pointer in removed]
-        return self.api.request("PATCH", path, self._query(dry_run), patch, "application/json-patch+json")
+        reply = self.api.request("PATCH", path, self._query(dry_run), patch, "application/json-patch+json")
+        return _holding_an_object(reply)
 
     def _query(self, dry_run: bool) -> dict[str, str]:
         return {
@@ -87,6 +88,12 @@ class Store:
             "dryRun": ["All"] if dry_run else [],
         }
         return self.api.request("DELETE", path, body=options)
+
+
+def _holding_an_object(reply: Reply) -> Reply:
+    if not isinstance(reply.body.get("metadata"), dict):
+        raise UnreachableError("the answer is not a Kubernetes object, so it did not come from the API server")
+    return reply
 
 
 def _pointer(name: str) -> str:

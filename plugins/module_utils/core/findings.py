@@ -5,16 +5,21 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .data import Object
+from .errors import InputError
+from .interruption import reason_for
 from .objects import Identity, Source
 
 Result = Literal["fail", "error", "warn", "skip"]
 
 SEVERITIES = ("critical", "high", "medium", "low", "info")
 RESULTS: tuple[Result, ...] = ("fail", "error", "warn", "skip")
+
+BAD_INPUT = "Bad input"
+"""The title of the finding for a run that its own input has stopped."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +93,12 @@ def own_error(rule: str, message: str) -> Finding:
     return Finding("error", "bulwark", rule, "high", message, waivable=False)
 
 
+def not_checked(error: BaseException) -> Finding:
+    """The run ended early."""
+    finding = own_error("not-checked", reason_for(error))
+    return replace(finding, title=BAD_INPUT) if isinstance(error, InputError) else finding
+
+
 @dataclass
 class Verdict:
     """Everything that one check found. Passes are only counted."""
@@ -99,6 +110,11 @@ class Verdict:
     @property
     def passed(self) -> bool:
         return not any(finding.blocks for finding in self.findings)
+
+    def add(self, other: Verdict) -> None:
+        self.resources += other.resources
+        self.passes += other.passes
+        self.findings += other.findings
 
     def summary(self) -> dict[str, int]:
         counts = Counter(finding.result for finding in self.findings)

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..core.data import Object
+from ..core.interruption import is_running
 from .options import ArgumentSpec
 from .task import Job, Task
 
 # `no_log` on these would blank every string that they hold, such as "Pod" or "default", out of the whole result.
 _MAY_HOLD_SECRETS = frozenset(["client_key", "config", "host", "http_allow", "kubeconfig", "proxy", "sync"])
 
+WAITING_PROCESSES = "BULWARK_WAITING_PROCESSES"
+"""The variable in which an action plugin names ansible-playbook and its worker, to a module on the same machine."""
+
 
 def run_module(name: str, argument_spec: ArgumentSpec, job: Job) -> None:
     module = _Module(argument_spec=argument_spec, supports_check_mode=True)
     task = Task(name, argument_spec, module.params, module.check_mode, module._diff, module.no_log, module.warn)
+    waiting = list(map(int, os.environ.get(WAITING_PROCESSES, "").split()))
+    task.is_orphaned = lambda: not all(map(is_running, waiting))
     result = task.perform(job)
     (module.fail_json if result.pop("failed", False) else module.exit_json)(**result)
 

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Protocol
 
 from ..core.data import Object
 from ..core.errors import BulwarkError, InputError
-from ..core.findings import Finding, Verdict, own_error
+from ..core.findings import Finding, Verdict, not_checked, own_error
+from ..core.interruption import ignore_interruptions, interruptible, reason_for
 from ..core.lines import abridged
 from .options import RECORD, ArgumentSpec
 from .result_file import write_result
 
 _FAILING_RESULTS = {"violation": ("fail", "error"), "error": ("error",), "never": ()}
 _FINDINGS_IN_MESSAGE = 20
+
+UNFINISHED = own_error("not-checked", "the run did not finish, so the cluster may be partly written")
 
 
 @dataclass
@@ -30,6 +34,22 @@ class Report:
     """Return values that replace those of `details`, and stay out of `dest`."""
     notes: Sequence[str] = ()
     """To close the message."""
+
+    def with_finding(self, finding: Finding) -> Report:
+        return replace(self, verdict=replace(self.verdict, findings=[*self.verdict.findings, finding]))
+
+
+class Writes(Protocol):
+    """What a job has written to a cluster, or is about to."""
+
+    verdict: Verdict
+
+    @property
+    def changed(self) -> bool: ...
+
+    def details(self) -> Object: ...
+
+    def lines(self) -> list[str]: ...
 
 
 Job = Callable[["Task"], Report | Object]
@@ -49,12 +69,26 @@ class Task:
     warn: Callable[[str], None]
     tell_progress: Callable[[str], None] = lambda line: None
     """A module in a process of its own has no way to."""
+    is_orphaned: Callable[[], bool] = lambda: False
+    """Whether the process that waits for the result has ended."""
     cluster: Object = field(default_factory=dict)
     """The server that answered, and its UID."""
+    so_far: Report = field(default_factory=lambda: Report(Verdict()))
+    """What to report beside the reason, if the job ends early."""
 
     def perform(self, job: Job) -> Object:
-        result = self._perform(job)
+        with interruptible(self.is_orphaned):
+            result = self._perform(job)
         return result | {"cluster": self.cluster} if self.cluster and "cluster_uid" in self.argument_spec else result
+
+    def record(self, writes: Writes) -> None:
+        self.checkpoint(Report(writes.verdict, writes.details(), writes.lines(), writes.changed))
+
+    def checkpoint(self, report: Report) -> None:
+        """Leave a true record in `dest`, in case the job is killed before it can give its result."""
+        if self.params["dest"]:
+            self._save(report.with_finding(UNFINISHED))
+        self.so_far = report
 
     def _perform(self, job: Job) -> Object:
         # Ansible lets an explicit null through in place of the default.
@@ -65,27 +99,24 @@ class Task:
             if self.params.get("max_findings", 0) < 0:
                 raise InputError("max_findings: must not be negative")
             done = job(self)
-        except BulwarkError as error:
+            ignore_interruptions()
+        except BaseException as error:
+            ignore_interruptions()
             if not self.argument_spec.keys() >= RECORD.keys():
-                return {"failed": True, "msg": str(error)}
+                return {"failed": True, "msg": reason_for(error)}
             # Reported as a result too, so that `dest` does not keep an earlier run's pass.
-            return self._result(Report(Verdict(findings=[own_error("not-checked", str(error))])), failure=str(error))
+            return self._result(self.so_far.with_finding(not_checked(error)), failure=reason_for(error))
         return self._result(done) if isinstance(done, Report) else done
 
     def _result(self, report: Report, failure: str | None = None) -> Object:
         findings = report.verdict.ordered()
         result = {"passed": report.verdict.passed, "summary": report.verdict.summary(), **report.details}
-        lines = [failure] if failure else [*report.lines, *_described(result["summary"], findings), *report.notes]
+        lines = [*report.lines, *([failure] if failure else _described(result["summary"], findings)), *report.notes]
         failing = _FAILING_RESULTS[self.params.get("fail_on", "violation")]
         failed = bool(failure) or any(finding.result in failing for finding in findings)
         if self.params["dest"]:
             try:
-                whole = {
-                    **result,
-                    "notes": [*report.lines, *report.notes],
-                    "findings": [one.as_dict() for one in findings],
-                }
-                write_result(Path(self.params["dest"]), self.module, self._origin() | whole)
+                self._save(report)
                 result["result_file"] = self.params["dest"]
             except BulwarkError as error:
                 lines.append(str(error))
@@ -102,9 +133,18 @@ class Task:
             "failed": failed,
         }
 
-    def _origin(self) -> Object:
+    def _save(self, report: Report) -> None:
         cluster = {**self.cluster, "name": self.params["cluster_name"]}
-        return {"run_id": self.params["run_id"], "cluster": cluster if any(cluster.values()) else None}
+        result = {
+            "run_id": self.params["run_id"],
+            "cluster": cluster if any(cluster.values()) else None,
+            "passed": report.verdict.passed,
+            "summary": report.verdict.summary(),
+            **report.details,
+            "notes": [*report.lines, *report.notes],
+            "findings": [finding.as_dict() for finding in report.verdict.ordered()],
+        }
+        write_result(Path(self.params["dest"]), self.module, result)
 
 
 def _described(summary: dict[str, int], findings: list[Finding]) -> list[str]:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
-from ...cluster.api import Api, StatusError
-from ...cluster.connection import PARALLEL_REQUESTS
+from ...cluster.api import Api, StatusError, UnreachableError
 from ...cluster.discovery import Discovery
+from ...cluster.parallel import in_parallel
 from ...cluster.store import get_object
-from ...core.findings import Finding, Result, Verdict
+from ...core.findings import Finding, Result, Verdict, own_error
 from ...core.objects import Manifest
 from ..gate.batch import locate, prepare
 from ..gate.change import Change
@@ -26,11 +25,16 @@ class Baseline:
         return bool(self._changes)
 
     def compare(self, api: Api, discovery: Discovery, default_namespace: str, namespaces: Collection[str]) -> Verdict:
-        locate(self._changes, discovery, default_namespace)
-        changes = [change for change in self._changes if not namespaces or change.identity.home in namespaces]
-        with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
-            found = list(pool.map(lambda change: list(_findings(api, change)), changes))
-        return Verdict(len(changes), found.count([]), [finding for findings in found for finding in findings])
+        """If the connection is lost, what was found until then is kept, beside an error."""
+        verdict = Verdict()
+        try:
+            locate(self._changes, discovery, default_namespace)
+            changes = [change for change in self._changes if not namespaces or change.identity.home in namespaces]
+            for findings in in_parallel(lambda change: list(_findings(api, change)), changes):
+                verdict.add(Verdict(1, int(not findings), findings))
+        except UnreachableError as error:
+            verdict.findings.append(own_error("connection", str(error)))
+        return verdict
 
 
 def _findings(api: Api, change: Change) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...cluster.api import Api, UnreachableError
+from ...cluster.api import Api
 from ...cluster.connection import Connection
 from ...cluster.discovery import Discovery
 from ...cluster.finder import Finder
@@ -76,13 +76,9 @@ def audit(
     )
     verdict = evaluation.verdict
     if not lost:
-        try:
-            compared = expected.compare(api, discovery, options.namespace, options.namespaces)
-        except UnreachableError as error:
-            compared = Verdict(findings=[own_error("connection", str(error))])
-        verdict.resources += compared.resources
-        verdict.passes += compared.passes
-        verdict.findings += [*compared.findings, *evaluation.warnings()]
+        compared = expected.compare(api, discovery, options.namespace, options.namespaces)
+        verdict.findings += evaluation.warnings()
+        verdict.add(compared)
         if not evaluation.ran and not compared.resources and compared.passed:
             message = "nothing was evaluated: no rule applies to any object"
             verdict.findings.append(own_error("nothing-evaluated", message))

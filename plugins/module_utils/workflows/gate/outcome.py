@@ -51,8 +51,10 @@ class Outcome:
 
     def _headline(self) -> str:
         total = len(self._changes)
+        written = sum(bool(change.written) for change in self._changes)
+        if self._passed and not self._only_predicted and written < total:
+            return f"{total} to write, {self._unchanged} unchanged."
         if not self._passed:
-            written = sum(bool(change.written) for change in self._changes)
             undone = sum(change.rolled_back for change in self._changes)
             rollback = f" Rolled back {undone}, and left {len(self._effective) - undone}." * self._tried_rollback
             return f"Stopped: {written} of {total} changes were written.{rollback}"

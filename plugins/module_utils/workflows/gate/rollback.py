@@ -9,6 +9,7 @@ from ...cluster.store import Store
 from ...core.data import Object
 from ...core.errors import BulwarkError
 from ...core.findings import Finding
+from ...core.interruption import reason_for
 from ...core.secrets import scrubbed
 from .change import Change, same_content
 from .reversal import alike, hazard, may_need, restored, restored_owners
@@ -42,9 +43,9 @@ class Rollback:
                     pass
                 if not self._may_await_a_reload():
                     break
-        except UnreachableError as error:
+        except Exception as error:
             for change in self._standing:
-                change.left = change.left or hazard(change) or f"the rollback was cut short: {error}"
+                change.left = change.left or hazard(change) or f"the rollback was cut short: {reason_for(error)}"
 
     def _may_await_a_reload(self) -> bool:
         """The server goes on enforcing a policy for a moment after it has been undone."""

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass
 
 from ...cluster.api import Api, StatusError, UnreachableError
-from ...cluster.connection import PARALLEL_REQUESTS, Connection
+from ...cluster.connection import Connection
 from ...cluster.discovery import Discovery
+from ...cluster.parallel import in_parallel
 from ...cluster.store import Store
 from ...core.data import Object
 from ...core.errors import InputError
-from ...core.findings import Finding, own_error
+from ...core.findings import Finding, Verdict, not_checked, own_error
+from ...core.interruption import ignore_interruptions
 from ...core.objects import CRD, Manifest
 from .batch import locate, prepare
 from .change import Change, same_content
@@ -35,9 +37,13 @@ class GateOptions:
     namespace: str = "default"
     accept_profile_loss: bool = False
     rolls_back: bool = False
+    record: Callable[[Outcome], None] = lambda outcome: None
+    """Keeps what may have been written, for a run that gets no further. It is called before the writes, and after."""
 
     @classmethod
-    def of(cls, params: Object, *, deleting: bool, check_mode: bool) -> GateOptions:
+    def of(
+        cls, params: Object, *, deleting: bool, check_mode: bool, record: Callable[[Outcome], None] = record
+    ) -> GateOptions:
         return cls(
             deleting,
             check_mode,
@@ -46,6 +52,7 @@ class GateOptions:
             params["namespace"] or cls.namespace,
             params["accept_profile_loss"],
             params["on_failure"] == "rollback",
+            record,
         )
 
 
@@ -73,20 +80,30 @@ def run_gate(
     store = Store(api, options.field_manager)
     steps = Steps(store, force_conflicts=options.force_conflicts)
     gate = _Gate(changes, judge, steps, deleting=options.deleting)
-    remarks: list[Finding] = []
+    verdict, remarks = Verdict(), list[Finding]()
+    is_writing = False
     try:
         gate.preview_everything()
         remarks += review()
         verdict = judge.verdict()
         may_write = verdict.passed and not any(finding.blocks for finding in remarks) and not options.check_mode
         if may_write and any(change.action != "none" for change in changes):
+            options.record(Outcome(list(map(_perhaps_written, gate.in_write_order)), verdict, check_mode=False))
+            is_writing = True
             is_complete = gate.write_everything()
             verdict = judge.verdict()
             if verdict.passed and not is_complete:
                 remarks.append(own_error("stopped", "a check failed just before a write, and passes now; run again"))
     except (UnreachableError, StatusError) as error:
+        ignore_interruptions()
         verdict = judge.verdict()
         remarks.append(own_error("connection", str(error)))
+    except BaseException as error:
+        if not is_writing:
+            raise
+        ignore_interruptions()
+        remarks += [one for change in changes for one in change.findings if one.blocks]
+        remarks.append(not_checked(error))
     verdict.findings += remarks
 
     def objections(change: Change) -> list[Finding]:
@@ -96,8 +113,18 @@ def run_gate(
         return [finding for finding in found if finding.blocks and not law.waivers.waive(finding)]
 
     if options.rolls_back and not verdict.passed:
+        ignore_interruptions()
         Rollback(store, gate.in_write_order, objections).run()
-    return Outcome(gate.in_write_order, verdict, options.check_mode)
+    outcome = Outcome(gate.in_write_order, verdict, options.check_mode)
+    if is_writing:
+        options.record(outcome)
+    return outcome
+
+
+def _perhaps_written(change: Change) -> Change:
+    pending = copy(change)
+    pending.written = None
+    return pending
 
 
 class _Gate:
@@ -169,8 +196,7 @@ class _Gate:
         return self._judge.verdict().passed
 
     def _preview(self, changes: list[Change], excuse: Excuse = no_excuse) -> None:
-        with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
-            list(pool.map(lambda change: self._steps.preview(change, excuse), [one for one in changes if one.path]))
+        list(in_parallel(lambda change: self._steps.preview(change, excuse), [one for one in changes if one.path]))
 
     def _write(self, changes: list[Change]) -> bool:
         """Write in order, and stop at the first failure."""

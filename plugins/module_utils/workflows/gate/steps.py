@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from ...cluster.api import StatusError, UnreachableError
 from ...cluster.store import Store
 from ...core.data import dig
+from ...core.interruption import postponing_interruptions
 from .change import Change, is_terminating, same_content
 
 ATTEMPTS = 5
@@ -49,13 +50,18 @@ class Steps:
 
     def write(self, change: Change, *, may_retry: bool) -> None:
         """Write a previewed change. If the live object has moved on, it may end neither written nor refused."""
+        with postponing_interruptions():
+            self._write(change, may_retry=may_retry)
+
+    def _write(self, change: Change, *, may_retry: bool) -> None:
+        change.written = None
         try:
             reply = change.send(self._store, force=self._force, dry_run=False)
         except StatusError as error:
-            if may_retry and (error.is_stale or (change.deleting and error.code == 404)):
-                return
             # A timeout or a gateway's error does not say that the write was not made.
             change.written = None if error.code >= 500 else False
+            if may_retry and (error.is_stale or (change.deleting and error.code == 404)):
+                return
             _report_refusal(change, "write", error)
         except UnreachableError as error:
             change.written = None if error.may_have_acted else False
