@@ -55,5 +55,5 @@ def _findings(api: Api, change: Change) -> Iterator[Finding]:
     if live is None:
         yield finding("fail", "missing", "is in the baseline, and not in the cluster")
     else:
-        for path in differences(change.manifest.body, live):
+        for path in differences(change.desired(live), live):
             yield finding("fail", "drift", "differs from the baseline", path)

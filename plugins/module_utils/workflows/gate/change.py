@@ -15,6 +15,7 @@ from ...core.manifests.writer import to_yaml
 from ...core.objects import CRD, NAMESPACE, Identity, Manifest
 from ...core.secrets import masked, scrubbed
 from ...policy.request import Request
+from .respelling import in_live_spelling
 
 _SERVER_METADATA = frozenset(["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"])
 _ADMISSION_GROUP = "admissionregistration.k8s.io"
@@ -57,7 +58,12 @@ class Change:
     def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
         if self.deleting:
             return store.delete(self.path, seen=self.live, dry_run=dry_run)
-        return store.apply(self.path, self.manifest.body, seen=self.live, force=force, dry_run=dry_run)
+        body = self.desired(self.live, store.field_manager)
+        return store.apply(self.path, body, seen=self.live, force=force, dry_run=dry_run)
+
+    def desired(self, live: Object | None, own_manager: str = "") -> Object:
+        """What to apply over the live object, and what an audit compares it with."""
+        return in_live_spelling(self.manifest.body, live, own_manager) if live else self.manifest.body
 
     def may_have_denied(self, error: StatusError) -> bool:
         """Whether writing this may lift the server's refusal of another object."""

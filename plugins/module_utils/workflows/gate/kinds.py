@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from ...cluster.api import Api
 from ...cluster.discovery import Discovery
 from ...core.objects import Manifest
+from ..config_sync.change import SyncChange
 from ..config_sync.guard import SyncGuard
 from ..hsts.change import MergedIngress, MergedRoute
 from ..spod.change import PartialSpod
 from ..spod.guard import ProfileGuard
 from .change import Change, Guard
 
-_SPECIAL_CHANGES: tuple[type[Change], ...] = (PartialSpod, MergedIngress, MergedRoute)
+_SPECIAL_CHANGES: tuple[type[Change], ...] = (PartialSpod, SyncChange, MergedIngress, MergedRoute)
 
 
 def change_type(manifest: Manifest) -> type[Change]:
