@@ -118,9 +118,10 @@ cluster:
 from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.task.connection import given_connection
+from ..module_utils.task.gate_options import GATE
 from ..module_utils.task.inputs import given_resources, given_waivers
 from ..module_utils.task.module import run_module
-from ..module_utils.task.options import CONNECTION, GATE, POLICIES, RESOURCES, RESULTS, ArgumentSpec
+from ..module_utils.task.options import CONNECTION, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.gate.judge import Law

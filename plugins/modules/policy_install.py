@@ -100,9 +100,10 @@ from ..module_utils.policy.compile.run import unsupported_rules
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.enforcement import ENFORCEMENT, given_settings
+from ..module_utils.task.gate_options import GATE
 from ..module_utils.task.inputs import given_resources
 from ..module_utils.task.module import run_module
-from ..module_utils.task.options import CONNECTION, GATE, POLICIES, RESOURCES, RESULTS, ArgumentSpec
+from ..module_utils.task.options import CONNECTION, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.gate.judge import Law

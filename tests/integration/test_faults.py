@@ -76,6 +76,24 @@ def test_a_write_that_may_have_been_made_is_not_repeated(apply, fault):
     assert (result["failed"], result["changed"], written(result), len(seen)) == (True, True, [None, False], 1)
 
 
+@pytest.mark.parametrize(
+    "fault", [answering(408), *(lambda one, code=code: one.reply(b"<html>", code) for code in (400, 404, 408, 409))]
+)
+def test_only_the_servers_own_refusal_says_that_a_write_was_not_made(apply, lab, fault):
+    result, seen = apply("write", lambda handler: (ask(lab, handler), fault(handler)))
+    assert (result["failed"], written(result), len(seen)) == (True, [None, False], 1)
+
+
+@pytest.mark.parametrize("page", [b"<html>Not Found</html>", {"message": "not found"}])
+@pytest.mark.parametrize("asked", ["/namespaces/default/roles/{}", ""])
+def test_a_proxys_404_is_no_proof_of_absence(gate, lab, service, new_name, page, asked):
+    role = resource("Role", new_name, "default", "rbac.authorization.k8s.io/v1")
+    lab.create_many([role])
+    service.routes[f"/apis/{role['apiVersion']}{asked.format(new_name)}"] = lambda handler: handler.reply(page, 404)
+    result = gate(role, state="absent", **through(service, lab))
+    assert (result["failed"], "HTTP 404 without the API server's Status" in result["msg"]) == (True, True)
+
+
 @pytest.fixture
 def pauses(monkeypatch):
     """Those that a request asks for, without the wait."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import time
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -18,24 +19,39 @@ _NOT_YAML_TEXT = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 
 
+_TIMEOUTS = (408, 499)
+_BAD_GATEWAY = 502
+_DISCOVERY_LAG_SECONDS = (0.25, 0.75)
+
+
+class Cause(NamedTuple):
+    """One reason for a refusal."""
+
+    reason: str
+    field: str
+    message: str
+
+
 class StatusError(BulwarkError):
     """The server's answer to one request. Its text may quote the object that was sent."""
 
-    def __init__(self, code: int, status: Object) -> None:
+    def __init__(self, code: int, status: Object, *, is_proven: bool = True) -> None:
         super().__init__(status.get("message") or f"the server answered HTTP {code}")
         self.code = code
         self.continue_token: str = dig(status, "metadata", "continue") or ""
-        causes = dig(status, "details", "causes") or []
-        self.ownership_conflicts = [
-            f"{cause.get('field')} ({cause.get('message')})"
-            for cause in causes
-            if cause.get("reason") == "FieldManagerConflict"
+        self.is_refusal = is_proven and code < 500 and code not in _TIMEOUTS
+        """Whether the request was surely not carried out. A timeout, a server error or a proxy does not say so."""
+        self.causes = [
+            Cause(*(str(dig(cause, name) or "") for name in Cause._fields))
+            for cause in dig(status, "details", "causes") or ()
         ]
+        self.conflicts = [cause for cause in self.causes if cause.reason == "FieldManagerConflict"]
+        self.lacks_namespace = code == 404 and dig(status, "details", "kind") == "namespaces"
 
     @property
     def is_stale(self) -> bool:
         """The object changed after it was read."""
-        return self.code == 409 and not self.ownership_conflicts
+        return self.code == 409 and self.is_refusal and not self.conflicts
 
 
 class Reply(NamedTuple):
@@ -65,11 +81,50 @@ class Api:
         except (ValueError, RecursionError):
             content = None
         if answer.status >= 300:
-            raise StatusError(answer.status, content if isinstance(content, dict) else {})
+            raise self._failure(answer.status, content, path)
         if not isinstance(content, dict):
             raise UnreachableError(f"{self._connection.host} did not answer like a Kubernetes API server")
         warnings = _WARNING.findall(answer.headers.get("Warning", ""))
         return Reply(content, [re.sub(r"\\(.)", r"\1", warning) for warning in warnings], answer.status == 201)
+
+    def api_versions(self) -> list[str]:
+        """All that the cluster serves. Each group's preferred version comes before its others."""
+        groups = self._document("/apis", "groups")
+        entries = [entry for group in groups for entry in (group.get("preferredVersion"), *group["versions"]) if entry]
+        return list(dict.fromkeys(["v1", *(entry["groupVersion"] for entry in entries)]))
+
+    def resources(self, version_path: str) -> list[Object]:
+        return self._document(version_path, "resources")
+
+    def _document(self, path: str, field: str) -> list[Object]:
+        """An empty one says that kinds are gone, so nothing else may pass for one."""
+        body = self.request("GET", path).body
+        if field not in body:
+            raise StatusError(_BAD_GATEWAY, {"message": f"the answer to {path} is not a discovery document"})
+        return body[field] or []
+
+    def _failure(self, code: int, content: object, path: str) -> StatusError:
+        if isinstance(content, dict) and content.get("kind") == "Status":
+            return StatusError(code, content)
+        if code == 404 and self._is_unserved(path):
+            return StatusError(code, {"message": "the server could not find the requested resource"})
+        message = f"the answer was HTTP {code} without the API server's Status; is a proxy in the way?"
+        return StatusError(_BAD_GATEWAY if code == 404 else code, {"message": message}, is_proven=False)
+
+    def _is_unserved(self, path: str) -> bool:
+        """The server answers in plain text for a custom kind that it lacks, as a proxy would. Discovery can tell."""
+        root, *steps = path.strip("/").split("/")
+        if root != "apis" or len(steps) < 2:
+            return False
+        api_version, rest = "/".join(steps[:2]), steps[2:]
+        plural = rest[2:3] if rest[:1] == ["namespaces"] else rest[:1]
+        for pause in (0, *_DISCOVERY_LAG_SECONDS):
+            time.sleep(pause)
+            if api_version not in self.api_versions():
+                return True
+            if plural and plural[0] not in (one.get("name") for one in self.resources(f"/apis/{api_version}")):
+                return True
+        return False
 
     def _send(self, method: str, target: str, body: bytes | None, content_type: str, attempts: Attempts) -> Answer:
         headers = {"Accept": "application/json", "Content-Type": content_type, "User-Agent": "bulwark.k8s"}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ..core.data import Object, dig
-from ..core.objects import Identity, defined_kind, defines_namespaced_kind
+from ..core.objects import Identity, defined_kind, defines_namespaced_kind, group_of
 from ..core.schema import suggestion
 from .api import Api, StatusError
 
@@ -28,7 +28,7 @@ class Discovery:
     """Asks only about the API versions that are used, so that a broken aggregated API harms no other."""
 
     def __init__(self, api: Api) -> None:
-        self._api = api
+        self.api = api
         self._served: dict[str, dict[str, Endpoint] | StatusError] = {}
         self._expected: dict[tuple[str, str], Endpoint] = {}
 
@@ -47,22 +47,31 @@ class Discovery:
         return served[kind]
 
     def served(self, api_version: str) -> dict[str, Endpoint]:
-        if api_version not in self._served:
-            self._served[api_version] = self._fetch(api_version)
-        served = self._served[api_version]
+        if (served := self._served.get(api_version)) is None:
+            served = self._served[api_version] = self._fetch(api_version)
         if isinstance(served, StatusError):
             raise served.with_traceback(None)
         return served
 
     def api_versions(self) -> list[str]:
         """All that the cluster serves. Each group's preferred version comes before its others."""
-        groups = self._api.request("GET", "/apis").body.get("groups") or []
-        entries = [entry for group in groups for entry in (group.get("preferredVersion"), *group["versions"]) if entry]
-        return list(dict.fromkeys(["v1", *(entry["groupVersion"] for entry in entries)]))
+        return self.api.api_versions()
+
+    def in_served_version(self, identity: Identity) -> Identity | None:
+        """The same object in a version that the cluster serves, by preference its own. None if the kind is gone."""
+        if identity.kind in self.served(identity.api_version):
+            return identity
+        versions = (one for one in self.api_versions() if group_of(one) == identity.group_kind[0])
+        found = next((one for one in versions if identity.kind in self.served(one)), None)
+        return identity._replace(api_version=found) if found else None
+
+    def forget(self, api_version: str) -> None:
+        """Ask again next time, as the cluster may have come to serve it."""
+        self._served.pop(api_version, None)
 
     def _fetch(self, api_version: str) -> dict[str, Endpoint] | StatusError:
         try:
-            resources = self._api.request("GET", _version_path(api_version)).body.get("resources") or []
+            resources = self.api.resources(_version_path(api_version))
         except StatusError as error:
             return {} if error.code == 404 else error
         return {

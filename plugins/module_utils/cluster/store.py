@@ -87,7 +87,7 @@ class Store:
             "preconditions": _preconditions(seen),
             "dryRun": ["All"] if dry_run else [],
         }
-        return self.api.request("DELETE", path, body=options)
+        return _holding_an_object(self.api.request("DELETE", path, body=options))
 
 
 def _holding_an_object(reply: Reply) -> Reply:

@@ -60,12 +60,17 @@ class Audited(NamedTuple):
 
 
 def audit(
-    connection: Connection, given: list[Policy], baseline: Iterable[Manifest], engines: Engines, options: AuditOptions
+    connection: Connection,
+    given: list[Policy],
+    baseline: Iterable[Manifest],
+    engines: Engines,
+    options: AuditOptions,
+    discovery: Discovery | None = None,
 ) -> Audited:
     refuse(list_of(then(word, NAMESPACE_NAME))(list(options.namespaces), "namespaces"))
     expected = Baseline(baseline)
-    api = Api(connection)
-    discovery = Discovery(api)
+    discovery = discovery or Discovery(Api(connection))
+    api = discovery.api
     reader = Reader(api, discovery, set(options.namespaces))
     policies = given + (reader.installed_policies(given, engines) if options.installed_policies else [])
     if not policies and not reader.findings:

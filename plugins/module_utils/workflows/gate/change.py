@@ -103,6 +103,9 @@ class Change:
         proposed = self.manifest._replace(body=self.stored) if self.stored else self.manifest
         return Request(proposed, "UPDATE", self.live) if self.live else Request(proposed, "CREATE")
 
+    def requests(self) -> list[Request]:
+        return [request] if (request := self.request()) else []
+
     def report(self, result: Result, rule: str, message: str, remedy: str = "") -> None:
         self.findings.append(
             Finding(
@@ -122,7 +125,9 @@ class Change:
     def quoted(self, said_by_server: object) -> str:
         return scrubbed(str(said_by_server), self.manifest.body, self.live, self.stored)
 
-    def diff(self) -> dict[str, str]:
+    def diff(self, *, brief: bool = False) -> dict[str, str]:
+        if brief and self.action == "create" and self.identity.group_kind == CRD:
+            return {"prepared": f"+ {self.identity} is new; run with -v to see all of it"}
         before = self.live and _comparable(self.live)
         after = None if self.deleting else _comparable(self.stored or self.manifest.body)
         return {

@@ -33,8 +33,9 @@ class Outcome:
     def details(self) -> Object:
         return {"changes": list(map(self._entry, self._changes)), "unchanged": self._unchanged}
 
-    def diff(self) -> list[dict[str, str]]:
-        return [change.diff() for change in self._effective if not change.rolled_back]
+    def diff(self, *, brief: bool = False) -> list[dict[str, str]]:
+        """If it is to be `brief`, a new CRD takes one line, where its schema would take thousands."""
+        return [change.diff(brief=brief) for change in self._effective if not change.rolled_back]
 
     def lines(self) -> list[str]:
         if not self._passed and not self.changed:

@@ -56,12 +56,18 @@ class GateOptions:
         )
 
 
-def gated_apply(connection: Connection, manifests: Iterable[Manifest], law: Law, options: GateOptions) -> Outcome:
+def gated_apply(
+    connection: Connection,
+    manifests: Iterable[Manifest],
+    law: Law,
+    options: GateOptions,
+    discovery: Discovery | None = None,
+) -> Outcome:
     changes = prepare(manifests, deleting=options.deleting)
     if not changes:
         raise InputError("there are no objects to apply or delete")
-    api = Api(connection)
-    return run_gate(api, Discovery(api), changes, law, options)
+    discovery = discovery or Discovery(Api(connection))
+    return run_gate(discovery.api, discovery, changes, law, options)
 
 
 def run_gate(

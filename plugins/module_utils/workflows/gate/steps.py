@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from ...cluster.api import StatusError, UnreachableError
 from ...cluster.store import Store
 from ...core.data import dig
 from ...core.interruption import postponing_interruptions
 from .change import Change, is_terminating, same_content
+from .wait import polls
+
+__all__ = ["polls"]
 
 ATTEMPTS = 5
 """How often an object that others keep changing is looked at afresh."""
@@ -17,7 +19,6 @@ ATTEMPTS = 5
 POLICY_RELOAD_SECONDS = 10
 
 _ESTABLISH_SECONDS = 30
-_POLL_SECONDS = 0.2
 
 Excuse = Callable[[Change, StatusError], str | None]
 """Names what the batch will write that may cure a failed dry run."""
@@ -58,8 +59,7 @@ class Steps:
         try:
             reply = change.send(self._store, force=self._force, dry_run=False)
         except StatusError as error:
-            # A timeout or a gateway's error does not say that the write was not made.
-            change.written = None if error.code >= 500 else False
+            change.written = False if error.is_refusal else None
             if may_retry and (error.is_stale or (change.deleting and error.code == 404)):
                 return
             _report_refusal(change, "write", error)
@@ -90,7 +90,7 @@ class Steps:
         try:
             reply = change.send(self._store, force=self._force, dry_run=True)
         except StatusError as error:
-            if not error.ownership_conflicts or change.live is None:
+            if not error.conflicts or change.live is None:
                 raise
             # The server compares before it normalises, so "0.5" conflicts with another manager's "500m".
             reply = change.send(self._store, force=True, dry_run=True)
@@ -101,18 +101,9 @@ class Steps:
             change.report("warn", "warning", change.quoted(warning))
 
 
-def polls(seconds: float, interval: float = _POLL_SECONDS) -> Iterator[None]:
-    """Yield at once, and then at short intervals until the time is up."""
-    deadline = time.monotonic() + seconds
-    yield
-    while time.monotonic() < deadline:
-        time.sleep(interval)
-        yield
-
-
 def _report_refusal(change: Change, rule: str, error: StatusError) -> None:
-    if error.ownership_conflicts:
-        message = f"another field manager owns {', '.join(error.ownership_conflicts)}"
+    if error.conflicts:
+        message = f"another field manager owns {', '.join(f'{one.field} ({one.message})' for one in error.conflicts)}"
         change.report("error", "conflict", message, "Leave these fields out, or take them over with force_conflicts.")
     else:
         change.report("error", rule, change.quoted(error))

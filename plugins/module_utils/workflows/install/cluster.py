@@ -28,10 +28,10 @@ def with_crds(settings: Settings, objects: Iterable[Object]) -> Settings:
 
 
 class Cluster:
-    def __init__(self, api: Api, coming: Iterable[Object] = ()) -> None:
+    def __init__(self, api: Api, coming: Iterable[Object] = (), discovery: Discovery | None = None) -> None:
         """The CRDs and Namespaces among the objects that are `coming` count as being there."""
         self.api = api
-        self.discovery = Discovery(api)
+        self.discovery = discovery or Discovery(api)
         self._coming_namespaces = []
         for body in coming:
             identity = Identity.of(body)

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from ...cluster.api import Api
 from ...cluster.connection import Connection
+from ...cluster.discovery import Discovery
 from ...core.errors import BulwarkError
 from ...core.findings import Finding
 from ...core.objects import Identity, Manifest
@@ -35,11 +36,16 @@ class InstallOptions:
 
 
 def install(
-    connection: Connection, policies: list[Policy], others: Iterable[Manifest], law: Law, options: InstallOptions
+    connection: Connection,
+    policies: list[Policy],
+    others: Iterable[Manifest],
+    law: Law,
+    options: InstallOptions,
+    discovery: Discovery | None = None,
 ) -> tuple[Outcome, Compiled]:
     check_settings(policies, options.settings)
     changes = prepare(others, deleting=False)
-    cluster = Cluster(Api(connection), [change.manifest.body for change in changes])
+    cluster = Cluster(Api(connection), [change.manifest.body for change in changes], discovery)
     settings = cluster.adapt(options.settings)
     compiled = compile_policies(policies, settings)
     known = [
