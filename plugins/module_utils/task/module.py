@@ -22,6 +22,7 @@ WAITING_PROCESSES = "BULWARK_WAITING_PROCESSES"
 def run_module(name: str, argument_spec: ArgumentSpec, job: Job) -> None:
     module = _Module(argument_spec=argument_spec, supports_check_mode=True)
     task = Task(name, argument_spec, module.params, module.check_mode, module._diff, module.no_log, module.warn)
+    task.verbosity = module._verbosity
     waiting = list(map(int, os.environ.get(WAITING_PROCESSES, "").split()))
     task.is_orphaned = lambda: not all(map(is_running, waiting))
     result = task.perform(job)

@@ -71,6 +71,7 @@ class Task:
     """A module in a process of its own has no way to."""
     is_orphaned: Callable[[], bool] = lambda: False
     """Whether the process that waits for the result has ended."""
+    verbosity: int = 0
     cluster: Object = field(default_factory=dict)
     """The server that answered, and its UID."""
     so_far: Report = field(default_factory=lambda: Report(Verdict()))
