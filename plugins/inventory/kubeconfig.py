@@ -65,6 +65,7 @@ from ansible.utils.unsafe_proxy import wrap_var
 from ..module_utils.core.data import Object, plain
 from ..module_utils.core.errors import BulwarkError, InputError
 from ..plugin_utils.contexts import context_variables
+from ..plugin_utils.vault import vault_secrets_of
 
 
 class InventoryModule(BaseInventoryPlugin, Constructable):  # type: ignore[misc]  # ansible-core ships no types.
@@ -76,7 +77,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable):  # type: ignore[misc]
     def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path, cache)
         try:
-            contexts = context_variables(plain(self._read_config_data(path)), Path(path).absolute().parent)
+            with vault_secrets_of(loader):
+                contexts = context_variables(plain(self._read_config_data(path)), Path(path).absolute().parent)
             hosts = self._named(wrap_var(contexts))
         except BulwarkError as error:
             message = f"{path}: {error}"

@@ -77,11 +77,12 @@ from ..module_utils.cluster.discovery import Discovery
 from ..module_utils.cluster.finder import Finder
 from ..module_utils.core.data import Object, plain
 from ..module_utils.core.errors import BulwarkError, InputError, refuse
-from ..module_utils.core.manifests.reader import read_manifests
 from ..module_utils.core.queries import FindObject
+from ..module_utils.engines.sources import Sources
 from ..module_utils.openshift.server.references import resolve_reference
 from ..module_utils.policy.catalog import Catalog
 from ..module_utils.task.options import CONNECTION
+from ..plugin_utils.lookups import reading_files
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.
@@ -89,8 +90,9 @@ class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no t
         self.set_options(var_options=variables, direct=options)
         kind, namespace, key = (plain(self.get_option(name)) for name in ("kind", "namespace", "key"))
         try:
-            find = self._finder()
-            return [resolve_reference(reference, kind, namespace, key, find) for reference in plain(terms)]
+            with reading_files(self._loader):
+                find = self._finder()
+                return [resolve_reference(reference, kind, namespace, key, find) for reference in plain(terms)]
         except BulwarkError as error:
             message = str(error)
         raise AnsibleLookupError(message)
@@ -102,7 +104,7 @@ class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no t
         if bool(paths) == (context is not None):
             raise InputError("give one of resource_paths and context")
         if paths:
-            return Catalog(manifest.body for manifest in read_manifests(paths=paths, root=root)).find
+            return Catalog(manifest.body for manifest in Sources(paths=paths, root=root).read(writing=False)).find
         given = {"context": context, "kubeconfig": plain(self._templar.template(self.get_option("kubeconfig")))}
         checked = ArgumentSpecValidator(CONNECTION).validate({name: one for name, one in given.items() if one})
         refuse(checked.error_messages)

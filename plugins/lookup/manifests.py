@@ -11,15 +11,28 @@ author: The bulwark.k8s maintainers
 description:
   - Reads YAML and JSON with kubectl's rules for scalars, lists and documents. C(docs/manifests.md) has the details.
   - Text is never templated, so C({{ }}) in a manifest stays as it is.
+  - Kustomizations are built and charts are rendered, as for a check. So a folder of several overlays gives the objects
+    of all, and a chart's hooks for tests and deletion are among its objects.
+  - Text that Ansible Vault encrypted is returned decrypted, so use C(no_log) where a task would show it.
+extends_documentation_fragment:
+  - bulwark.k8s.inputs.sources
 options:
   _terms:
     description: Files, folders or globs. Each must match a file.
     type: list
     elements: str
-    required: true
   root:
     description: The folder against which relative paths are resolved. It defaults to the playbook's folder.
     type: str
+  namespace:
+    description: The namespace of a chart's release, unless its entry names one.
+    type: str
+    default: default
+    version_added: 0.2.0
+  kubernetes_version:
+    description: The Kubernetes version that charts are rendered for, such as V("1.34").
+    type: str
+    version_added: 0.2.0
 requirements:
   - PyYAML
   - rapidyaml
@@ -46,7 +59,8 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.errors import BulwarkError
-from ..module_utils.core.manifests.reader import read_manifests
+from ..module_utils.task.inputs import SOURCES, given_resources
+from ..plugin_utils.lookups import reading_files
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.
@@ -54,8 +68,11 @@ class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no t
         self.set_options(var_options=variables, direct=options)
         root = Path(self._loader.get_basedir(), plain(self.get_option("root") or ""))
         paths = [str(path) for term in plain(terms) for path in one_or_many(term)]
+        params = {name: plain(self.get_option(name)) for name in (*SOURCES, "namespace", "kubernetes_version")}
+        params |= {"resources": [], "resource_paths": paths, "root": root}
         try:
-            return [manifest.body for manifest in read_manifests(paths=paths, root=root)]
+            with reading_files(self._loader):
+                return [manifest.body for manifest in given_resources(params)]
         except BulwarkError as error:
             message = str(error)
         raise AnsibleLookupError(message)

@@ -85,7 +85,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 def run(task: Task) -> Report:
     params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS)
-    verdict = run_suites(params["paths"], Path(params["root"]), engines)
+    verdict = run_suites(params["paths"], Path(params["root"]), engines, params["kubernetes_version"])
     return Report(waivers.applied_to(verdict), {"cue_version": engines.cue.version})
 
 

@@ -24,6 +24,7 @@ from ..module_utils.core.errors import BulwarkError
 from ..module_utils.core.libraries import kubernetes
 from ..module_utils.task.module import WAITING_PROCESSES, loggable
 from ..module_utils.task.task import Task
+from .vault import serving_vault, vault_secrets_of
 
 
 def action_for(module: ModuleType) -> type:
@@ -48,11 +49,16 @@ class ModuleAction(ActionBase):  # type: ignore[misc]  # ansible-core ships no t
 
     def run_module(self, arguments: Object, task_vars: Object) -> Object:
         if self._may_run_here(task_vars):
-            with self._as_a_module_process():
+            with self._as_a_module_process(), vault_secrets_of(self._loader):
                 return self._run_here(arguments, task_vars.get("inventory_hostname", ""))
-        if self._connection.transport == "local" and not self._task.async_val:
+        if self._connection.transport != "local" or self._task.async_val:
+            return self._run_apart(arguments, task_vars)
+        with serving_vault(self._loader) as variables:
             waiting = {WAITING_PROCESSES: f"{_playbook_process()} {os.getpid()}"}
-            self._task.environment = [*one_or_many(self._task.environment), waiting]
+            self._task.environment = [*one_or_many(self._task.environment), {**waiting, **variables}]
+            return self._run_apart(arguments, task_vars)
+
+    def _run_apart(self, arguments: Object, task_vars: Object) -> Object:
         in_background = self._task.async_val and not self._connection.has_native_async
         result: Object = self._execute_module(
             module_name=f"bulwark.k8s.{self._name}",
@@ -103,6 +109,7 @@ class ModuleAction(ActionBase):  # type: ignore[misc]  # ansible-core ships no t
             task = Task(
                 name, spec, params, *modes, Display().warning, lambda line: Display().display(f"{host}: {line}")
             )
+            task.verbosity = Display().verbosity
             playbook_process = _playbook_process()
             task.is_orphaned = lambda: os.getppid() != playbook_process
             result = task.perform(self.module.run)

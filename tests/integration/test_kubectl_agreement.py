@@ -10,7 +10,6 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.stream import documents
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.writer import to_yaml
 from tests.builders import ROOT, resource
-from tests.lab.binaries import search_path
 from tests.lab.cluster import UPSTREAM
 
 HEAD = "apiVersion: v1\nkind: Thing\nmetadata:\n  name: a\n"
@@ -26,8 +25,7 @@ ACCEPTED = {
     "scalars": HEAD + "v:\n" + "".join(f"- {scalar}\n- '{scalar}'\n" for scalar in SCALARS),
     "keys": HEAD + "v: {5: a, on: b, n: c, 0x1F: d, 1.50: e, 1e3: f, 1000000.0: g, 1e-5: h, 2020-01-01: i, -0.0: j}\n",
     "repeated keys": HEAD + "v: {a: 1}\nv: {b: 2}\n",
-    "tags": HEAD
-    + 'v: [!!str 5, !!int "5", !!float 5, !mine 5, ! 5, !!binary aGk=, !!null "", !!bool yes, !!set {a}]\n',
+    "tags": HEAD + 'v: [!!str 5, !!int "5", !!float 5, ! 5, !!binary aGk=, !!null "", !!bool yes, !!set {a}]\n',
     "anchors": HEAD + "a: &x {b: [&y 1, *y]}\nc: *x\nd: [&y 2, *y, {*y : 3}]\ne: &z [&z 1]\nf: *z\n",
     "merges": HEAD + 'a: &a {k: 1}\nb: {<<: *a, k: 2}\nc: {k: 2, <<: *a}\nd: {<<: [*a, {k: 3, j: 4}]}\ne: {"<<": *a}\n',
     "block text": HEAD + "a: |\n  {{ not_jinja }}\n  --- text\nb: >-\n  one\n  two\nc: one\n  two\nd: |\n  no newline",
@@ -39,7 +37,6 @@ ACCEPTED = {
     "typed list": "apiVersion: apps/v1\nkind: DeploymentList\nitems:\n- metadata: {name: a}\n",
     "empty lists": "apiVersion: v1\nkind: List\nitems: []\n---\napiVersion: v1\nkind: PodList\nitems:\n",
     "kind that ends in List": "apiVersion: a.io/v1\nkind: AllowList\nmetadata: {name: a}\nspec: {items: [a]}\n",
-    "items on any kind": f"{HEAD}items: [{JSON}]\n",
     "json": JSON[:-1]
     + ',\n\t"v": [1.0, 1e3, -0, 9223372036854775808, "\\/", "\\ud83d\\ude00", "\\ud800"], "w": 1, "w": 2}',
     "json stream": f"{JSON}{JSON}\nnull\n{JSON}",
@@ -61,17 +58,20 @@ BAD_VALUES = [
 ]
 REFUSED = [
     *(f"{HEAD}v: {value}\n" for value in BAD_VALUES),
-    *(f"{HEAD}items: {items}\n" for items in ("[a]", "{a: b}", "[{kind: Pod}]", f"[{JSON[:-1]}, items: []}}]")),
+    *(
+        f"apiVersion: v1\nkind: List\nitems: {items}\n"
+        for items in ("[a]", "{a: b}", "[{kind: Pod}]", f"[{JSON[:-1]}, items: []}}]")
+    ),
     *("{}", "- a", "text", f"[{JSON}]", "apiVersion: v1\nKind: A\n", f"{JSON}{JSON}\n---\n{HEAD}"),
     *(f"%YAML 1.1\n---\n{HEAD}", f"{HEAD}  labels: {{a: 1}}\n", JSON[:-1] + ', "v": 1e400}'),
 ]
 
 
 @pytest.fixture
-def kubectl_reads(run):
+def kubectl_reads(run, lab):
     def kubectl_reads(path):
         command = ["kubectl", "label", "--local", "--recursive", "--filename", path, "marker-", "--output=json"]
-        done = run(*command, env={"PATH": search_path()})
+        done = run(*command, env=lab.env)
         if done.returncode:
             return None
         # Go prints a float such as 1e19 without an exponent.

@@ -9,6 +9,8 @@ from pathlib import Path
 
 KUBERNETES = os.environ.get("BULWARK_LAB_KUBERNETES", "1.34")
 CUE = os.environ.get("BULWARK_LAB_CUE", "0.16")
+HELM = os.environ.get("BULWARK_LAB_HELM", "4.2")
+KUSTOMIZE = "5.8"
 
 DEV = Path(__file__).resolve().parents[2] / ".dev"
 
@@ -30,6 +32,14 @@ def search_path(version=None):
 def cue_search_path(version=CUE):
     """A value for PATH whose `cue` has this minor version. Verdicts depend on it, so the machine's own will not do."""
     return _with(_installed(f"cue-{version}", [f"cue {version}.*"]))
+
+
+def helm_folder(version=HELM):
+    return _installed(f"helm-{version}", [f"kubernetes-helm {version}.*"])
+
+
+def kustomize_folder():
+    return _installed(f"kustomize-{KUSTOMIZE}", [f"kustomize {KUSTOMIZE}.*"])
 
 
 def conftest_search_path(version):

@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import base64
 import json
-import os
-import signal
 import subprocess
-from contextlib import suppress
 
 from ..core.data import Object, dig
 from ..core.errors import BulwarkError
+from ..core.processes import run_process
 from .tls import pem
 
 _CLUSTER_INFO = ("server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url")
@@ -45,30 +43,16 @@ def _request(plugin: Object, cluster: Object) -> Object:
 def _run(plugin: Object, request: Object, seconds: float) -> bytes:
     variables = {variable["name"]: variable.get("value", "") for variable in plugin.get("env", ())}
     try:
-        process = subprocess.Popen(
-            [plugin["command"], *plugin.get("args", ())],
-            env={**os.environ, **variables, "KUBERNETES_EXEC_INFO": json.dumps(request)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            # So that it finds no terminal to prompt on, and its children can be stopped with it.
-            start_new_session=True,
-        )
+        command = [plugin["command"], *plugin.get("args", ())]
+        done = run_process(command, {**variables, "KUBERNETES_EXEC_INFO": json.dumps(request)}, seconds)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise BulwarkError(f"cannot be run: {reason}. {plugin.get('installHint', '')}".strip()) from None
-    with process:
-        try:
-            printed, _ = process.communicate(timeout=seconds)
-        except subprocess.TimeoutExpired:
-            raise BulwarkError(f"gave no credential within {seconds:g} seconds; is it waiting for a login?") from None
-        finally:
-            if process.returncode is None:
-                with suppress(OSError):
-                    os.killpg(process.pid, signal.SIGKILL)
-    if process.returncode:
-        raise BulwarkError(f"failed with status {process.returncode}; run kubectl with this context to see why")
-    return printed
+    except subprocess.TimeoutExpired:
+        raise BulwarkError(f"gave no credential within {seconds:g} seconds; is it waiting for a login?") from None
+    if done.returncode:
+        raise BulwarkError(f"failed with status {done.returncode}; run kubectl with this context to see why")
+    return done.stdout
 
 
 def _credential(printed: bytes, api_version: str) -> dict[str, str]:

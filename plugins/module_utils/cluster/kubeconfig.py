@@ -7,16 +7,15 @@ credentials when it finds none, and leaves private keys in temporary files.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..core import vault
 from ..core.data import Object, plain, without_nulls
 from ..core.errors import InputError, refuse
-from ..core.manifests.document import ParseError
-from ..core.manifests.files import read_text
-from ..core.manifests.stream import documents
+from ..core.manifests.files import read_content
+from ..core.manifests.reader import file_documents
 from ..core.schema import Check, boolean, list_of, map_of, one_of, record, set_of, string, suggestion, word
 
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
@@ -66,6 +65,7 @@ class Entry(NamedTuple):
     name: str
     fields: Object
     file: str = ""
+    """Where a refreshed token may be saved, which is never a file with vaulted text."""
 
 
 class Kubeconfig:
@@ -88,8 +88,9 @@ class Kubeconfig:
         if not present:
             raise InputError(f"cannot use {kubeconfig.description}: there is no such file")
         for file in present:
-            for content in _contents(file):
-                kubeconfig._merge(content, Path(file).absolute().parent, file)
+            contents, is_vaulted = _contents(file)
+            for content in contents:
+                kubeconfig._merge(content, Path(file).absolute().parent, file, is_writable=not is_vaulted)
         return kubeconfig
 
     def entry(self, section: str, name: str) -> Entry:
@@ -98,7 +99,7 @@ class Kubeconfig:
             raise InputError(f"it has no {section} {name!r}{suggestion(name, entries)}")
         return entries[name]
 
-    def _merge(self, content: Any, folder: Path, file: str = "") -> None:
+    def _merge(self, content: Any, folder: Path, file: str = "", *, is_writable: bool = False) -> None:
         """The first to give a name, or a current context, wins."""
         where = file or "kubeconfig"
         if not isinstance(content, dict):
@@ -108,7 +109,8 @@ class Kubeconfig:
         self.current_context = self.current_context or content.get("current-context", "")
         for section, entries in self.entries.items():
             for given in content.get(f"{section}s", ()):
-                entries.setdefault(given["name"], Entry(given["name"], _resolved(given.get(section, {}), folder), file))
+                fields = _resolved(given.get(section, {}), folder)
+                entries.setdefault(given["name"], Entry(given["name"], fields, file if is_writable else ""))
 
 
 def kubeconfig_files(paths: str | None, root: Path) -> list[str]:
@@ -121,16 +123,16 @@ def kubeconfig_files(paths: str | None, root: Path) -> list[str]:
     return [str(root / os.path.expanduser(path)) for path in paths.split(os.pathsep) if path]
 
 
-def _contents(file: str) -> Iterator[Any]:
+def _contents(file: str) -> tuple[list[Any], bool]:
+    """Its document, if it has one, and whether any of it is vaulted."""
     try:
-        found = [document for document in documents(read_text(file, Path())) if document.value is not None]
+        text, was_encrypted = read_content(file, Path())
     except OSError as error:
         raise InputError(f"{file}: cannot be read: {error.strerror}") from None
-    except ParseError as error:
-        raise InputError(f"{file}:{error.line}: {error}") from None
+    found = file_documents(text, file)
     if len(found) > 1:
         raise InputError(f"{file}:{found[1].line}: a second document starts here; give each a file of its own")
-    return (document.value for document in found)
+    return [document.value for document in found], was_encrypted or vault.HEADER in text
 
 
 def _resolved(given: Object, folder: Path) -> Object:

@@ -7,8 +7,10 @@ import ssl
 import tempfile
 from pathlib import Path
 
+from ..core import vault
 from ..core.data import Object
 from ..core.errors import InputError
+from ..core.manifests.files import decrypted_file
 
 
 def tls_context(cluster: Object) -> ssl.SSLContext:
@@ -42,9 +44,11 @@ def file_content(fields: Object, name: str) -> bytes:
     if "-----BEGIN" in fields[name]:
         raise InputError(f"{name}: must be a file's path, not its content")
     try:
-        return Path(fields[name]).read_bytes()
+        content = Path(fields[name]).read_bytes()
     except (OSError, ValueError) as error:
         raise InputError(f"{name}: cannot read {fields[name]}: {getattr(error, 'strerror', error)}") from None
+    text = content.decode(errors="replace")
+    return decrypted_file(text, f"{name}: {fields[name]}") if vault.is_encrypted(text) else content
 
 
 def show_certificate(context: ssl.SSLContext, certificate: bytes | None, key: bytes | None) -> None:

@@ -22,10 +22,11 @@ def group_of(api_version: str) -> str:
 
 class Source(NamedTuple):
     file: str
-    line: int
+    line: int = 0
+    """0 for the whole file, such as a template, whose lines are not those of what it renders."""
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+        return f"{self.file}:{self.line}" if self.line else self.file
 
 
 class Identity(NamedTuple):

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+from . import vaulted
 from .credentials import policy_credentials, sync_logins, with_credentials_replaced
 from .data import Object, dig, plain, strings_in
 from .objects import SECRET, Identity
@@ -19,7 +20,6 @@ HIDDEN_CHANGED = "(hidden, changed)"
 _HARMLESS_FIELDS = ("apiVersion", "kind", "type", "immutable")
 _HARMLESS_METADATA = ("name", "generateName", "namespace", "labels", "finalizers", "ownerReferences")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-_SHORT = 5
 
 
 def is_secret(body: Object) -> bool:
@@ -65,10 +65,33 @@ def secret_data(secret: Object) -> dict[str, bytes]:
 def masked(body: Object, previous: Object | None = None) -> Object:
     """The object, fit to show. A Secret keeps its keys, and marks each value that differs from `previous`.
 
-    It hides all but the fields known to be harmless, since `plan` shows Secrets that no server has checked for typos,
-    and kubectl and other tools keep whole copies of a Secret, old ones too, in its annotations.
+    An object from a vaulted file is shown as a Secret is. In any other, the fields with a vaulted value are hidden.
     """
-    if body["kind"].lower() in ("secret", "secrets"):
+    shown, fields = _masked_by_kind(body, previous), vaulted.fields_of(body)
+    for path in {*fields, ("metadata", "annotations", _LAST_APPLIED)} - {vaulted.WHOLE} if fields else ():
+        shown = _masked_at(path, shown, body, previous)
+    return shown
+
+
+def _masked_at(path: vaulted.FieldPath, shown: Any, value: Any, before: Any) -> Any:
+    if not path:
+        return _mask(value, before)
+    step, rest = path[0], path[1:]
+    if step is None and isinstance(shown, list):
+        earlier = dict(enumerate(before)) if isinstance(before, list) else {}
+        return [_masked_at(rest, entry, value[index], earlier.get(index)) for index, entry in enumerate(shown)]
+    if step is not None and isinstance(shown, dict) and step in shown:
+        return {**shown, step: _masked_at(rest, shown[step], value[step], dig(before, step))}
+    return shown
+
+
+def _masked_by_kind(body: Object, previous: Object | None) -> Object:
+    """Of a Secret, all is hidden but the fields known to be harmless.
+
+    `plan` shows Secrets that no server has checked for typos, and kubectl and other tools keep whole copies of a
+    Secret, old ones too, in its annotations.
+    """
+    if body["kind"].lower() in ("secret", "secrets") or vaulted.WHOLE in vaulted.fields_of(body):
         shown = _masked_except(_HARMLESS_FIELDS, body, previous)
     elif any(policy_credentials(body)):
         shown = with_credentials_replaced(body, previous, _mask)
@@ -116,12 +139,12 @@ def _mask(value: Any, before: Any) -> Any:
 
 
 def holds_secrets(body: Object) -> bool:
-    return is_secret(body) or any(policy_credentials(body))
+    return is_secret(body) or any(policy_credentials(body)) or bool(vaulted.fields_of(body))
 
 
 def scrubbed(text: str, *bodies: Object | None) -> str:
-    """The text without any secret value that is in one of `bodies`."""
-    return without_values(text, (value for body in bodies if body for value in _secret_values(body)))
+    """The text without any vaulted value, or any secret value that is in one of `bodies`."""
+    return without_values(text, [*vaulted.values, *(one for body in bodies if body for one in _secret_values(body))])
 
 
 def without_values(text: str, values: Iterable[str]) -> str:
@@ -129,7 +152,7 @@ def without_values(text: str, values: Iterable[str]) -> str:
     present = sorted((spelling for spelling in spellings if spelling and spelling in text), key=len, reverse=True)
     # A short value counts only as a whole word: blanking it out of other words would spell it out.
     patterns = [
-        re.escape(spelling) if len(spelling) > _SHORT else rf"(?<!\w){re.escape(spelling)}(?!\w)"
+        re.escape(spelling) if len(spelling) > vaulted.SHORT else rf"(?<!\w){re.escape(spelling)}(?!\w)"
         for spelling in present
     ]
     return re.sub("|".join(patterns), HIDDEN, text) if patterns else text
@@ -137,7 +160,11 @@ def without_values(text: str, values: Iterable[str]) -> str:
 
 def _secret_values(body: Object) -> Iterator[str]:
     yield from (*sync_logins(body), *strings_in(_route_key(body)))
-    if not holds_secrets(body):
+    yield from vaulted.texts_in_fields(body)
+    if vaulted.WHOLE in vaulted.fields_of(body):
+        yield from strings_in([value for name, value in body.items() if name not in (*_HARMLESS_FIELDS, "metadata")])
+        yield from strings_in(dig(body, "metadata", "annotations"))
+    if not (is_secret(body) or any(policy_credentials(body))):
         return
     yield from policy_credentials(body)
     yield from strings_in([dig(body, "metadata", "annotations"), body.get("stringData")])

@@ -7,12 +7,21 @@ from typing import Any, NamedTuple
 
 from ..errors import BulwarkError
 
+MAX_REPEATED_KEYS = 20
+"""Those of a document that are reported."""
+
+
+class RepeatedKey(NamedTuple):
+    key: str
+    line: int
+
 
 class Document(NamedTuple):
     value: Any
     line: int
     item_lines: Sequence[int] = ()
     """Where each entry of a top-level `items` list starts."""
+    repeated_keys: Sequence[RepeatedKey] = ()
 
 
 class ParseError(BulwarkError):

@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..data import plain, type_name
+from .. import vaulted
+from ..data import dig, plain, type_name
 from ..errors import InputError, refuse
-from ..objects import Manifest, Source
+from ..objects import OWN_API_VERSION, Manifest, Source, group_of
 from ..schema import Check, map_of, record, string, word
-from .document import ParseError
-from .files import find_files, read_text
+from .document import Document, ParseError, RepeatedKey
+from .exclude import Exclude
+from .files import Found, described, read_content, search, seems_meant_as_manifest
 from .stream import documents
+from .warnings import warn, warn_not_read
+
+SOPS = "is encrypted with SOPS, which is not decrypted here; decrypt it first, or use Ansible Vault"
+
+_MAY_NOT_REPEAT_KEYS = ("policy.kcloudlabs.io", group_of(OWN_API_VERSION))
+"""The groups of policies, waivers and tests, in which a dropped value would be a dropped check."""
+_FIT_TO_SHOW = re.compile(r"[\w./-]{1,320}")
 
 
 def _text_or_null(value: Any, path: str) -> Iterator[str]:
@@ -33,26 +44,17 @@ _OBJECT = record(
 def read_manifests(
     inline: Iterable[Any] = (), paths: Iterable[str] = (), root: Path = Path(), option: str = "resources"
 ) -> Iterator[Manifest]:
-    """Yield the inline objects, then the files' objects, holding one file at a time.
+    """Yield the inline objects, then the files' objects, holding one file at a time. Nothing is built or rendered.
 
     Problems are collected and raised after the last object, so draw no conclusion before the iterator is spent.
     `option` is the name by which messages refer to `inline`.
     """
     problems: list[str] = []
-    for index, value in enumerate(inline):
-        origin = f"{option}[{index}]"
-        try:
-            yield from _objects(plain(value), origin, (), problems)
-        except InputError as error:
-            problems.append(f"{origin}: {error}")
-    for file in distinct_files(paths, root, problems):
-        try:
-            for value, line, item_lines in documents(read_text(file, root)):
-                yield from _objects(value, Source(file, line), [Source(file, at) for at in item_lines], problems)
-        except ParseError as error:
-            problems.append(f"{Source(file, error.line)}: {error}")
-        except (InputError, OSError) as error:
-            problems.append(_described(error, file))
+    yield from inline_manifests(inline, option, problems)
+    found = joined(searched(paths, root, Exclude(), problems).values(), root)
+    warn_of_others(found.others, root)
+    for file in found.files:
+        yield from file_manifests(file, root, problems)
     refuse(problems)
 
 
@@ -70,19 +72,108 @@ def validated(manifests: Iterable[Manifest], schema: Check) -> list[Manifest]:
     return read
 
 
-def distinct_files(patterns: Iterable[str], root: Path, problems: list[str]) -> Iterable[str]:
-    files: dict[Path, str] = {}
+def distinct_files(patterns: Iterable[str], root: Path, problems: list[str]) -> list[str]:
+    return joined(searched(patterns, root, Exclude(), problems).values(), root).files
+
+
+def searched(patterns: Iterable[str], root: Path, exclude: Exclude, problems: list[str]) -> dict[str, Found]:
+    found = {}
     for pattern in patterns:
         try:
-            for file in find_files(pattern, root):
-                files.setdefault((root / file).resolve(), file)
+            found[pattern] = search(pattern, root, exclude)
         except (InputError, OSError, RuntimeError) as error:
-            problems.append(_described(error, pattern))
-    return files.values()
+            problems.append(described(error, pattern))
+    return found
 
 
-def _described(error: Exception, path: str) -> str:
-    return str(error) if isinstance(error, InputError) else f"{path}: cannot be read: {error}"
+def joined(found: Iterable[Found], root: Path) -> Found:
+    """A file that is found twice keeps its first name."""
+    files: dict[str, str] = {}
+    others: dict[str, str] = {}
+    for one in found:
+        for kept, names in ((files, one.files), (others, one.others)):
+            for name in names:
+                kept.setdefault(os.path.realpath(root / name), name)
+    return Found(list(files.values()), [name for path, name in others.items() if path not in files])
+
+
+def warn_of_others(others: Iterable[str], root: Path) -> None:
+    for file in others:
+        if seems_meant_as_manifest(file, root):
+            warn_not_read(file, "its name does not end in .yaml, .yml or .json, in lower case")
+
+
+def inline_manifests(inline: Iterable[Any], option: str, problems: list[str]) -> Iterator[Manifest]:
+    for index, value in enumerate(inline):
+        origin = f"{option}[{index}]"
+        try:
+            yield from _objects(plain(value), origin, (), problems)
+        except InputError as error:
+            problems.append(f"{origin}: {error}")
+
+
+def file_manifests(
+    file: str, root: Path, problems: list[str], wanted: Callable[[Any], bool] = lambda value: True
+) -> Iterator[Manifest]:
+    """`wanted` chooses among the file's documents."""
+    is_empty = True
+    try:
+        content = read_content(file, root)
+        for document in documents(content.text):
+            is_empty = is_empty and document.value is None
+            for manifest in document_manifests(document, file, problems) if wanted(document.value) else ():
+                if content.was_encrypted:
+                    vaulted.mark_whole(manifest.body)
+                yield manifest
+    except ParseError as error:
+        problems.append(f"{Source(file, error.line)}: {error}")
+    except (InputError, OSError) as error:
+        problems.append(described(error, file))
+    else:
+        if is_empty:
+            warn("empty-file", "is empty, or holds only comments", Source(file))
+
+
+def file_documents(text: str, file: str) -> list[Document]:
+    """Those that are not empty, of a file that need not hold objects."""
+    try:
+        found = [document for document in documents(text) if document.value is not None]
+    except ParseError as error:
+        raise InputError(f"{Source(file, error.line)}: {error}") from None
+    refuse(f"{Source(file, one.line)}: {SOPS}" for one in found if is_sops_encrypted(one.value))
+    return found
+
+
+def document_manifests(
+    document: Document, file: str, problems: list[str], *, with_lines: bool = True
+) -> Iterator[Manifest]:
+    def at(line: int) -> Source:
+        return Source(file, line if with_lines else 0)
+
+    manifests = _objects(document.value, at(document.line), list(map(at, document.item_lines)), problems)
+    if not document.repeated_keys:
+        yield from manifests
+        return
+    listed = list(manifests)
+    is_error = not listed or any(one.group_kind[0] in _MAY_NOT_REPEAT_KEYS for one in listed)
+    for repeated in document.repeated_keys:
+        if is_error:
+            problems.append(f"{at(repeated.line)}: {repetition(repeated)}")
+        else:
+            resource = listed[0].identity if len(listed) == 1 else None
+            warn("repeated-key", repetition(repeated), at(repeated.line), resource)
+    yield from listed
+
+
+def repetition(repeated: RepeatedKey) -> str:
+    key = f"the key {repeated.key}" if _FIT_TO_SHOW.fullmatch(repeated.key) else "a key"
+    hint = "; is a --- missing between two documents?" if repeated.key in ("apiVersion", "kind") else ""
+    return f"{key} is repeated, so its earlier value is lost{hint}"
+
+
+def is_sops_encrypted(value: Any) -> bool:
+    """A SopsSecret is meant to be stored as it is, for an operator to decrypt."""
+    return bool(dig(value, "sops", "mac")) and value.get("kind") != "SopsSecret"
 
 
 def _objects(
@@ -90,17 +181,22 @@ def _objects(
 ) -> Iterator[Manifest]:
     if value is None:
         return
-    # To kubectl, `items` makes a list. The kind's name does not.
     if not (isinstance(value, dict) and "items" in value and isinstance(value.get("kind"), str)):
         yield from _checked(value, origin, problems)
         return
+    # To kubectl, `items` makes a list of any kind, and the object itself vanishes. Here both readings are checked.
+    is_list = value["kind"].endswith("List")
+    if not is_list:
+        yield from _checked(value, origin, problems)
     items = [] if value["items"] is None else value["items"]
     if not isinstance(items, list):
-        problems.append(f"{origin}: items: must be a list, not {type_name(items)}")
+        problems += [f"{origin}: items: must be a list, not {type_name(items)}"] if is_list else []
         return
     implied_type = {"apiVersion": value.get("apiVersion"), "kind": value["kind"].removesuffix("List")}
     for index, item in enumerate(items):
         item_origin = item_origins[index] if len(item_origins) == len(items) else origin
+        if not (is_list or dig(item, "apiVersion") or dig(item, "metadata")):
+            continue
         if isinstance(item, dict) and isinstance(item.get("items"), list):
             problems.append(f"{item_origin}: kubectl does not read a list inside a list")
         elif isinstance(item, dict) and not item.get("apiVersion") and not item.get("kind"):
@@ -112,7 +208,11 @@ def _objects(
 def _checked(value: Any, origin: Source | str, problems: list[str]) -> Iterator[Manifest]:
     if not isinstance(value, dict):
         problems.append(f"{origin}: expected a Kubernetes object, found {type_name(value)}")
+    elif "sops" in value and is_sops_encrypted(value):
+        problems.append(f"{origin}: {SOPS}")
     elif found := [f"{origin}: {problem}" for problem in _OBJECT(value, "")]:
         problems.extend(found)
     else:
+        if vaulted.values:
+            vaulted.mark([value], vaulted.values)
         yield Manifest(value, origin)

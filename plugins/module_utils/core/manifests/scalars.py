@@ -7,6 +7,7 @@ import math
 import re
 from contextlib import suppress
 
+from .. import vault, vaulted
 from ..data import INT64, json_key
 from ..errors import InputError
 
@@ -30,6 +31,9 @@ _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+|(?P<oct
 _SIGNED_BINARY = re.compile(r"0b[-+][01]{1,63}")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _STANDARD_TAG = "tag:yaml.org,2002:"
+_STANDARD_NAMES = "binary bool float int map merge null omap pairs seq set str timestamp value"
+_STANDARD_TAGS = {"!", *(_STANDARD_TAG + name for name in _STANDARD_NAMES.split())}
+_VAULT_TAGS = ("!vault", "!vault-encrypted")
 _TAGGED_TYPES = {"bool": (bool,), "int": (int,), "float": (int, float), "null": (type(None),)}
 
 
@@ -43,8 +47,20 @@ def resolve_plain(text: str) -> Scalar:
     return text if number is None else number
 
 
+def standard_tag(tag: str) -> str:
+    """The name of one of YAML's own tags. kubectl drops any other, and so reads `password: !hunter2` as empty."""
+    if tag not in _STANDARD_TAGS:
+        raise InputError(
+            "a value that starts with ! is a YAML tag, and the only one known is !vault before encrypted text; "
+            "if it is text, put it in quotes"
+        )
+    return tag.removeprefix(_STANDARD_TAG)
+
+
 def resolve_tagged(text: str, tag: str) -> Scalar:
-    name = tag.removeprefix(_STANDARD_TAG) if tag.startswith(_STANDARD_TAG) else ""
+    if tag in _VAULT_TAGS:
+        return decrypted_value(text)
+    name = standard_tag(tag)
     if name == "binary":
         with suppress(ValueError):
             return base64.b64decode(text.replace("\n", ""), validate=True).decode(errors="replace")
@@ -53,6 +69,19 @@ def resolve_tagged(text: str, tag: str) -> Scalar:
     elif type(value := resolve_plain(text)) in _TAGGED_TYPES[name]:
         return value
     raise InputError(f"the value does not fit its tag !!{name}")
+
+
+def decrypted_value(ciphertext: str) -> str:
+    if not vault.is_encrypted(ciphertext.lstrip()):
+        raise InputError(f"a !vault value must start with {vault.HEADER}, as ansible-vault encrypt_string writes it")
+    try:
+        text = vault.decrypted(ciphertext).decode()
+    except InputError as error:
+        raise InputError(f"this value {error}") from None
+    except UnicodeDecodeError:
+        raise InputError("this !vault value is not UTF-8 text; encode it in base64 before encrypting it") from None
+    vaulted.values.add(text)
+    return text
 
 
 def as_key(value: object) -> str:

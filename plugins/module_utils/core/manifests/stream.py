@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Generator, Iterator
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from ..data import TOO_DEEP, plain
+from ..data import TOO_DEEP, Object, plain
 from ..errors import InputError
-from .document import Document, ParseError
-from .yaml_full import parse_full
+from .document import MAX_REPEATED_KEYS, Document, ParseError, RepeatedKey
+from .yaml_full import AliasAllowance, parse_full
 from .yaml_simple import parse_simple
 
 # A search for a pattern that opens with fixed text is several times as fast as for ^---.
@@ -30,7 +31,7 @@ def _not_json(constant: str) -> NoReturn:
     raise ValueError(constant)
 
 
-_decode_json = json.JSONDecoder(parse_constant=_not_json).raw_decode
+_decode_json = json.JSONDecoder().raw_decode
 
 
 def documents(text: str) -> Iterator[Document]:
@@ -44,16 +45,16 @@ def documents(text: str) -> Iterator[Document]:
 
 
 def _documents(text: str) -> Iterator[Document]:
-    lines = _LineCounter(text)
+    lines, allowance = _LineCounter(text), AliasAllowance(text)
     start = 0
     if text.startswith("{", _find(_NOT_SPACE, text, 0)):
         start = yield from _json_documents(text, lines)
     for separator in _SEPARATOR.finditer(text, start):
-        yield _yaml_document(text[start : separator.start()], lines.at(start))
+        yield _yaml_document(text[start : separator.start()], lines.at(start), allowance)
         if separator[1].strip()[:1] not in ("", "#"):
             raise ParseError(lines.at(separator.start()), "only a comment may follow --- on its line")
         start = separator.end()
-    yield _yaml_document(text[start:], lines.at(start))
+    yield _yaml_document(text[start:], lines.at(start), allowance)
 
 
 class _LineCounter:
@@ -69,16 +70,25 @@ class _LineCounter:
         return self._line
 
 
-def _yaml_document(text: str, first_line: int) -> Document:
-    return parse_simple(text, first_line) or parse_full(text, first_line)
+def _yaml_document(text: str, first_line: int, allowance: AliasAllowance) -> Document:
+    return parse_simple(text, first_line) or parse_full(text, first_line, allowance)
 
 
 def _json_documents(text: str, lines: _LineCounter) -> Generator[Document, None, int]:
     """Yield JSON values, and return where YAML takes over: kubectl allows that until it has read two values."""
+    repeated: list[str] = []
+
+    def mapping(pairs: list[tuple[str, Any]]) -> Object:
+        made = dict(pairs)
+        if len(made) < len(pairs):
+            repeated.extend(key for key, times in Counter(key for key, _ in pairs).items() if times > 1)
+        return made
+
+    decode = json.JSONDecoder(parse_constant=_not_json, object_pairs_hook=mapping).raw_decode
     end = count = 0
     while (start := _find(_NOT_SPACE, text, end)) < len(text):
         try:
-            decoded, end = _decode_json(text, start)
+            decoded, end = decode(text, start)
             value = plain(decoded)
         except ValueError as error:
             if count < 2:
@@ -90,7 +100,10 @@ def _json_documents(text: str, lines: _LineCounter) -> Generator[Document, None,
             raise ParseError(lines.at(start), str(error)) from None
         count += 1
         has_items = isinstance(value, dict) and isinstance(value.get("items"), list)
-        yield Document(value, lines.at(start), list(map(lines.at, _item_offsets(text, start))) if has_items else ())
+        line = lines.at(start)
+        item_lines = list(map(lines.at, _item_offsets(text, start))) if has_items else ()
+        yield Document(value, line, item_lines, [RepeatedKey(key, line) for key in repeated[:MAX_REPEATED_KEYS]])
+        repeated.clear()
     return end
 
 

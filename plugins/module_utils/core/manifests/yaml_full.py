@@ -7,8 +7,8 @@ from typing import Any
 from ..data import MAX_DEPTH, TOO_DEEP, Object, json_number, plain
 from ..errors import InputError
 from ..libraries import libyaml, yaml
-from .document import Document, ParseError
-from .scalars import as_key, resolve_plain, resolve_tagged
+from .document import MAX_REPEATED_KEYS, Document, ParseError, RepeatedKey
+from .scalars import as_key, resolve_plain, resolve_tagged, standard_tag
 
 MAX_ALIAS_FACTOR = 100
 MAX_ALIAS_CHARACTERS = 4_000_000
@@ -16,8 +16,23 @@ MAX_ALIAS_CHARACTERS = 4_000_000
 _MERGE_TAGS = ("!", "tag:yaml.org,2002:merge")
 
 
-def parse_full(text: str, first_line: int) -> Document:
-    builder = _Builder(text, first_line)
+class AliasAllowance:
+    """How much text the aliases of one file may still add."""
+
+    def __init__(self, text: str) -> None:
+        self._left = min(MAX_ALIAS_FACTOR * len(text), MAX_ALIAS_CHARACTERS)
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise InputError(
+                f"aliases expand the file more than {MAX_ALIAS_FACTOR} times "
+                f"or by more than {MAX_ALIAS_CHARACTERS:,} characters"
+            )
+
+
+def parse_full(text: str, first_line: int, allowance: AliasAllowance | None = None) -> Document:
+    builder = _Builder(text, first_line, allowance or AliasAllowance(text))
     try:
         return builder.document()
     except InputError as error:
@@ -31,15 +46,16 @@ def parse_full(text: str, first_line: int) -> Document:
 
 
 class _Builder:
-    def __init__(self, text: str, first_line: int) -> None:
+    def __init__(self, text: str, first_line: int, allowance: AliasAllowance) -> None:
         self._parser = libyaml.CBaseLoader(text)
         self._first_line = first_line
         self._event: Any = None
         self._item_lines: list[int] = []
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0
-        self._aliased_size = 0
-        self._alias_allowance = min(MAX_ALIAS_FACTOR * len(text), MAX_ALIAS_CHARACTERS)
+        self._has_aliases = False
+        self._allowance = allowance
+        self._repeated_keys: list[RepeatedKey] = []
 
     @property
     def line(self) -> int:
@@ -56,7 +72,7 @@ class _Builder:
         if self._advance() is not yaml.StreamEndEvent:
             raise InputError("kubectl would drop this document; separate documents with a line that is just ---")
         # The copy unshares what aliases shared, and checks the depth that they add.
-        return Document(plain(value) if self._aliased_size else value, line, self._item_lines)
+        return Document(plain(value) if self._has_aliases else value, line, self._item_lines, self._repeated_keys)
 
     def _advance(self) -> type:
         self._event = self._parser.get_event()
@@ -83,10 +99,11 @@ class _Builder:
                 value = resolve_plain(value)
         elif depth >= MAX_DEPTH:
             raise InputError(TOO_DEEP)
-        elif kind is yaml.MappingStartEvent:
-            value = self._mapping(depth + 1)
         else:
-            value = self._sequence(depth + 1, entry_lines)
+            if event.tag:
+                standard_tag(event.tag)
+            is_map = kind is yaml.MappingStartEvent
+            value = self._mapping(depth + 1) if is_map else self._sequence(depth + 1, entry_lines)
         if event.anchor:
             self._anchors.setdefault(event.anchor, (value, self._size - size_before))
         return value
@@ -96,12 +113,8 @@ class _Builder:
             raise InputError("this alias has no complete anchor before it; if it is text, put it in quotes")
         value, size = self._anchors[name]
         self._size += size
-        self._aliased_size += size
-        if self._aliased_size > self._alias_allowance:
-            raise InputError(
-                f"aliases expand the document more than {MAX_ALIAS_FACTOR} times "
-                f"or by more than {MAX_ALIAS_CHARACTERS:,} characters"
-            )
+        self._has_aliases = True
+        self._allowance.spend(size)
         return value
 
     def _sequence(self, depth: int, entry_lines: list[int] | None) -> list[Any]:
@@ -114,13 +127,18 @@ class _Builder:
 
     def _mapping(self, depth: int) -> Object:
         mapping: Object = {}
+        written: set[str] = set()
         while self._advance() is not yaml.MappingEndEvent:
             key_event = self._event
             key = as_key(self._node(depth))
+            if key in written and len(self._repeated_keys) < MAX_REPEATED_KEYS:
+                self._repeated_keys.append(RepeatedKey(key, self.line))
             self._advance()
             if key == "<<" and _is_merge_key(key_event):
                 self._merge_into(mapping, depth)
-            elif key == "items" and depth == 1:
+                continue
+            written.add(key)
+            if key == "items" and depth == 1:
                 self._item_lines = []
                 mapping[key] = self._value(depth, self._item_lines)
             else:

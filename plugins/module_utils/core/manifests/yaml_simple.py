@@ -9,8 +9,9 @@ from __future__ import annotations
 import json
 import re
 from functools import lru_cache
+from typing import Any
 
-from ..data import MAX_DEPTH
+from ..data import MAX_DEPTH, Object
 from ..libraries import ryml
 from .document import Document
 
@@ -31,22 +32,34 @@ _CONTENT_LINE = re.compile(
     rf"(?!items:) *(?:(?:- )?(?P<key>{_KEY}):(?P<value> {_VALUE})?|(?P<dash>-) {_VALUE})(?: +(?:{_COMMENT})?)?",
     re.ASCII,
 )
-_PREAMBLE = re.compile(r"(?: *(?:#.*)?\n)*(?=[A-Za-z])")
+_FIRST_CONTENT = re.compile(r"^ *[^ #\n]", re.MULTILINE)
 _MAX_LINE = 500
+_MAX_CHARACTERS = 2**20  # Memory here grows with the number of lines, blank ones too.
 _MAX_INDENT = MAX_DEPTH // 2 - 4  # A column holds at most two levels: a map, and a list that is not indented.
 _UNUSUAL = (_MAX_LINE, 0)
 
 
 def parse_simple(text: str, first_line: int) -> Document | None:
     """The document, or None if it needs the full reader."""
-    preamble = _PREAMBLE.match(text)
-    if not preamble or not _is_simple(text):
+    start = _FIRST_CONTENT.search(text) if len(text) <= _MAX_CHARACTERS else None
+    if not start or not start[0].isalpha() or not _is_simple(text):
         return None
     try:
-        value = json.loads(ryml.emit_json(ryml.parse_in_arena(text.encode())))
+        value = _decode_json(ryml.emit_json(ryml.parse_in_arena(text.encode())))
     except (ryml.ExceptionBasic, ValueError):
         return None
-    return Document(value, first_line + preamble[0].count("\n"))
+    return Document(value, first_line + text.count("\n", 0, start.start()))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Object:
+    """Only the full reader knows the line of a repeated key."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        raise ValueError
+    return mapping
+
+
+_decode_json = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
 
 
 def _is_simple(text: str) -> bool:

@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl
 
 from ...core.data import Object, one_or_many
 from ...core.errors import EvaluationError, InputError, refuse
 from ...core.findings import Finding, Verdict
-from ...core.manifests.reader import read_manifests
+from ...core.manifests.files import exists
 from ...core.objects import Manifest
 from ...core.web import WebReply, WebRequest, header_fields
+from ...engines.helm import Capabilities
+from ...engines.sources import Sources
 from ...policy.loader import load_policies
 from ...policy.model import Policy, PolicySet
 from ...policy.offline import Given, judge_offline
@@ -22,8 +26,8 @@ from .expectations import RuleId, expectations
 from .suite import read_suites
 
 
-def run_suites(paths: Iterable[str], root: Path, engines: Engines) -> Verdict:
-    run = _Run(root, engines)
+def run_suites(paths: Iterable[str], root: Path, engines: Engines, kubernetes_version: str | None = None) -> Verdict:
+    run = _Run(root, engines, Capabilities(kubernetes_version))
     for suite in read_suites(paths, root):
         with run.problems_under(str(suite.origin)):
             run.suite(suite)
@@ -33,7 +37,8 @@ def run_suites(paths: Iterable[str], root: Path, engines: Engines) -> Verdict:
 
 
 class _Run:
-    def __init__(self, root: Path, engines: Engines) -> None:
+    def __init__(self, root: Path, engines: Engines, capabilities: Capabilities) -> None:
+        self._capabilities = capabilities
         self._root = root
         self._engines = engines
         self._policies: dict[str, Policy] = {}
@@ -68,7 +73,14 @@ class _Run:
 
     def _case(self, suite: Manifest, case: Object, policies: PolicySet, references: list[Manifest]) -> None:
         expected = list(expectations(case["expect"], policies))
-        resources = self._read(suite, case, "resources", "resourcePaths")
+        namespace = case.get("namespace") or suite.body.get("namespace") or "default"
+        sources = replace(
+            self._sources(suite, case, "resources", "resourcePaths"),
+            charts=[self._chart_beside(suite, entry) for entry in one_or_many(case.get("charts"))],
+            exclude=one_or_many(case.get("exclude")),
+            namespace=namespace,
+        )
+        resources = list(sources.read(writing=False, capabilities=lambda: self._capabilities))
         if not resources:
             raise InputError("resourcePaths: holds no object")
         given = Given(
@@ -76,7 +88,7 @@ class _Run:
             old_resources=self._read(suite, case, "oldResources"),
             references=[*references, *self._read(suite, case, "references", "referencePaths"), *resources],
             operation=case.get("operation") or "CREATE",
-            namespace=case.get("namespace") or suite.body.get("namespace") or "default",
+            namespace=namespace,
         )
         replies = [*(case.get("httpReplies") or []), *(suite.body.get("httpReplies") or [])]
         engines = self._engines._replace(fetch=_replying(replies, self._engines.fetch))
@@ -95,9 +107,22 @@ class _Run:
             self._seen_failing |= {(one.policy, one.rule) for one in asserted if one.result == "fail"}
 
     def _read(self, suite: Manifest, holder: Object, inline: str, paths: str = "") -> list[Manifest]:
-        """Paths are relative to the suite's file."""
-        beside = [os.path.normpath(Path(_file(suite)).parent / path) for path in one_or_many(holder.get(paths))]
-        return list(read_manifests(one_or_many(holder.get(inline)), beside, self._root, inline))
+        return list(self._sources(suite, holder, inline, paths).read(writing=False))
+
+    def _sources(self, suite: Manifest, holder: Object, inline: str, paths: str) -> Sources:
+        beside = [_beside(suite, path) for path in one_or_many(holder.get(paths))]
+        return Sources(one_or_many(holder.get(inline)), beside, root=self._root, option=inline)
+
+    def _chart_beside(self, suite: Manifest, entry: Object) -> Object:
+        chart = _beside(suite, entry.get("chart"))
+        is_local = isinstance(chart, str) and not entry.get("repo") and exists(self._root / chart)
+        files = [_beside(suite, file) for file in one_or_many(entry.get("values_files"))]
+        return {**entry, **({"chart": chart} if is_local else {}), "values_files": files}
+
+
+def _beside(suite: Manifest, path: Any) -> Any:
+    """Paths are relative to the suite's file. What is not one is refused where it is read."""
+    return os.path.normpath(Path(_file(suite)).parent / path) if path and isinstance(path, str) else path
 
 
 def _file(suite: Manifest) -> str:

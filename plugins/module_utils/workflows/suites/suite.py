@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ...core.data import Object
-from ...core.errors import InputError
-from ...core.manifests.reader import read_manifests, validated
+from ...core.data import dig, one_or_many
+from ...core.errors import InputError, refuse
+from ...core.manifests.exclude import Exclude
+from ...core.manifests.layout import chart_folders, is_under
+from ...core.manifests.reader import file_manifests, joined, searched, validated, warn_of_others
 from ...core.objects import OWN_API_VERSION, Manifest
 from ...core.schema import (
     anything,
@@ -57,13 +59,18 @@ _CASE = then(
             "operation": one_of(*OPERATIONS),
             "resources": _OBJECTS,
             "resourcePaths": _PATHS,
+            "charts": _OBJECTS,
+            "exclude": _PATHS,
             "oldResources": _OBJECTS,
             "expect": _expectation,
             **_SURROUNDINGS,
         },
         required=["name", "expect"],
     ),
-    satisfies(lambda case: case.get("resources") or case.get("resourcePaths"), "needs resources or resourcePaths"),
+    satisfies(
+        lambda case: any(map(case.get, ("resources", "resourcePaths", "charts"))),
+        "needs resources or resourcePaths, or charts",
+    ),
 )
 _SUITE = then(
     record({"apiVersion": one_of(OWN_API_VERSION), "kind": one_of(KIND)}, closed=False),
@@ -83,12 +90,28 @@ _SUITE = then(
 
 
 def read_suites(paths: Iterable[str], root: Path) -> list[Manifest]:
-    """Other documents are passed over, so that a suite's objects can lie beside it."""
-    suites = validated((one for one in read_manifests(paths=paths, root=root) if _is_meant_as_suite(one.body)), _SUITE)
+    """Other documents are passed over, so that a suite's objects, overlays and charts can lie beside it."""
+    suites = validated(_meant_as_suites(paths, root), _SUITE)
     if not suites:
         raise InputError(f"paths: there is no {KIND} in these files")
     return suites
 
 
-def _is_meant_as_suite(body: Object) -> bool:
-    return bool(body["kind"].lower() == KIND.lower() or "cases" in body)
+def _meant_as_suites(paths: Iterable[str], root: Path) -> Iterator[Manifest]:
+    problems: list[str] = []
+    found = joined(searched(paths, root, Exclude(), problems).values(), root)
+    templates = {chart / "templates" for chart in chart_folders(found.files)}
+    warn_of_others((file for file in found.others if not is_under(file, templates)), root)
+    for file in found.files:
+        if not is_under(file, templates):
+            yield from filter(lambda one: _is_a_suite(one.body), file_manifests(file, root, problems, _may_hold_suites))
+    refuse(problems)
+
+
+def _may_hold_suites(value: Any) -> bool:
+    """Also a list of suites, which is an error without `items`, and must not go unrun."""
+    return _is_a_suite(value) or any(map(_is_a_suite, one_or_many(dig(value, "items") or value)))
+
+
+def _is_a_suite(value: Any) -> bool:
+    return isinstance(value, dict) and (str(value.get("kind")).lower() == KIND.lower() or "cases" in value)

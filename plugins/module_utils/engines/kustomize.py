@@ -1,0 +1,135 @@
+"""Builds a kustomization with `kustomize`, or else with `kubectl kustomize`."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..core import vault, vaulted
+from ..core.data import dig, one_or_many, strings_in
+from ..core.errors import InputError
+from ..core.manifests.files import decrypted_file, described, read_bytes
+from ..core.manifests.kustomization import Kustomization
+from ..core.manifests.reader import SOPS, file_documents
+from ..core.manifests.rendered import rendered_manifests
+from ..core.manifests.scalars import decrypted_value
+from ..core.manifests.warnings import warn
+from ..core.objects import Manifest, Source
+from .renderer import fit_to_show, run_renderer
+
+_MAY_BE_A_TAG = re.compile(rb"(?<![^\s\[{,])!")
+_VAULT_VALUE = re.compile(r"!vault +\|[-+]?\s+(\$ANSIBLE_VAULT;[^\n]*(?:\n +[0-9a-f]+(?=\r?\n|\Z)\r?)+)")
+_SOPS_VALUE = b"ENC[AES256_GCM,data:"
+_NOT_SECRET = ("apiVersion", "kind", "metadata", "type")
+
+
+def build(kustomization: Kustomization, seconds: float, problems: list[str]) -> list[Manifest]:
+    inputs = _Inputs(kustomization)
+    try:
+        with inputs.decrypted_tree() as top:
+            output = run_renderer([*_command(), f"{top}{kustomization.folder}"], seconds)
+    except InputError as error:
+        raise InputError(f"{kustomization.file}: {error}") from None
+    if output.failed:
+        said = fit_to_show(output.complaint.replace(top, ""), [*inputs.vaulted, *inputs.values_of_secrets()])
+        hint = "; helmCharts is not supported, so list the chart under charts" if "--enable-helm" in said else ""
+        raise InputError(f"{kustomization.file}: kustomize cannot build it: {said}{hint}")
+    if not output.text.strip():
+        warn("empty-file", "builds no objects", Source(kustomization.file))
+    return rendered_manifests(output.text, kustomization.file, inputs.vaulted, problems)
+
+
+def _command() -> list[str]:
+    for program, verb in (("kustomize", "build"), ("kubectl", "kustomize")):
+        if found := shutil.which(program):
+            return [found, verb]
+    raise InputError("is a kustomization, and there is neither kustomize nor kubectl on PATH to build it")
+
+
+class _Inputs:
+    """The local files of a build. kustomize knows nothing of Vault or SOPS, and drops a tag in silence."""
+
+    def __init__(self, kustomization: Kustomization) -> None:
+        self._tree = kustomization.tree()
+        self._documents = {path: name for one in self._tree for path, name in one.documents.items()}
+        self._names = self._documents | {path: name for one in self._tree for path, name in one.data.items()}
+        self._is_decrypted = False
+        self.vaulted: list[str] = []
+        """The values in files that were encrypted as a whole."""
+        self._contents = {path: self._read(path, name) for path, name in self._names.items()}
+
+    @contextmanager
+    def decrypted_tree(self) -> Iterator[str]:
+        """Gives a private folder that stands for `/`, or nothing if the files can be built where they are."""
+        if not self._is_decrypted:
+            yield ""
+            return
+        with tempfile.TemporaryDirectory(prefix="bulwark-") as name:
+            top = Path(name).resolve()
+            for path, content in self._contents.items():
+                _with_parents(top, path).write_bytes(content)
+            for path, included in (pair for one in self._tree for pair in one.includes.items()):
+                if not (link := _with_parents(top, path)).exists():
+                    link.symlink_to(_with_parents(top, included.folder))
+            yield str(top)
+
+    def values_of_secrets(self) -> Iterator[str]:
+        """Those that an error of kustomize may quote. A file with bad YAML is refused here, with its line."""
+        for one in self._tree:
+            for generator in one_or_many(one.fields.get("secretgenerator")):
+                for literal in strings_in(dig(generator, "literals")):
+                    yield from (literal, literal.partition("=")[2])
+        for path, name in self._names.items():
+            text = self._contents[path].decode(errors="replace")
+            if path not in self._documents:
+                yield from _values_in_data(text)
+                continue
+            for document in file_documents(text, name):
+                if dig(document.value, "kind") == "Secret":
+                    yield from _values_in_document(document.value)
+
+    def _read(self, path: Path, name: str) -> bytes:
+        try:
+            content = read_bytes(str(path), Path())
+        except OSError as error:
+            raise InputError(described(error, name)) from None
+        is_document = path in self._documents
+        if was_encrypted := content.startswith(vault.HEADER.encode()):
+            content = decrypted_file(content.decode(errors="replace"), name)
+        if not is_document and _SOPS_VALUE in content:
+            raise InputError(f"{name}: {SOPS}")
+        if not (was_encrypted or (is_document and _MAY_BE_A_TAG.search(content))):
+            return content
+        text = content.decode(json.detect_encoding(content), "replace")
+        found = file_documents(text, name) if is_document else []
+        if was_encrypted:
+            self.vaulted += [value for one in found for value in _values_in_document(one.value)]
+            self.vaulted += [] if is_document else _values_in_data(text)
+        text, replaced = _VAULT_VALUE.subn(_as_quoted_text, text) if is_document else (text, 0)
+        self._is_decrypted = self._is_decrypted or was_encrypted or bool(replaced)
+        return text.encode() if replaced else content
+
+
+def _as_quoted_text(match: re.Match[str]) -> str:
+    """The rest of the file stays as it is, because kustomize reads scalars by rules of its own."""
+    return json.dumps(decrypted_value(match[1]), ensure_ascii=False) + "\n" * match[0].count("\n")
+
+
+def _values_in_document(value: object) -> list[str]:
+    return [text for path, text in vaulted.leaves(value) if not path or path[0] not in _NOT_SECRET]
+
+
+def _values_in_data(text: str) -> list[str]:
+    """A generator takes the whole file, or one value from each line."""
+    return [text, *(line.partition("=")[2] for line in text.splitlines())]
+
+
+def _with_parents(top: Path, path: Path) -> Path:
+    copy = top / path.relative_to("/")
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    return copy

@@ -1,0 +1,87 @@
+"""Gives a run its manifests: inline objects, files, kustomizations and charts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import InputError, refuse
+from ..core.manifests.charts import read_charts
+from ..core.manifests.exclude import Exclude
+from ..core.manifests.kustomization import GROUP
+from ..core.manifests.layout import Layout, as_a_chart
+from ..core.manifests.reader import file_manifests, inline_manifests
+from ..core.objects import Manifest
+from ..core.schema import list_of, word
+from . import helm, kustomize
+from .renderer import SECONDS
+
+_LONGEST_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Sources:
+    inline: Sequence[Any] = ()
+    paths: Sequence[str] = ()
+    charts: Sequence[Any] = ()
+    exclude: Sequence[str] = ()
+    root: Path = Path()
+    namespace: str = "default"
+    """Of a chart's release, unless its entry names one."""
+    option: str = "resources"
+    """The name by which messages refer to `inline`."""
+    seconds: float = SECONDS
+    """For each build and each chart."""
+
+    def read(
+        self, *, writing: bool, capabilities: Callable[[], helm.Capabilities] = helm.Capabilities
+    ) -> Iterator[Manifest]:
+        """`writing` says that the objects are those of one cluster. `capabilities` is called only if there is a chart.
+
+        Problems are collected and raised after the last object, so draw no conclusion before the iterator is spent.
+        """
+        refuse(list_of(word)(list(self.exclude), "exclude"))
+        if not 0 < self.seconds <= _LONGEST_SECONDS:
+            raise InputError(f"render_timeout: must be more than 0 and at most {_LONGEST_SECONDS} seconds")
+        problems: list[str] = []
+        for manifest in self._manifests(writing, capabilities, problems):
+            if manifest.body["apiVersion"].startswith(f"{GROUP}/"):
+                problems.append(f"{manifest.origin}: is a kustomization, which must be a file named kustomization.yaml")
+            else:
+                yield manifest
+        refuse(dict.fromkeys(problems))
+
+    def _manifests(
+        self, writing: bool, capabilities: Callable[[], helm.Capabilities], problems: list[str]
+    ) -> Iterator[Manifest]:
+        yield from inline_manifests(self.inline, self.option, problems)
+        charts = read_charts(self.charts, self.root, problems)
+        of_charts = [path for chart in charts for path in chart.local_paths]
+        layout = Layout(self.paths, self.root, Exclude(self.exclude, self.root), of_charts)
+        problems += layout.problems
+        for file in layout.files:
+            if file.endswith(".tgz"):
+                problems.append(as_a_chart(file))
+            else:
+                yield from file_manifests(file, self.root, problems)
+        with _collecting(problems):
+            for kustomization in layout.kustomizations(writing=writing):
+                with _collecting(problems):
+                    yield from kustomize.build(kustomization, self.seconds, problems)
+        of_cluster = capabilities() if charts else helm.Capabilities()
+        for chart in charts:
+            with _collecting(problems):
+                yield from helm.render(chart, self.namespace, of_cluster, self.seconds, problems)
+
+
+@contextmanager
+def _collecting(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problems += error.problems
+    except OSError as error:
+        problems.append(f"{error.filename}: {error.strerror}")

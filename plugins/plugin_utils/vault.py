@@ -1,0 +1,63 @@
+"""Lends the run's vault secrets to the code that reads files, in this process or in a module's."""
+
+from __future__ import annotations
+
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
+from multiprocessing.connection import Client, Listener
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+from ..module_utils.core import vault
+from ..module_utils.core.errors import InputError
+
+
+def vault_secrets_of(loader: Any) -> AbstractContextManager[None]:
+    return vault.decrypting_with(partial(_decrypt, loader))
+
+
+@contextmanager
+def serving_vault(loader: Any) -> Iterator[Mapping[str, str]]:
+    """Decrypts for a module on this machine, through a socket in a private folder. Gives the module's variables."""
+    # A socket's path may have about 100 bytes, which Ansible's own temporary folder can exceed.
+    with tempfile.TemporaryDirectory() as folder:
+        address, closing = f"{folder}/vault", threading.Event()
+        try:
+            listener = Listener(address, "AF_UNIX")
+        except OSError:
+            yield {}  # Only a task that meets vaulted text is affected, and it says so.
+            return
+        server = threading.Thread(target=_serve, args=(listener, loader, closing), daemon=True)
+        server.start()
+        try:
+            yield {vault.SOCKET: address}
+        finally:
+            closing.set()
+            Client(address, "AF_UNIX").close()
+            server.join()
+            listener.close()
+
+
+def _serve(listener: Listener, loader: Any, closing: threading.Event) -> None:
+    while not closing.is_set():
+        with suppress(OSError, EOFError), listener.accept() as module:
+            try:
+                answer = vault.PLAINTEXT + _decrypt(loader, module.recv_bytes())
+            except InputError as error:
+                answer = vault.REFUSAL + str(error).encode()
+            module.send_bytes(answer)
+
+
+def _decrypt(loader: Any, ciphertext: bytes) -> bytes:
+    if not loader._vault.secrets:
+        raise InputError("the run has no vault secret; give one with --vault-id, --vault-password-file or -J")
+    try:
+        return bytes(loader._vault.decrypt(ciphertext))
+    except AnsibleError:
+        raise InputError(
+            "none of the run's vault secrets decrypts it: the secret is wrong, or the text damaged"
+        ) from None
