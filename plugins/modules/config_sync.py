@@ -127,11 +127,11 @@ from ..module_utils.core.data import plain
 from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.task.connection import given_connection
+from ..module_utils.task.gate_options import GATE
 from ..module_utils.task.inputs import given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import (
     CONNECTION,
-    GATE,
     POLICIES,
     RESULTS,
     SYNC_PARTS,
@@ -167,9 +167,12 @@ def run(task: Task) -> Report:
     )
     policies = PolicySet(given_policies(params, engines)) if params["gate"] else None
     law = Law(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
-    api, options = Api(given_connection(task)), GateOptions.of(params, deleting=False, check_mode=task.check_mode)
+    api, options = (
+        Api(given_connection(task)),
+        GateOptions.of(params, deleting=False, check_mode=task.check_mode, record=task.record),
+    )
     seconds = params["wait_timeout"] if params["wait"] else None
-    outcome, standings = manage_syncs(Cluster(api, Discovery(api)), wanted, law, options, seconds)
+    outcome, standings = manage_syncs(Cluster(api, Discovery(api)), wanted, law, options, seconds, task.tell_progress)
     details = {
         "syncs": [one.details() for one in standings],
         "gate": params["gate"],

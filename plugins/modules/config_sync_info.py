@@ -150,6 +150,7 @@ def run(task: Task) -> Report:
         required=params["required"],
         wait_seconds=params["wait_timeout"] if params["wait"] else None,
         earlier=marks_in(params["previous"]),
+        tell_progress=task.tell_progress,
     )
     waivers = given_waivers(params, *[CHECK] * (set(inquiry.checks) == set(CHECKS)))
     api = Api(given_connection(task))

@@ -88,6 +88,12 @@ def test_a_collision_with_a_live_sync(manage, lab, namespace):
     assert rules(manage(sync(name="b", namespace=namespace))) == ["name-collision"]
 
 
+def test_a_role_is_bound_only_in_a_namespace_that_the_batch_leaves(gate, new_name):
+    body = sync(name=new_name, spec={"override": {"roleRefs": [{"kind": "Role", "name": "a", "namespace": new_name}]}})
+    assert rules(gate(body, check_mode=True)) == ["role-ref"]
+    assert rules(gate(body, resource("Namespace", new_name), check_mode=True)) == []
+
+
 def test_what_may_not_be_read_is_an_error(manage, info, lab, namespace):
     lab.kubectl("create", "role", "syncs", "-n", namespace, "--verb=get,create,patch", "--resource=reposyncs")
     lab.kubectl("create", "rolebinding", "syncs", "-n", namespace, "--role=syncs", "--user=tenant")

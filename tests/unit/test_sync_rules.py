@@ -256,3 +256,58 @@ def test_no_waiver_lets_a_sync_through_without_its_reconciler():
     syncs = read_syncs(read_manifests([sync(name="n" * 39)]), "default")
     _, verdict = configure(syncs, [], {"n" * 39: template}, [], None)
     assert [(one.rule, one.waivable) for one in verdict.ordered()] == [("name", True), ("not-rendered", False)]
+
+
+def test_an_empty_key_is_wired_as_the_manager_would():
+    secret = {"name": "login", "data": {"ssh": "key", "known_hosts": "", "https_proxy": ""}}
+    templates = {"s": next(iter(read_manifests(paths=[str(OWN_TEMPLATE)])))}
+    objects, verdict = configure(read_syncs(read_manifests([sync("git", "ssh")]), ""), [secret], templates, [], None)
+    pod = objects[-1]["spec"]["template"]
+    variables = {one["name"]: one.get("value") for part in pod["spec"]["containers"] for one in part.get("env", ())}
+    assert (variables["GITSYNC_SSH_KNOWN_HOSTS"], "HTTPS_PROXY" in variables) == ("true", True)
+    assert pod["metadata"]["labels"]["configsync.gke.io/reconciler"] == "root-reconciler-s"
+    assert ["every server's host key is rejected" in one.message for one in verdict.findings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("container", "amounts", "expected"),
+    [
+        ("reconciler", {"cpuRequest": 2, "cpuLimit": "1"}, [("fail", "cpuLimit")]),
+        ("reconciler", {"memoryLimit": "100Mi"}, [("fail", "memoryLimit")]),
+        ("reconciler", {"memoryLimit": "100Mi", "memoryRequest": "0"}, [("fail", "memoryLimit")]),
+        ("reconciler", {"memoryLimit": "100Mi", "memoryRequest": "100Mi"}, []),
+        ("reconciler", {"cpuRequest": "100m", "cpuLimit": "0"}, []),
+        ("git-sync", {"cpuLimit": "5m"}, [("fail", "cpuLimit")]),
+        ("otel-agent", {"memoryRequest": "2Gi"}, [("fail", "memoryRequest")]),
+        ("helm-sync", {"cpuLimit": "5m"}, [("warn", "cpuLimit")]),
+        ("hydration-controller", {"cpuLimit": "5m"}, [("warn", "cpuLimit")]),
+    ],
+)
+def test_a_request_above_its_limit(container, amounts, expected):
+    body = sync(spec={"override": {"resources": [{"containerName": container, **amounts}]}})
+    assert [(one.result, one.path.rpartition("/")[2]) for one in findings(body)] == expected
+
+
+@pytest.mark.parametrize(
+    ("role", "expected"),
+    [
+        ({"name": "a/b"}, [("fail", "role-ref")]),
+        ({"name": ".."}, [("fail", "role-ref")]),
+        ({"name": "system:aggregate-to-view", "namespace": "shop"}, []),
+        ({"name": "view", "namespace": "Shop"}, [("fail", "role-ref")]),
+        ({"name": "view", "namespace": "other"}, [("warn", "not-checked")]),
+    ],
+)
+def test_role_refs(role, expected):
+    body = sync(spec={"override": {"roleRefs": [{"kind": "ClusterRole", **role}]}})
+    assert [(one.result, one.rule) for one in findings(body, references=[resource("Namespace", "shop")])] == expected
+
+
+def test_a_reconciler_whose_name_starts_anothers():
+    def warned(*syncs):
+        return [one.resource.namespace for one in findings(*syncs) if one.rule == "name-prefix"]
+
+    team, team_a, other = (sync("git", "ssh", "repo-sync", namespace) for namespace in ("team", "team-a", "other"))
+    assert warned(team, team_a, other) == ["team", "team-a"]
+    assert warned(team, sync(name="repo-sync", namespace="team-a")) == []
+    assert warned(sync("git", "ssh", "root-sync"), sync("git", "ssh", "second")) == []

@@ -133,6 +133,7 @@ def test_variables_that_depend_on_the_secrets_keys():
     assert variables("ssh", ["ssh"])["GITSYNC_SSH_KNOWN_HOSTS"]["value"] == "false"
     assert variables("ssh", None) == variables("cookiefile", ["cookie_file"]) == {}
     assert list(variables("cookiefile", ["https_proxy"])) == ["HTTPS_PROXY"]
+    assert list(variables("ssh", ["https_proxy"])) == ["GITSYNC_SSH_KNOWN_HOSTS", "HTTPS_PROXY"]
     assert len(variables("githubapp", SECRET_KEYS["git", "githubapp"])) == 3
 
 

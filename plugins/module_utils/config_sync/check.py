@@ -9,11 +9,15 @@ from typing import NamedTuple
 from ..core.data import Object
 from ..core.errors import EvaluationError
 from ..core.findings import Finding
+from ..core.lines import abridged
 from .credentials import WORKLOAD_IDENTITY_AUTH
 from .dependencies import Find, dependency_findings
+from .overrides import override_findings
 from .spec_rules import spec_findings
 from .sync import Sync
 from .wiring import wiring_findings
+
+_SYNCS_SHOWN = 5
 
 
 class Surroundings(NamedTuple):
@@ -23,7 +27,11 @@ class Surroundings(NamedTuple):
 
 
 def sync_findings(sync: Sync, around: Surroundings, *, accepted: bool) -> list[Finding]:
-    return [*spec_findings(sync, accepted=accepted), *dependency_findings(sync, around.find)]
+    return [
+        *spec_findings(sync, accepted=accepted),
+        *override_findings(sync, around.find),
+        *dependency_findings(sync, around.find),
+    ]
 
 
 def is_valid(sync: Sync) -> bool:
@@ -46,11 +54,32 @@ def reconciler_findings(sync: Sync, deployment: Object, around: Surroundings) ->
 
 def collision_findings(syncs: list[Sync], others: Iterable[Sync] = ()) -> Iterator[Finding]:
     """Two syncs with one reconciler would each undo the other's."""
-    by_reconciler: dict[str, dict[tuple[str, ...], Sync]] = defaultdict(dict)
-    for sync in (*others, *syncs):
-        by_reconciler[sync.reconciler.name][sync.identity.key] = sync
+    known = {sync.identity.key: sync for sync in (*others, *syncs)}.values()
+    by_reconciler: dict[str, list[Sync]] = defaultdict(list)
+    for sync in known:
+        by_reconciler[sync.reconciler.name].append(sync)
     for sync in syncs:
-        rivals = [str(one.identity) for one in by_reconciler[sync.reconciler.name].values() if one is not sync]
+        rivals = [str(one.identity) for one in by_reconciler[sync.reconciler.name] if one is not sync]
         if rivals:
             message = f"shares the reconciler name {sync.reconciler.name} with {', '.join(rivals)}"
             yield sync.finding("fail", "name-collision", "/metadata/name", message, "Rename one of them.")
+    yield from _prefix_findings(syncs, known)
+
+
+def _prefix_findings(syncs: list[Sync], known: Iterable[Sync]) -> Iterator[Finding]:
+    """The manager finds a RepoSync's old copies of Secrets by the start of their names, and so deletes others' too."""
+    copying = {sync.reconciler.name: sync for sync in known if sync.secret_names and not sync.is_root}
+    related: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(copying):
+        for prefix in filter(copying.__contains__, (name[:length] for length in range(len(name)))):
+            related[name].append(prefix)
+            related[prefix].append(name)
+    for sync in syncs:
+        if sync.secret_names and (names := related.get(sync.reconciler.name)):
+            shown = abridged([f"{name} ({copying[name].identity})" for name in names], _SYNCS_SHOWN, "syncs")
+            message = (
+                f"has the reconciler {sync.reconciler.name}, which starts like {', '.join(shown)}, so the manager "
+                "keeps deleting the copies of the Secrets of whichever has the longer name"
+            )
+            remedy = "Rename the sync whose reconciler has the shorter name."
+            yield sync.finding("warn", "name-prefix", "/metadata/name", message, remedy)

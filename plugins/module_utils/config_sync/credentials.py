@@ -19,6 +19,7 @@ SOURCE_TYPES = ("git", "oci", "helm")
 SECRET_AUTH = ("ssh", "cookiefile", "token", "githubapp")
 _SECRETLESS_AUTH = ("none", "gcenode", "gcpserviceaccount", "k8sserviceaccount")
 WORKLOAD_IDENTITY_AUTH = ("gcpserviceaccount", "k8sserviceaccount")
+ASKPASS_AUTH = ("gcenode", "gcpserviceaccount")
 _FILE_MODE = 0o644
 _TOKEN_SECONDS = 48 * 60 * 60
 
@@ -59,7 +60,7 @@ class Credentials:
 
     @property
     def needs_askpass(self) -> bool:
-        return self.source_type == "git" and self.auth in ("gcenode", "gcpserviceaccount")
+        return self.source_type == "git" and self.auth in ASKPASS_AUTH
 
     def volumes(self, volumes: Any, path: str = "volumes") -> list[Object]:
         kept = [

@@ -73,8 +73,10 @@ def _auth_secret(secret: Dependency, body: Object) -> Iterator[Finding]:
         if sum(key in data for key in APP_IDS) != 1:
             yield secret.failure("key", f"must have exactly one of {' and '.join(APP_IDS)}", "github-app-id")
     yield from _keys(secret, data, _KEYS[secret.sync.source_type, auth])
-    if auth == "ssh" and not data.get("known_hosts"):
+    if auth == "ssh" and "known_hosts" not in data:
         yield secret.warning("known-hosts", "has no known_hosts, so the server's host key goes unchecked")
+    elif auth == "ssh" and not data["known_hosts"]:
+        yield secret.warning("known-hosts", "has an empty known_hosts, so every server's host key is rejected")
     if auth == "ssh" and data.get("ssh", b"").endswith(b"OPENSSH PRIVATE KEY-----"):
         yield secret.warning("ssh-key", "has a key with no final line break, which OpenSSH refuses to load")
 

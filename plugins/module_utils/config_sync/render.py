@@ -15,6 +15,7 @@ from ..core.secrets import secret_data, with_string_data_encoded
 from .check import Surroundings, collision_findings, is_valid, membership_for, reconciler_findings, sync_findings
 from .dependencies import NotGivenError
 from .sync import GROUP, SYSTEM_NAMESPACE, Sync, is_sync
+from .variables import APP_SETTINGS
 from .workload import sync_workload
 
 _SECRETS = list_of(
@@ -93,7 +94,7 @@ def configure(
 
 def _verdict(rendered: Rendered, around: Surroundings) -> Verdict:
     verdict = Verdict(len(rendered.syncs), findings=list(collision_findings(rendered.syncs)))
-    colliding = {finding.resource for finding in verdict.findings}
+    colliding = {finding.resource for finding in verdict.findings if finding.blocks}
     workloads = {workload.identity: workload.body for workload in rendered.workloads}
     verdict.findings += rendered.omissions
     for sync in rendered.syncs:
@@ -133,7 +134,9 @@ def _templated(syncs: list[Sync], templates: Mapping[str, Manifest]) -> Iterator
 
 
 def _workload(template: Manifest, sync: Sync, membership: Object | None, secret: Manifest | None) -> Manifest:
-    keys = [key for key, value in secret_data(secret.body).items() if value] if secret else None
+    # The manager acts on an empty key too, unless it is a GitHub App's.
+    data = secret_data(secret.body) if secret else None
+    keys = None if data is None else [key for key, value in data.items() if value or key not in APP_SETTINGS.values()]
     try:
         return template._replace(body=sync_workload(template.body, sync, membership, keys))
     except InputError as error:

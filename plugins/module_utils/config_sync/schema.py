@@ -24,6 +24,7 @@ from ..core.schema import (
     word,
 )
 from .credentials import SOURCE_TYPES
+from .spelling import AMOUNTS
 from .sync import VERSIONS
 
 AUTH = {
@@ -63,7 +64,7 @@ def sync_schema(*, root: bool, closed: bool) -> Check:
         "values": anything,
         "valuesFileRefs": list_of(fields({"name": word, "dataKey": string}, "name")),
     }
-    amounts = dict.fromkeys(["cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"], _amount)
+    amounts = dict.fromkeys(AMOUNTS, _amount)
     log_level = fields({"containerName": container, "logLevel": integer(range(11))}, "containerName", "logLevel")
     override = {
         **dict.fromkeys(["apiServerTimeout", "reconcileTimeout"], _DURATION),

@@ -17,6 +17,8 @@ KINDS = ("RootSync", "RepoSync")
 SYSTEM_NAMESPACE = "config-management-system"
 MANAGER = "reconciler-manager"
 
+_TRUE = ("1", "t", "T", "true", "True", "TRUE")
+
 
 class ValuesFile(NamedTuple):
     position: int
@@ -53,6 +55,10 @@ class Sync:
     def setting(self, *keys: str) -> str:
         """A text field of the source that is in use."""
         return _text(dig(self.source, *keys))
+
+    @property
+    def requires_rendering(self) -> bool:
+        return dig(self.body, "metadata", "annotations", f"{GROUP}/requires-rendering") in _TRUE
 
     @property
     def values_files(self) -> list[ValuesFile]:

@@ -51,7 +51,7 @@ def sync_variables(credentials: Credentials, secret_keys: Collection[str] | None
     if source == "git" and credentials.secret_name and secret_keys is not None:
         if auth == "ssh":
             variables.append({"name": KNOWN_HOSTS, "value": str("known_hosts" in secret_keys).lower()})
-        elif "https_proxy" in secret_keys:
+        if "https_proxy" in secret_keys:
             variables.append(from_secret(PROXY, "https_proxy"))
     return variables
 

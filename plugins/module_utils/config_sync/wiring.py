@@ -119,7 +119,7 @@ def _host_keys(sync: Sync, deployment: Object, find: Find) -> Iterator[Finding]:
     settings = [one for container in containers for one in _maps(container.get("env"))]
     # A Secret that cannot be read has a finding of its own.
     with suppress(EvaluationError):
-        has_keys = secret_data(find(sync.beside("Secret", sync.secret_name)) or {}).get("known_hosts")
+        has_keys = "known_hosts" in secret_data(find(sync.beside("Secret", sync.secret_name)) or {})
         if has_keys and {"name": variables.KNOWN_HOSTS, "value": "false"} in settings:
             use = _Use(f"{_POD}/containers/git-sync/env/{variables.KNOWN_HOSTS}", "")
             yield _finding(sync, "missing-credential", use, "ignores the known_hosts of its Secret")

@@ -18,7 +18,6 @@ from .sync import GROUP, Sync
 
 _VALUES_VOLUME = "valuesfile-vol-"
 _VALUES_PATHS = "HELM_VALUES_FILE_PATHS"
-_TRUE = ("1", "t", "T", "true", "True", "TRUE")
 _OWN_VARIABLES = {
     *variables.LOGINS,
     *variables.APP_SETTINGS,
@@ -53,7 +52,7 @@ def sync_workload(
     credentials = sync.credentials(membership)
     deployment = filter_reconciler(template, credentials, sync.reconciler.name)
     pod = deployment["spec"]["template"]["spec"]
-    if dig(sync.body, "metadata", "annotations", f"{GROUP}/requires-rendering") not in _TRUE:
+    if not sync.requires_rendering:
         pod["containers"] = [one for one in pod["containers"] if one["name"] != "hydration-controller"]
     containers = {container["name"]: container for container in pod["containers"]}
     refuse(_lacks(containers, credentials))
@@ -94,7 +93,7 @@ def _name(deployment: Object, sync: Sync) -> None:
     labels = {f"{GROUP}/sync-{key}": getattr(sync.identity, key) for key in ("kind", "name", "namespace")}
     if generation := dig(sync.body, "metadata", "generation"):
         labels[f"{GROUP}/sync-generation"] = str(generation)
-    _add(template, ("metadata", "labels"), {NAME_LABEL: name, **labels})
+    _add(template, ("metadata", "labels"), {NAME_LABEL: name, f"{GROUP}/reconciler": name, **labels})
     _add(deployment["spec"], ("selector", "matchLabels"), {NAME_LABEL: name})
 
 

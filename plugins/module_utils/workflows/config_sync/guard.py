@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...cluster.api import Api, UnreachableError
@@ -22,23 +23,31 @@ _REMEDY = "Change the sync instead, and leave its Deployment to the manager."
 class SyncGuard:
     def __init__(self, changes: list[Change], api: Api, discovery: Discovery) -> None:
         self._batch = {change.identity.key: change for change in changes if change.path and not change.deleting}
-        self._syncs = [change for change in self._batch.values() if is_sync(change.identity)]
-        self._deployments = [one for one in self._batch.values() if one.identity.key[:3] == _MANAGER.key[:3]]
+        self._syncs = {key: change for key, change in self._batch.items() if is_sync(change.identity)}
+        self._deployments = {key: change for key, change in self._batch.items() if key[:3] == _MANAGER.key[:3]}
+        self._concerning: dict[tuple[str, ...], list[Change]] = defaultdict(list)
+        """The syncs to check again before a sync or a reconciler is written."""
+        for key, change in self._syncs.items():
+            self._concerning[key].append(change)
+            self._concerning[_sync(change).reconciler.key].append(change)
         self._cluster = Cluster(api, discovery)
 
     def watches(self, change: Change) -> bool:
-        return change in self._syncs or change in self._deployments
+        return change in (self._syncs.get(change.identity.key), self._deployments.get(change.identity.key))
 
     def findings(self, before_writing: Change | None = None) -> list[Finding]:
-        changes = self._syncs
         if before_writing:
             self._cluster = self._cluster.afresh()
             key = before_writing.identity.key
-            changes = [one for one in changes if key in (one.identity.key, _sync(one).reconciler.key)]
+            changes = self._concerning.get(key, [])
+            reconcilers = {key, *(_sync(change).reconciler.key for change in changes)}
+            deployments = [self._deployments[one] for one in reconcilers if one in self._deployments]
+        else:
+            changes, deployments = list(self._syncs.values()), list(self._deployments.values())
         found = [finding for change in changes for finding in self._on_sync(change)]
         if changes and not before_writing:
             found += self._collisions()
-        for change in self._deployments:
+        for change in deployments:
             if change.live and is_managed(change.live):
                 message = "belongs to Config Sync's manager, which would undo any change"
                 found.append(_failure(change, "managed-deployment", message, waivable=False))
@@ -60,7 +69,7 @@ class SyncGuard:
 
     def _collisions(self) -> Iterator[Finding]:
         """Only the names of RepoSyncs can run together."""
-        syncs = list(map(_sync, self._syncs))
+        syncs = list(map(_sync, self._syncs.values()))
         exposed = [sync for sync in syncs if not sync.is_root]
         others = []
         try:

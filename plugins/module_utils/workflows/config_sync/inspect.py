@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from ...core.findings import Finding, Verdict, own_error
 from ...core.objects import Identity
 from ...core.schema import list_of, object_name, record, string
 from .cluster import Cluster
-from .watch import Marks, Standing, look_at, standing_of, wait_for
+from .watch import Marks, Standing, look_at, standing_of, wait_for_syncs
 
 CHECKS = ("spec", "reconciler", "status")
 
@@ -38,6 +38,7 @@ class Inquiry:
     required: bool = True
     wait_seconds: float | None = None
     earlier: Marks = field(default_factory=dict)
+    tell_progress: Callable[[str], None] = lambda line: None
 
 
 class Inspected(NamedTuple):
@@ -96,7 +97,7 @@ def _absent(namespaces: Collection[str], cluster: Cluster) -> Iterator[str]:
 def _standings(cluster: Cluster, inquiry: Inquiry) -> list[Standing]:
     if inquiry.wait_seconds is not None:
         identities = inquiry.named or [sync.identity for sync in cluster.syncs(inquiry.namespaces)]
-        return wait_for(identities, cluster, inquiry.wait_seconds, inquiry.earlier)
+        return wait_for_syncs(identities, cluster, inquiry.wait_seconds, inquiry.earlier, inquiry.tell_progress)
     if inquiry.named:
         return [look_at(identity, cluster) for identity in inquiry.named]
     return [standing_of(sync, cluster) for sync in cluster.syncs(inquiry.namespaces)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ...config_sync.render import render
@@ -13,7 +13,7 @@ from ..gate.judge import Law
 from ..gate.outcome import Outcome
 from ..gate.run import GateOptions, run_gate
 from .cluster import Cluster
-from .watch import Standing, look_at, wait_for
+from .watch import Standing, look_at, wait_for_syncs
 
 
 class Wanted(NamedTuple):
@@ -23,7 +23,12 @@ class Wanted(NamedTuple):
 
 
 def manage_syncs(
-    cluster: Cluster, wanted: Wanted, law: Law, options: GateOptions, wait_seconds: float | None
+    cluster: Cluster,
+    wanted: Wanted,
+    law: Law,
+    options: GateOptions,
+    wait_seconds: float | None,
+    tell_progress: Callable[[str], None],
 ) -> tuple[Outcome, list[Standing]]:
     rendered = render(*wanted, cluster.surroundings)
     changes = prepare(rendered.manifests, deleting=False)
@@ -33,7 +38,7 @@ def manage_syncs(
     if options.check_mode or not outcome.verdict.passed:
         return outcome, before
     earlier = {standing.identity.key: standing.progress.mark for standing in before if outcome.changed}
-    standings = wait_for(identities, cluster, wait_seconds or 0, earlier)
+    standings = wait_for_syncs(identities, cluster, wait_seconds or 0, earlier, tell_progress)
     if wait_seconds is not None:
         outcome.add([finding for standing in standings for finding in standing.findings(wait_seconds)], law.waivers)
     return outcome, standings

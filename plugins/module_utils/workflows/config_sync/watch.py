@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,10 +15,9 @@ from ...core.findings import Finding
 from ...core.lines import abridged
 from ...core.objects import Identity, Manifest
 from ...core.secrets import scrubbed, without_values
-from ..gate.steps import polls
+from ..gate.wait import READY, Readiness, failed, pending, wait_for
 from .cluster import Cluster
 
-_POLL_SECONDS = 1
 _ERRORS_SHOWN = 10
 _ERROR_LENGTH = 1000
 
@@ -84,18 +83,25 @@ def look_at(identity: Identity, cluster: Cluster) -> Standing:
     return standing_of(Sync(Manifest(body, "the cluster")), cluster)
 
 
-def wait_for(identities: Iterable[Identity], cluster: Cluster, seconds: float, earlier: Marks) -> list[Standing]:
-    """A failure from before the change ends the wait only once it is reported anew, as the change may mend it."""
+def wait_for_syncs(
+    identities: Iterable[Identity],
+    cluster: Cluster,
+    seconds: float,
+    earlier: Marks,
+    tell_progress: Callable[[str], None] = lambda line: None,
+) -> list[Standing]:
     standings: dict[Identity, Standing] = {}
-    remaining = list(identities)
-    for _ in polls(seconds, _POLL_SECONDS):
-        cluster = cluster.afresh()
-        standings |= {identity: look_at(identity, cluster) for identity in remaining}
-        remaining = [one for one in remaining if not _is_final(standings[one].progress, earlier.get(one.key))]
-        if not remaining:
-            break
-    return list(standings.values())
+
+    def look(identity: Identity) -> Readiness:
+        standings[identity] = look_at(identity, cluster.afresh())
+        return readiness(standings[identity].progress, earlier.get(identity.key))
+
+    return [standings[one] for one in wait_for(identities, look, seconds, tell_progress, fail_fast=False)]
 
 
-def _is_final(now: Progress, earlier_mark: str | None) -> bool:
-    return now.state == "Done" or (now.state == "Failing" and now.is_settled and now.mark != earlier_mark)
+def readiness(now: Progress, earlier_mark: str | None) -> Readiness:
+    """A failure from before the change counts only once it is reported anew, as the change may mend it."""
+    if now.state == "Done":
+        return READY
+    is_final = now.state == "Failing" and now.is_settled and now.mark != earlier_mark
+    return (failed if is_final else pending)("; ".join(now.reasons))

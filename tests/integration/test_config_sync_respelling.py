@@ -1,0 +1,155 @@
+"""Syncs after Config Sync's manager has respelled them. `tests/lab/reconciler_manager.py` plays its part."""
+
+import json
+
+import pytest
+
+from tests.builders import NO_HOST_NETWORK, policy, resource, rule
+from tests.lab.cluster import UPSTREAM, running_lab
+from tests.lab.reconciler_manager import reconcile
+from tests.syncs import SYSTEM, sync
+
+pytestmark = pytest.mark.xdist_group("respelling")
+
+RECORDED = json.loads((UPSTREAM / "recorded/config-sync-1.22.0.json").read_text()) if UPSTREAM else []
+REQUEST = {"containerName": "reconciler", "cpuRequest": "100m"}
+
+
+def overriding(name, **override):
+    return sync(name=name, spec={"override": override})
+
+
+RESPELLED = [
+    sync(name="minute", period="1m"),
+    sync("oci", name="tenant", namespace="shop", period="90s"),
+    sync("helm", name="switches", includeCRDs=False, version="", valuesFileRefs=[], values={"a": "", "b": False}),
+    sync(name="empty", noSSLVerify=False, dir="", secretRef={"name": ""}, spec={"sourceFormat": ""}),
+    overriding("timeouts", reconcileTimeout="5m", apiServerTimeout="60s", gitSyncDepth=0),
+    overriding("request", resources=[REQUEST]),
+    overriding("amounts", resources=[REQUEST | {"cpuLimit": 1, "memoryRequest": "0.5Gi", "memoryLimit": "1024Mi"}]),
+    overriding("lists", resources=[], roleRefs=[{"kind": "ClusterRole", "name": "view", "namespace": ""}]),
+    overriding("nothing", resources=[]),
+]
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with running_lab() as lab:
+        lab.install_operators()
+        lab.create_many([resource("Namespace", "shop")])
+        yield lab
+
+
+def live(lab, body):
+    metadata = body["metadata"]
+    return lab.get(f"{body['kind']}/{metadata['name']}", "-n", metadata["namespace"], "--show-managed-fields")
+
+
+def edit(lab, body, **spec):
+    patch = json.dumps({"spec": spec})
+    lab.kubectl("patch", body["kind"], body["metadata"]["name"], "-n", SYSTEM, "--type=merge", "--patch", patch)
+
+
+def blocking(result):
+    return [one for one in result["findings"] if one["result"] in ("fail", "error")]
+
+
+@pytest.fixture
+def written(lab):
+    """A sync as any release of the collection writes it, once the manager has seen it."""
+
+    def written(body):
+        lab.kubectl("apply", "--server-side", "--field-manager=bulwark", "-f-", objects=[body])
+        reconcile(lab, body)
+        return body
+
+    return written
+
+
+def test_a_second_run_changes_nothing_and_finds_no_drift(module, gate, run, lab, tmp_path):
+    def owners(entries):
+        return {one["manager"]: (one["operation"], one["apiVersion"], one["fieldsV1"]) for one in entries}
+
+    syncs = [one["applied"] for one in RECORDED] + RESPELLED
+    assert not gate(*syncs)["failed"]
+    reconcile(lab, *syncs)
+    stored = lab.get("rootsyncs,reposyncs", "-A", "--show-managed-fields")["items"]
+    by_name = {one["metadata"]["name"]: one for one in stored}
+    for recording in RECORDED:
+        ours, real = by_name[recording["applied"]["metadata"]["name"]], recording["after"]
+        assert ours["spec"] == real["spec"]
+        assert [ours["metadata"][key] for key in ("generation", "finalizers")] == [
+            real["generation"],
+            real["finalizers"],
+        ]
+        assert owners(ours["metadata"]["managedFields"]) == owners(real["managedFields"])
+
+    for result in (gate(*syncs), module("config_sync", syncs=syncs, gate=False, env=lab.env)):
+        assert (blocking(result), result["changes"], result["unchanged"]) == ([], [], len(syncs))
+    variables = {"config_sync_syncs": syncs, "config_sync_audit": False, "policy_definitions": [NO_HOST_NETWORK]}
+    variables["policy_definitions"].append(policy(rule("Exist", "/none"), name="any"))
+    (tmp_path / "vars.json").write_text(json.dumps(variables))
+    for name in ("apply", "audit"):
+        done = run("ansible-playbook", "-i", "lab,", f"bulwark.k8s.{name}", "-e@vars.json", env=lab.env)
+        result = json.loads((tmp_path / f"output/lab/baseline.{name}.json").read_text())
+        drift = [one for one in result["findings"] if one["policy"] in ("baseline", "api-server")]
+        assert (done.returncode, drift, result.get("changes") or []) == (0, [], []), done.stdout
+    assert lab.get("rootsyncs,reposyncs", "-A", "--show-managed-fields")["items"] == stored
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (sync(), sync(period="30s")),
+        (sync(period="1m"), sync(period="2m")),
+        (sync(period="1m"), sync()),
+        (sync(), sync("oci")),
+        (sync("helm", period="1h"), sync(period="1m", metadata={"labels": {"new": "label"}})),
+        (overriding("s", resources=[REQUEST]), overriding("s", resources=[REQUEST | {"cpuRequest": "200m"}])),
+        (overriding("s", resources=[REQUEST], gitSyncDepth=1), overriding("s", gitSyncDepth=1)),
+        (overriding("s", resources=[REQUEST], reconcileTimeout="5m"), sync(branch="next")),
+    ],
+    ids=["add", "change", "drop", "source", "source-and-label", "change-list", "drop-list", "drop-block"],
+)
+def test_what_the_manager_respelled_can_be_changed_and_dropped(gate, lab, written, new_name, before, after):
+    before, after = ({**one, "metadata": {**one["metadata"], "name": new_name}} for one in (before, after))
+    untouched = live(lab, written(before))
+    predicted = gate(after, check_mode=True, diff=True)
+    assert (blocking(predicted), live(lab, after)) == ([], untouched)
+    assert gate(after, diff=True)["diff"] == predicted["diff"]
+    spec = live(lab, after)["spec"]
+    if spec.get("git", {}).get("period") == "0s":
+        del spec["git"]["period"]
+    assert spec == after["spec"]
+    reconcile(lab, after)
+    assert not gate(after)["changed"]
+
+
+def test_a_real_edit_still_conflicts(module, gate, lab, written, new_name):
+    body = written(sync(name=new_name, period="1m", spec={"override": {"reconcileTimeout": "5m"}}))
+    edit(lab, body, git={"period": "2m"})
+    body["spec"]["override"]["reconcileTimeout"] = "6m"
+    [conflict] = blocking(gate(body))
+    assert ("git.period" in conflict["message"], "reconcileTimeout" in conflict["message"]) == (True, False)
+    audit = module("policy_audit", baseline=[body], policies=[NO_HOST_NETWORK], env=lab.env)
+    drift = {one["path"] for one in audit["findings"] if one["rule"] == "drift"}
+    assert drift == {"/spec/git/period", "/spec/override/reconcileTimeout"}
+    assert not gate(body, force_conflicts=True)["failed"]
+    assert live(lab, body)["spec"] == body["spec"]
+
+
+def test_an_edit_to_the_old_source_conflicts_with_leaving_it(gate, lab, written, new_name):
+    edit(lab, written(sync(name=new_name)), git={"branch": "theirs"})
+    body = sync("oci", name=new_name)
+    assert [one["rule"] for one in blocking(gate(body)) if ".spec.git.branch" in one["message"]] == ["conflict"]
+    assert not gate(body, force_conflicts=True)["failed"]
+    assert live(lab, body)["spec"] == body["spec"]
+
+
+def test_what_someone_else_wrote_and_the_manager_respelled_stays(gate, lab, new_name):
+    theirs = sync(name=new_name, period="1m", spec={"override": {"resources": [REQUEST]}})
+    lab.create_many([theirs])
+    reconcile(lab, theirs)
+    before = live(lab, theirs)["spec"]
+    assert [gate(sync(name=new_name, branch="ours"))["changed"] for _ in range(2)] == [True, False]
+    assert live(lab, theirs)["spec"] == before | {"git": before["git"] | {"branch": "ours"}}
