@@ -6,6 +6,7 @@ metadata:
 spec:
   resourceSelectors:
     - {apiVersion: security-profiles-operator.x-k8s.io/v1alpha1, kind: SecurityProfilesOperatorDaemon}
+    - {apiVersion: security-profiles-operator.x-k8s.io/v1, kind: SecurityProfilesOperatorDaemon}
   validateRules:
     - name: verify-signatures
       severity: high
@@ -15,5 +16,16 @@ spec:
         condition:
           cond: Equal
           dataRef: {from: current, path: /spec/disableOciArtifactSignatureVerification}
+          value: {boolean: true}
+          message: base profiles must have their signatures verified
+    # From operator 1.0, the field is in a group.
+    - name: verify-signatures-grouped
+      severity: high
+      targetOperations: [CREATE, UPDATE]
+      template:
+        type: condition
+        condition:
+          cond: Equal
+          dataRef: {from: current, path: /spec/security/disableOciArtifactSignatureVerification}
           value: {boolean: true}
           message: base profiles must have their signatures verified

@@ -28,3 +28,11 @@ cases:
       metadata: {name: spod}
       spec: {disableOciArtifactSignatureVerification: true}
     expect: fail
+  - name: signatures stay verified from operator 1.0
+    resources:
+      apiVersion: security-profiles-operator.x-k8s.io/v1
+      kind: SecurityProfilesOperatorDaemon
+      metadata: {name: spod}
+      spec:
+        security: {disableOciArtifactSignatureVerification: true}
+    expect: fail
