@@ -65,6 +65,22 @@ rollout:
   returned: when the operator was found
   type: dict
   sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
+differences:
+  description:
+    - Each setting in which the DaemonSet differs from what the SPOD asks for. Null if either does not exist.
+    - C(cause) is V(pending), V(leftover) for what the operator will not remove, or V(environment) for what
+      its own variables turn on.
+  returned: when the operator was found
+  type: list
+  elements: dict
+  version_added: 0.2.0
+  sample:
+    - field: hostPID
+      path: /spec/template/spec/hostPID
+      asked: false
+      found: true
+      cause: leftover
+      remedy: The operator overlooks this. While it is running, delete the DaemonSet spod.
 restored:
   description: Whether the previous spec was put back.
   returned: when the operator was found
@@ -121,9 +137,10 @@ from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.spod.config import Rendering
 from ..module_utils.task.connection import given_connection
+from ..module_utils.task.gate_options import GATE
 from ..module_utils.task.inputs import given_manifests, given_waivers
 from ..module_utils.task.module import run_module
-from ..module_utils.task.options import CONNECTION, GATE, OPERATOR, POLICIES, RESULTS, SPOD, WAITING, ArgumentSpec
+from ..module_utils.task.options import CONNECTION, OPERATOR, POLICIES, RESULTS, SPOD, WAITING, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.gate.judge import Law
@@ -150,12 +167,13 @@ def run(task: Task) -> Report:
     engines, spec = given_engines(params), plain(params["spec"])
     policies = PolicySet(given_policies(params, engines)) if params["gate"] else None
     law = Law(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
-    waiting = Waiting(params["wait_timeout"], params["restore"]) if params["wait"] or params["restore"] else None
+    waits = params["wait"] or params["restore"]
+    waiting = Waiting(params["wait_timeout"], params["restore"], task.tell_progress) if waits else None
     rendering = Rendering(
         keep_operator_tolerations=params["keep_operator_tolerations"], profile_namespace=params["profile_namespace"]
     )
     operator = find_operator(Api(given_connection(task)), params["namespace"] or dig(spec, "metadata", "namespace"))
-    options = GateOptions.of(params, deleting=False, check_mode=task.check_mode)
+    options = GateOptions.of(params, deleting=False, check_mode=task.check_mode, record=task.record)
     outcome, settled = manage_spod(
         operator, spec, given_manifests(params, "profiles", "profile_paths"), rendering, law, options, waiting
     )

@@ -11,6 +11,7 @@ version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
   - Finds the operator, and reports its version, its SPOD and how far that has rolled out.
+  - It compares the DaemonSet with what the SPOD asks for, and warns of each difference with its remedy.
   - It fails if the operator is not installed.
 extends_documentation_fragment:
   - bulwark.k8s.spod.operator
@@ -37,7 +38,7 @@ namespace:
   returned: success
   type: str
 operator_version:
-  description: The minor version that the CRDs show.
+  description: The minor version that the CRDs show, or V(0.8.0), whose CRDs differ from those of later 0.8 releases.
   returned: success
   type: str
   sample: "0.10"
@@ -62,6 +63,22 @@ rollout:
   returned: success
   type: dict
   sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
+differences:
+  description:
+    - Each setting in which the DaemonSet differs from what the SPOD asks for. Null if either does not exist.
+    - C(cause) is V(pending), V(leftover) for what the operator will not remove, or V(environment) for what
+      its own variables turn on.
+  returned: success
+  type: list
+  elements: dict
+  version_added: 0.2.0
+  sample:
+    - field: hostPID
+      path: /spec/template/spec/hostPID
+      asked: false
+      found: true
+      cause: leftover
+      remedy: The operator overlooks this. While it is running, delete the DaemonSet spod.
 cluster:
   description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
   returned: when the connection options are valid
@@ -82,12 +99,15 @@ ARGUMENT_SPEC: ArgumentSpec = {**OPERATOR, **ROOT, **CONNECTION}
 
 def run(task: Task) -> Object:
     operator = find_operator(Api(given_connection(task)), task.params["namespace"])
+    snapshot = Snapshot.of(operator)
+    for finding in snapshot.findings(operator, "warn"):
+        task.warn(f"{finding.resource} {finding.message}. {finding.remedy}")
     return {
         "changed": False,
         "namespace": operator.namespace,
         "operator_version": str(operator.release),
         "layout": "grouped" if operator.release.grouped else "flat",
-        **Snapshot.of(operator).details(),
+        **snapshot.details(),
     }
 
 

@@ -63,6 +63,22 @@ rollout:
   returned: when the operator was found
   type: dict
   sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
+differences:
+  description:
+    - Each setting in which the DaemonSet differs from what the SPOD asks for. Null if either does not exist.
+    - C(cause) is V(pending), V(leftover) for what the operator will not remove, or V(environment) for what
+      its own variables turn on.
+  returned: when the operator was found
+  type: list
+  elements: dict
+  version_added: 0.2.0
+  sample:
+    - field: hostPID
+      path: /spec/template/spec/hostPID
+      asked: false
+      found: true
+      cause: leftover
+      remedy: The operator overlooks this. While it is running, delete the DaemonSet spod.
 restored:
   description: Whether the previous spec was put back.
   returned: when the operator was found
@@ -114,8 +130,8 @@ def run(task: Task) -> Report:
     params = task.params
     before = Snapshot.from_info(params["previous"])
     operator = find_operator(Api(given_connection(task)), params["previous"]["namespace"])
-    waiting = None if task.check_mode else Waiting(params["wait_timeout"], params["restore"])
-    settled = settle(operator, before, waiting, given_waivers(params), GateOptions())
+    waiting = None if task.check_mode else Waiting(params["wait_timeout"], params["restore"], task.tell_progress)
+    settled = settle(operator, before, waiting, given_waivers(params), GateOptions(record=task.record))
     verdict = Verdict(1, int(bool(waiting) and not settled.findings), settled.findings)
     return Report(verdict, settled.details(), settled.lines(), settled.restored)
 

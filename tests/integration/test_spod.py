@@ -8,6 +8,7 @@ from tests.builders import policy, resource, rule, waiver
 from tests.lab import spo
 from tests.lab.cluster import running_lab
 from tests.lab.proxy import answering, ask, forward, inject, through
+from tests.lab.spo_controller import Controller
 from tests.spod_specs import seccomp, selinux
 
 pytestmark = pytest.mark.xdist_group("spod")
@@ -201,9 +202,9 @@ def test_profiles_that_cannot_be_listed_stop_the_write(spod, lab, service):
 
 @pytest.fixture
 def running(lab):
-    lab.create_many([spo.workload("DaemonSet", "spod")])
-    spo.report_pods(lab, available=3)
-    spo.report_running(lab)
+    controller = Controller(lab)
+    controller.settle()
+    return controller
 
 
 def test_a_stale_running_does_not_end_the_wait(spod, lab, running, service):
@@ -211,7 +212,7 @@ def test_a_stale_running_does_not_end_the_wait(spod, lab, running, service):
     steps = [
         lambda: None,
         lambda: None,
-        lambda: lab.kubectl("set", "env", "daemonset/spod", "A=1", *IN_NAMESPACE),
+        lambda: lab.kubectl("set", "env", "daemonset/spod", "SPO_VERBOSITY=1", *IN_NAMESPACE),
         lambda: spo.report_pods(lab, updated=1, available=3),
         lambda: spo.report_pods(lab, available=2),
         lambda: spo.report_pods(lab, available=3),
@@ -228,10 +229,9 @@ def test_a_stale_running_does_not_end_the_wait(spod, lab, running, service):
     assert (result["rollout"]["generation"], result["rollout"]["complete"]) == (2, True)
 
 
-def test_a_change_that_never_touches_the_daemonset_does_not_hang(spod, running):
-    assert spod({"allowedSyscalls": ["read"]}, wait=True)["findings"] == []
-    unnoticed = spod({"allowedSyscalls": ["read"], "verbosity": 1}, wait=True, wait_timeout=2)
-    assert (unnoticed["failed"], [one["rule"] for one in unnoticed["findings"]]) == (False, ["not-rolled-out"])
+def test_a_change_that_no_operator_makes_fails_the_wait(spod, running):
+    unnoticed = spod({"verbosity": 1}, wait=True, wait_timeout=1)
+    assert blocking(unnoticed) == [("daemonset-differs", "spod"), ("rollout", "spod")]
 
 
 def test_a_change_that_the_operator_refuses_fails_although_the_state_stays_running(spod, lab, running):
@@ -248,7 +248,7 @@ def test_a_change_that_the_operator_refuses_fails_although_the_state_stays_runni
 
 
 def test_a_timeout_reports_state_counts_and_events_and_can_restore(spod, lab, running):
-    spod({"tolerations": [TAINT]})
+    spod({"priorityClassName": "system-node-critical"})
     before = live(lab)
     involved = {"kind": "Pod", "name": "spod-abc", "namespace": spo.NAMESPACE}
     lab.create_many(
@@ -268,8 +268,8 @@ def test_a_timeout_reports_state_counts_and_events_and_can_restore(spod, lab, ru
     result = spod({"verbosity": 1}, restore=True, wait_timeout=1)
     assert (result["failed"], result["restored"]) == (True, True)
     assert (
-        "the state is Running; of 3 pods 3 are updated and 1 available, at generation 1 of 1; BackOff: crashed"
-        in result["msg"]
+        "the state is Running; of 3 pods 3 are updated and 1 available, at generation 1 of 1; "
+        "the DaemonSet differs in verbosity; BackOff: crashed" in result["msg"]
     )
     assert (live(lab)["spec"], live(lab)["metadata"]["annotations"]) == (
         before["spec"],

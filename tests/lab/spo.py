@@ -1,4 +1,4 @@
-"""Plays the Security Profiles Operator, which cannot run here: its first SPOD, its DaemonSet and statuses."""
+"""Plays the Security Profiles Operator, which cannot run here: its first SPOD, and single steps of a rollout."""
 
 import json
 
@@ -11,7 +11,7 @@ _TOLERATIONS = [
 ]
 
 
-def create_first_spod(lab, version, namespace=NAMESPACE):
+def create_first_spod(lab, version, namespace=NAMESPACE, *, static_webhook=False):
     scheduling, options = (
         {"priorityClassName": "system-node-critical", "tolerations": _TOLERATIONS},
         {"allowedSystemProfiles": ["container"]},
@@ -23,7 +23,7 @@ def create_first_spod(lab, version, namespace=NAMESPACE):
                 "scheduling": scheduling,
                 "selinux": {"options": options},
                 "enricher": {"logEnricherSource": "Auditd"},
-                "webhook": {},
+                "webhook": {"staticConfig": static_webhook},
                 "security": {},
             },
         )
@@ -33,6 +33,7 @@ def create_first_spod(lab, version, namespace=NAMESPACE):
             {
                 **scheduling,
                 "selinuxOptions": options,
+                **({"staticWebhookConfig": True} if static_webhook else {}),
                 **({"logEnricherSource": "auditd"} if version.startswith("0.10") else {}),
             },
         )
@@ -65,11 +66,6 @@ def write_status(lab, resource, **status):
         "--patch",
         json.dumps({"status": status}),
     )
-
-
-def report_running(lab):
-    ready = {"type": "Ready", "status": "True", "reason": "Available", "lastTransitionTime": "2030-01-01T00:00:00Z"}
-    write_status(lab, "spod/spod", state="RUNNING", conditions=[ready])
 
 
 def report_pods(lab, *, available, updated=3):

@@ -3,6 +3,7 @@ import pytest
 from ansible_collections.bulwark.k8s.plugins.filter.spod_manifest import spod_manifest
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from ansible_collections.bulwark.k8s.plugins.module_utils.spod.config import Rendering, configure
+from ansible_collections.bulwark.k8s.plugins.module_utils.spod.releases import Release
 from tests.spod_specs import EVERY_CORE_FIELD, EVERY_FIELD_OF_0_10, GROUPED, ONLY_IN_1_0
 
 
@@ -135,3 +136,32 @@ def test_an_allow_list_warns_and_one_that_deletes_every_profile_fails():
     assert results(allowedSyscalls=["read"], allowedSeccompActions=["SCMP_ACT_KILL"]) == ["fail"]
     with pytest.raises(InputError, match="deletes every SeccompProfile"):
         spod_manifest({"allowedSyscalls": ["read"], "allowedSeccompActions": ["SCMP_ACT_ERRNO"]}, "0.10.1")
+
+
+@pytest.mark.parametrize(
+    ("spec", "problem"),
+    [
+        ({"daemonResourceRequirements": {"limits": {"gpu": 1}}}, "limits.gpu: must be cpu, memory"),
+        ({"daemonResourceRequirements": {"claims": [{"name": "x"}]}}, "claims: must be empty"),
+        (
+            {
+                "affinity": {
+                    "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": []}}
+                }
+            },
+            "nodeSelectorTerms: must not be empty",
+        ),
+    ],
+)
+def test_what_no_daemon_set_takes_is_refused_with_no_cluster(spec, problem):
+    with pytest.raises(InputError, match=problem):
+        configure(spec, "1.0.0")
+
+
+@pytest.mark.parametrize(
+    ("fields", "version"), [({}, "0.8.0"), ({"disableOciArtifactSignatureVerification": {}}, "0.8")]
+)
+def test_the_crds_tell_0_8_0_from_its_patches(fields, version):
+    schema = {"openAPIV3Schema": {"properties": {"spec": {"properties": fields}}}}
+    spod = {"spec": {"versions": [{"name": "v1alpha1", "served": True, "schema": schema}]}}
+    assert str(Release.of_crds(spod, {"spec": {"scope": "Namespaced"}})) == version

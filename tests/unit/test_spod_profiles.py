@@ -154,3 +154,21 @@ if UPSTREAM:
             ).verdict.findings
             == []
         )
+
+
+def test_0_8_0_has_fewer_fields_and_takes_an_errno_as_text():
+    def spec(version, errno=1, **more):
+        profile = seccomp("a", "read", action="ERRNO", **more)
+        profile["spec"]["syscalls"][0]["errnoRet"] = errno
+        return configure({}, version, profiles=read_manifests([profile])).profiles[0].body["spec"]
+
+    converted = [spec("0.8.0"), spec("0.8.1", "1"), spec("0.8")]
+    assert [one["syscalls"][0]["errnoRet"] for one in converted] == ["1", 1, 1]
+    assert "disabled" not in spec("v0.8.0", state="Enabled")
+    with pytest.raises(InputError, match=r"operator 0\.8\.0 cannot disable a profile"):
+        spec("0.8.0", disabled=True)
+    with pytest.raises(InputError, match="errnoRet: must be an error's number"):
+        spec("0.8.0", "EPERM")
+    with pytest.raises(InputError, match=r"operator 0\.8\.0 does not have this field; it came with 0\.8\.1"):
+        configure({"disableOciArtifactSignatureVerification": True}, "0.8.0")
+    assert "disableOciArtifactSignatureVerification" not in configure({}, "0.8.0").effective_spec

@@ -7,7 +7,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..core.schema import suggestion
-from .fields import FIELDS, JSON_ENRICHER_WEBHOOKS, PERMISSIVE_ACTIONS, WEBHOOKS
+from .daemon_set import forced_on, is_reduced
+from .fields import (
+    ENRICHERS,
+    FIELDS,
+    FORCING_VARIABLES,
+    JSON_ENRICHER_WEBHOOKS,
+    NEED_HOST_PID,
+    PERMISSIVE_ACTIONS,
+    WEBHOOKS,
+)
 from .layout import Settings
 from .syscalls import SYSCALLS
 
@@ -19,7 +28,6 @@ class Advice(NamedTuple):
 
 
 _JSON_OPTIONS = tuple(name for name in FIELDS if name.startswith("auditLog"))
-_NEED_HOST_PID = ("enableLogEnricher", "enableJsonEnricher", "enableBpfRecorder", "enableAppArmor")
 _SELINUX_ONLY = (
     "allowedSystemProfiles",
     "deniedTypes",
@@ -27,13 +35,9 @@ _SELINUX_ONLY = (
     "deniedPermissions",
     "enableRawSelinuxProfiles",
 )
-_ENVIRONMENT = {
-    "enableLogEnricher": "ENABLE_LOG_ENRICHER",
-    "enableBpfRecorder": "ENABLE_BPF_RECORDER",
-    "enableJsonEnricher": "ENABLE_JSON_ENRICHER",
-    "enableInsecureMetricsAccess": "ENABLE_INSECURE_METRICS_ACCESS",
-}
-_LATER = "the operator does not see this as a change, so it lands only with the next unrelated update"
+_LATER = (
+    "the operator does not see this as a change, so it lands only with the next unrelated update or a new DaemonSet"
+)
 
 
 def on_settings(settings: Settings) -> Iterator[Advice]:
@@ -68,7 +72,7 @@ def _idle_fields(settings: Settings) -> list[tuple[tuple[str, ...], Any, str]]:
     return [
         (("webhookOptions",), on("staticWebhookConfig"), "while the webhook configuration is static"),
         (("selinuxTypeTag",), on("enableAppArmor"), "while AppArmor is on"),
-        (("hostProcVolumePath",), not any(map(on, _NEED_HOST_PID[:3])), "while no enricher or recorder is on"),
+        (("hostProcVolumePath",), not any(map(on, ENRICHERS)), "while no enricher or recorder is on"),
         (("logEnricherFilters", "logEnricherSource"), not on("enableLogEnricher"), "while the log enricher is off"),
         (("jsonEnricherFilters", *_JSON_OPTIONS), not on("enableJsonEnricher"), "while the JSON enricher is off"),
         (_SELINUX_ONLY, on("enableSelinux") is False, "while SELinux is off"),
@@ -83,9 +87,11 @@ def _idle_fields(settings: Settings) -> list[tuple[tuple[str, ...], Any, str]]:
 
 def on_environment(settings: Settings, environment: Mapping[str, str]) -> Iterator[Advice]:
     """`environment` is the operator's."""
-    for name, variable in _ENVIRONMENT.items():
-        if settings.get(name) is False and environment.get(variable, "").lower() in ("1", "t", "true"):
-            yield Advice("ineffective", name, f"{name} stays on, because the operator has {variable} set")
+    for name in forced_on(environment):
+        if settings.get(name) is False:
+            yield Advice(
+                "ineffective", name, f"{name} stays on, because the operator has {FORCING_VARIABLES[name]} set"
+            )
 
 
 def on_change(before: Settings, after: Settings) -> Iterator[Advice]:
@@ -98,21 +104,43 @@ def on_change(before: Settings, after: Settings) -> Iterator[Advice]:
         yield Advice(
             "not-rolled-out", name, f"the operator never removes {name} from the DaemonSet; delete the DaemonSet"
         )
-    for name in ("tolerations", "imagePullSecrets"):
-        old, new = before.get(name, []), after.get(name, [])
-        if new and len(new) < len(old) and old[: len(new)] == new:
-            yield Advice("not-rolled-out", name, f"{name} only loses its last entries: {_LATER}")
-    for name in filter(gone, ("enableProfiling", "enableMemoryOptimization")):
+    for name in ("tolerations", "imagePullSecrets", "affinity", "daemonResourceRequirements"):
+        if after.get(name) and is_reduced(before.get(name), after[name]):
+            yield Advice("not-rolled-out", name, f"{name} only loses its last entries, or some fields: {_LATER}")
+    for name in filter(gone, ("enableProfiling", "enableMemoryOptimization", "enableInsecureMetricsAccess")):
         yield Advice("not-rolled-out", name, f"{name} is turned off: {_LATER}")
+    if _mounts_own_proc(before) and not _mounts_own_proc(after) and any(map(after.get, ENRICHERS)):
+        yield Advice("not-rolled-out", "hostProcVolumePath", f"the volume for hostProcVolumePath is dropped: {_LATER}")
     for name in filter(gone, ("enableAppArmor", "logEnricherFilters", "jsonEnricherFilters", *_JSON_OPTIONS)):
         yield Advice("not-rolled-out", name, f"what {name} set stays in the DaemonSet until the operator restarts")
-    if not any(map(after.get, _NEED_HOST_PID)) and (last := next(filter(gone, _NEED_HOST_PID), None)):
+    if not any(map(after.get, NEED_HOST_PID)) and (last := next(filter(gone, NEED_HOST_PID), None)):
         message = "the operator cannot clear hostPID, so the SPOD stays updating until you delete its DaemonSet"
         yield Advice("stuck-updating", last, message)
+    yield from _on_webhook_change(before, after)
+
+
+def _on_webhook_change(before: Settings, after: Settings) -> Iterator[Advice]:
     for webhook in WEBHOOKS:
         old, new = (_namespace_selector(settings, webhook) for settings in (before, after))
         if old != new and _enabling_terms(old) == _enabling_terms(new):
             yield Advice("not-rolled-out", "webhookOptions", f"the namespaceSelector of {webhook} changes: {_LATER}")
+
+
+def webhook_overrides(settings: Settings) -> dict[tuple[str, str], Any]:
+    """What the options change in the webhooks that exist, by webhook and field."""
+    existing = WEBHOOKS + JSON_ENRICHER_WEBHOOKS * bool(settings.get("enableJsonEnricher"))
+    return {
+        (webhook["name"], field): value
+        for webhook in settings.get("webhookOptions", ())
+        if webhook.get("name") in existing
+        for field, value in webhook.items()
+        if field != "name" and (field, value) != ("failurePolicy", "Fail" if webhook["name"] in WEBHOOKS else "Ignore")
+    }
+
+
+def _mounts_own_proc(settings: Settings) -> bool:
+    is_own = settings.get("hostProcVolumePath") not in (None, "", FIELDS["hostProcVolumePath"].default)
+    return is_own and any(map(settings.get, ENRICHERS))
 
 
 def _namespace_selector(settings: Settings, webhook: str) -> Any:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.labels import STRICT_LABEL_SELECTOR
 from ..core.schema import Check, boolean, integer, list_of, matching, object_name, one_of, record, set_of, string, word
 from .pod_types import AFFINITY, RESOURCE_REQUIREMENTS, TOLERATION
-from .releases import Release
+from .releases import V0_8_0, V0_8_1, Release
 
 PERMISSIVE_ACTIONS = tuple(f"SCMP_ACT_{name}" for name in ("ALLOW", "LOG", "TRACE", "NOTIFY"))
 RESTRICTIVE_ACTIONS = tuple(f"SCMP_ACT_{name}" for name in ("KILL", "KILL_PROCESS", "KILL_THREAD", "TRAP", "ERRNO"))
@@ -22,6 +22,16 @@ OPERATOR_TOLERATIONS = [
     {"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoExecute"},
 ]
 
+ENRICHERS = ("enableLogEnricher", "enableJsonEnricher", "enableBpfRecorder")
+NEED_HOST_PID = (*ENRICHERS, "enableAppArmor")
+FORCING_VARIABLES = {
+    "enableLogEnricher": "ENABLE_LOG_ENRICHER",
+    "enableBpfRecorder": "ENABLE_BPF_RECORDER",
+    "enableJsonEnricher": "ENABLE_JSON_ENRICHER",
+    "enableInsecureMetricsAccess": "ENABLE_INSECURE_METRICS_ACCESS",
+}
+"""In the operator's environment, each turns its switch on whatever the SPOD says."""
+
 V0_10, V1_0, UNRELEASED = Release(0, 10), Release(1, 0), Release(1, 1)
 
 
@@ -33,11 +43,9 @@ class Field(NamedTuple):
     check: Check
     default: Any = None
     """What the operator acts on when the field is left alone."""
-    since: Release = Release(0, 8)
+    since: Release = V0_8_0
     initial: bool = False
     """Whether the operator writes the default when it creates the SPOD, so that an absent field may mean another."""
-    reaches: Literal["daemonset", "webhooks", "daemons"] = "daemonset"
-    """What a change to it updates. The daemons read some fields as they run."""
 
     @property
     def name(self) -> str:
@@ -87,10 +95,9 @@ _FIELDS = (
         _NAMES,
         ["container"],
         initial=True,
-        reaches="daemons",
     ),
     *(
-        Field(f"selinux.options.{verb}{what}", None, _NAMES, since=since, reaches="daemons")
+        Field(f"selinux.options.{verb}{what}", None, _NAMES, since=since)
         for verb, since in (("denied", V1_0), ("allowed", UNRELEASED))
         for what in ("Types", "Classes", "Permissions")
     ),
@@ -107,16 +114,16 @@ _FIELDS = (
     _under("enricher", "jsonEnricherOptions.auditLogMaxSize", _FROM_1, since=V0_10),
     _under("enricher", "jsonEnricherOptions.auditLogMaxBackups", _FROM_0, since=V0_10),
     _under("enricher", "jsonEnricherOptions.auditLogMaxAge", _FROM_0, since=V0_10),
-    Field("webhook.staticConfig", "staticWebhookConfig", boolean, False, reaches="webhooks"),
-    Field("webhook.options", "webhookOptions", set_of(_WEBHOOK, key="name"), reaches="webhooks"),
+    Field("webhook.staticConfig", "staticWebhookConfig", boolean, False),
+    Field("webhook.options", "webhookOptions", set_of(_WEBHOOK, key="name")),
     _under("scheduling", "tolerations", list_of(TOLERATION), OPERATOR_TOLERATIONS, initial=True),
     _under("scheduling", "affinity", AFFINITY),
     _under("scheduling", "priorityClassName", object_name, "system-node-critical", initial=True),
-    _under("security", "allowedSyscalls", _NAMES, reaches="daemons"),
-    _under("security", "allowedSeccompActions", list_of(ACTION), reaches="daemons"),
-    _under("security", "disableOciArtifactSignatureVerification", boolean, False, reaches="daemons"),
-    Field("security.allowedIdentityRegexp", None, string, ".*", V1_0, reaches="daemons"),
-    Field("security.allowedOidcIssuerRegexp", None, string, ".*", V1_0, reaches="daemons"),
+    _under("security", "allowedSyscalls", _NAMES),
+    _under("security", "allowedSeccompActions", list_of(ACTION)),
+    _under("security", "disableOciArtifactSignatureVerification", boolean, False, since=V0_8_1),
+    Field("security.allowedIdentityRegexp", None, string, ".*", V1_0),
+    Field("security.allowedOidcIssuerRegexp", None, string, ".*", V1_0),
 )
 
 FIELDS = {field.name: field for field in _FIELDS}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..core.findings import Finding
+from ..core.findings import Finding, Result
 from ..core.objects import Identity
 from .advice import Advice
+from .daemon_set import Difference
 from .layout import Settings, pointer
 from .losses import AllowList, Loss
 from .releases import Release
@@ -15,7 +17,20 @@ from .releases import Release
 
 def advice_findings(advice: Iterable[Advice], spod: Identity, release: Release) -> Iterator[Finding]:
     for rule, field, message in advice:
-        yield Finding("warn", "spod", rule, "low", message, spod, path=pointer(field, release))
+        severity = "high" if field == "enableInsecureMetricsAccess" else "low"
+        yield Finding("warn", "spod", rule, severity, message, spod, path=pointer(field, release))
+
+
+def difference_finding(difference: Difference, daemon_set: Identity, result: Result) -> Finding:
+    """What the operator's own environment turns on is someone's choice, and so only a warning."""
+    found, asked = (
+        json.dumps(value) if value not in (None, [], {}) else "none" for value in (difference.found, difference.asked)
+    )
+    message = f"has {difference.field}: {found}, where the SPOD asks for {asked}"
+    result = "warn" if difference.cause == "environment" else result
+    return Finding(
+        result, "spod", "daemonset-differs", "high", message, daemon_set, path=difference.path, remedy=difference.remedy
+    )
 
 
 def fatal_action_findings(settings: Settings, spod: Identity, release: Release) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from typing import Any
 from ..core.data import Object, dig, plain, without_nulls
 from ..core.schema import Check, record
 from .fields import FIELDS, JSON_ENRICHER_WEBHOOKS, UNRELEASED, V0_10, Field
-from .releases import Release
+from .releases import V0_8_1, Release
 
 Settings = dict[str, Any]
 
@@ -55,7 +55,7 @@ def spec_problems(spec: Any, release: Release | None, place: str = "spec") -> It
         if len(paths) > 1:
             yield f"{place}.{paths[0]}: is also given as {paths[1]}"
         if paths and release and field.since > release:
-            needed = "a release after 1.0.0" if field.since == UNRELEASED else f"{field.since}.0"
+            needed = {UNRELEASED: "a release after 1.0.0", V0_8_1: "0.8.1"}.get(field.since, f"{field.since}.0")
             yield f"{place}.{paths[0]}: operator {release} does not have this field; it came with {needed}"
     if release and release < V0_10 and not problems:
         for webhook in settings_of(spec).get("webhookOptions", ()):

@@ -11,7 +11,9 @@ from typing import Any
 from ..core.data import Object
 from ..core.labels import LABEL_KEY, SET_OPERATORS, STRICT_LABEL_SELECTOR, label_key, label_value, requirement_schema
 from ..core.quantity import as_quantity
-from ..core.schema import Check, integer, list_of, map_of, matching, one_of, record, string, then, word
+from ..core.schema import Check, integer, list_of, map_of, matching, not_empty, one_of, record, satisfies, string, then
+
+_STANDARD_RESOURCES = ("cpu", "memory", "ephemeral-storage")
 
 
 def _quantity(value: Any, path: str) -> Iterator[str]:
@@ -20,6 +22,13 @@ def _quantity(value: Any, path: str) -> Iterator[str]:
         yield f"{path}: must be a quantity such as 500m or 128Mi" + (
             "; put it in quotes" if type(value) is float else ""
         )
+
+
+def _resource_names(amounts: Object, path: str) -> Iterator[str]:
+    for name in amounts:
+        if name not in _STANDARD_RESOURCES and not name.startswith("hugepages-") and "/" not in name:
+            known = ", ".join(_STANDARD_RESOURCES)
+            yield f"{path}.{name}: must be {known}, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu"
 
 
 def _requests_fit_limits(resources: Object, path: str) -> Iterator[str]:
@@ -51,7 +60,7 @@ def _affinity(required: Check, preferred_field: str, term: Check) -> Check:
 
 _NODE_REQUIREMENTS = list_of(requirement_schema("key", "values", (*SET_OPERATORS, "Gt", "Lt")))
 _NODE_TERM = record({"matchExpressions": _NODE_REQUIREMENTS, "matchFields": _NODE_REQUIREMENTS})
-_NODE_SELECTOR = record({"nodeSelectorTerms": list_of(_NODE_TERM)}, required=["nodeSelectorTerms"])
+_NODE_SELECTOR = record({"nodeSelectorTerms": then(list_of(_NODE_TERM), not_empty)}, required=["nodeSelectorTerms"])
 _POD_TERM = record(
     {
         "topologyKey": label_key,
@@ -72,9 +81,10 @@ AFFINITY = record(
 RESOURCE_REQUIREMENTS = then(
     record(
         {
-            "limits": map_of(_quantity),
-            "requests": map_of(_quantity),
-            "claims": list_of(record({"name": word, "request": string}, required=["name"])),
+            **dict.fromkeys(["limits", "requests"], then(map_of(_quantity), _resource_names)),
+            "claims": satisfies(
+                lambda claims: claims == [], "must be empty, as the daemon's pods have no resourceClaims"
+            ),
         }
     ),
     _requests_fit_limits,

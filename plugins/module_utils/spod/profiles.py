@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,9 +10,9 @@ from ..core.data import Object, dig
 from ..core.errors import refuse
 from ..core.manifests.reader import validated
 from ..core.objects import Manifest, repeats
-from ..core.schema import boolean, list_of, matching, not_empty, one_of, record, string, then, word
+from ..core.schema import boolean, list_of, matching, not_empty, one_of, record, satisfies, string, then, word
 from .fields import ACTION
-from .releases import GROUP, SECCOMP_PROFILE, SELINUX_PROFILE, Release
+from .releases import GROUP, SECCOMP_PROFILE, SELINUX_PROFILE, V0_8_0, Release
 
 # A switch before 1.0: the field that took its place, and that field's word for off and for on.
 _SWITCHES = {"disabled": ("state", ("Enabled", "Disabled")), "permissive": ("mode", ("Enforcing", "Permissive"))}
@@ -20,7 +21,12 @@ _SWITCH_CHECKS = {
     **dict.fromkeys(_SWITCHES, boolean),
     **{field: one_of(*words) for field, words in _SWITCHES.values()},
 }
-_RULE = record({"action": ACTION, "names": then(list_of(word), not_empty)}, required=["action", "names"], closed=False)
+_ERRNO = satisfies(lambda value: re.fullmatch("[0-9]{1,10}", str(value)), "must be an error's number, such as 1")
+_RULE = record(
+    {"action": ACTION, "names": then(list_of(word), not_empty), "errnoRet": _ERRNO},
+    required=["action", "names"],
+    closed=False,
+)
 _PARENT = record({"kind": one_of("System", "SelinuxProfile"), "name": word}, required=["name"])
 _SPECS = {
     SECCOMP_PROFILE[1]: record(
@@ -64,11 +70,17 @@ def checked_profiles(manifests: Iterable[Manifest]) -> list[Manifest]:
 
 
 def profiles_for(release: Release, manifests: Iterable[Manifest], default_namespace: str) -> list[Manifest]:
+    checked = checked_profiles(manifests)
+    refuse(
+        f"{one.origin}: operator {release} cannot disable a profile; that came with 0.8.1"
+        for one in checked
+        if release == V0_8_0 and is_disabled(one.body)
+    )
     converted = [
         _converted(manifest, release).placed(
             namespaced=release.has_namespaced_profiles, default_namespace=default_namespace
         )
-        for manifest in checked_profiles(manifests)
+        for manifest in checked
     ]
     refuse(repeats(converted))
     return converted
@@ -85,12 +97,20 @@ def _converted(manifest: Manifest, release: Release) -> Manifest:
             spec[field] = words[spec.pop(switch)]
         elif not release.grouped and field in spec:
             spec[switch] = spec.pop(field) == words[True]
+    if release == V0_8_0:
+        spec.pop("disabled", None)
+    if "syscalls" in spec:
+        spec["syscalls"] = [_with_errno_as(str if release == V0_8_0 else int, rule) for rule in spec["syscalls"]]
     if release.grouped:
         spec = _without_repeats(spec)
     body = {name: value for name, value in manifest.body.items() if name != "status"}
     return manifest._replace(
         body={**body, "apiVersion": release.api_version(manifest.identity.group_kind), "spec": spec}
     )
+
+
+def _with_errno_as(wanted_type: type, rule: Object) -> Object:
+    return rule if rule.get("errnoRet") is None else {**rule, "errnoRet": wanted_type(rule["errnoRet"])}
 
 
 def _without_repeats(spec: Object) -> Object:

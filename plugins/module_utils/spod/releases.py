@@ -30,10 +30,13 @@ KNOWN_VERSION = satisfies(
 class Release(NamedTuple):
     major: int
     minor: int
+    is_patched: bool = True
+    """False only for 0.8.0, the one release whose CRDs differ from those of its patches."""
 
     @classmethod
     def parse(cls, version: str) -> Release:
-        return cls(*map(int, version.removeprefix("v").split(".")[:2]))
+        numbers = [int(number) for number in version.removeprefix("v").split(".")]
+        return cls(numbers[0], numbers[1], is_patched=numbers != [0, 8, 0])
 
     @classmethod
     def of_crds(cls, spod: Object, seccomp_profile: Object | None) -> Release:
@@ -44,7 +47,9 @@ class Release(NamedTuple):
             return cls(1, 0)
         if "enableJsonEnricher" in fields:
             return cls(0, 10)
-        return cls(0, 8 if dig(seccomp_profile, "spec", "scope") == "Namespaced" else 9)
+        if dig(seccomp_profile, "spec", "scope") != "Namespaced":
+            return cls(0, 9)
+        return cls(0, 8, is_patched="disableOciArtifactSignatureVerification" in fields)
 
     @property
     def grouped(self) -> bool:
@@ -59,7 +64,10 @@ class Release(NamedTuple):
         return f"{GROUP}/{'v1' if self.grouped else _VERSIONS_BEFORE_V1[group_kind]}"
 
     def __str__(self) -> str:
-        return f"{self.major}.{self.minor}"
+        return f"{self.major}.{self.minor}" + ("" if self.is_patched else ".0")
+
+
+V0_8_0, V0_8_1 = Release(0, 8, is_patched=False), Release(0, 8)
 
 
 def _spec_fields(version: Object) -> Any:

@@ -5,6 +5,7 @@ Server-side apply will not do: from operator 1.0 it merges the allow lists with 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ...cluster.api import Reply, StatusError
@@ -19,6 +20,8 @@ from ..gate.change import Change
 from .operator import manager_container
 
 _ANY_FLAT, _ANY_GROUPED = Release(0, 10), Release(1, 0)
+_STATIC = "staticWebhookConfig"
+_WITHOUT_WEBHOOK = re.compile("--?(webhook|w)=(0|f|false)", re.IGNORECASE)
 
 
 def layout_of(spod: Object) -> Release:
@@ -36,8 +39,16 @@ class PartialSpod(Change):
     def problems(cls, body: Object) -> Iterator[str]:
         yield from spec_problems(body.get("spec") or {}, layout_of(body))
 
+    def desired(self, live: Object | None, own_manager: str = "") -> Object:
+        """A SPOD of which nothing is given, and nothing was, needs no record of that."""
+        body = self.manifest.body
+        annotations = dict(body["metadata"]["annotations"])
+        if not annotations[GIVEN_ANNOTATION] and dig(live, "metadata", "annotations", GIVEN_ANNOTATION) is None:
+            del annotations[GIVEN_ANNOTATION]
+        return {**body, "metadata": {**body["metadata"], "annotations": annotations}}
+
     def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
-        body, release = self.manifest.body, layout_of(self.manifest.body)
+        body, release = self.desired(self.live), layout_of(self.manifest.body)
         given = settings_of(body.get("spec"))
         if self.live is None:
             # The log source is left out: not every flat release has it, and absent means the same.
@@ -60,9 +71,13 @@ class PartialSpod(Change):
         return store.overwrite(self.path, spec, metadata, seen=self.live, dry_run=dry_run)
 
     def _initial(self, store: Store) -> Settings:
-        arguments = manager_container(store.api, self.identity.namespace).get("args") or ()
-        static = {"staticWebhookConfig": True} if "--webhook=false" in arguments else {}
-        return initial_settings(layout_of(self.manifest.body)) | static
+        initial = initial_settings(layout_of(self.manifest.body))
+        if OPERATOR in self._owners(_STATIC):
+            # Giving the value that it already had left the field with the operator.
+            return initial | {_STATIC: settings_of(dig(self.live, "spec")).get(_STATIC)}
+        container = manager_container(store.api, self.identity.namespace)
+        arguments = [*container.get("command", ()), *container.get("args", ())]
+        return initial | ({_STATIC: True} if any(map(_WITHOUT_WEBHOOK.fullmatch, arguments)) else {})
 
     def _conflicts(self, given: Settings, own_manager: str) -> Iterator[Object]:
         """What someone else has set on purpose. What the operator wrote at first is ours to take."""
@@ -74,10 +89,12 @@ class PartialSpod(Change):
                     yield {"reason": "FieldManagerConflict", "field": field, "message": f'conflict with "{owner}"'}
 
     def _other_owners(self, name: str, own_manager: str) -> list[str]:
+        return [owner for owner in self._owners(name) if owner not in (own_manager, OPERATOR)]
+
+    def _owners(self, name: str) -> list[str]:
         keys = [f"f:{key}" for key in ("spec", *FIELDS[name].path(layout_of(self.manifest.body)).split("."))]
         entries = dig(self.live, "metadata", "managedFields") or ()
-        owners = [entry.get("manager") for entry in entries if dig(entry, "fieldsV1", *keys) is not None]
-        return [owner for owner in owners if owner not in (own_manager, OPERATOR)]
+        return [entry.get("manager") for entry in entries if dig(entry, "fieldsV1", *keys) is not None]
 
 
 class RestoredSpod(Change):

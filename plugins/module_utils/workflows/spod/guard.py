@@ -1,4 +1,4 @@
-"""Keeps a batch with a SPOD, or with profiles, from costing the cluster a profile."""
+"""Keeps a batch with a SPOD, or with profiles, from costing the cluster a profile or stalling the operator."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from ...core.errors import BulwarkError, refuse
 from ...core.findings import Finding, own_error
 from ...core.objects import Identity, Manifest
 from ...spod import advice
+from ...spod.daemon_set import variables_of
 from ...spod.findings import accepted, advice_findings, fatal_action_findings, loss_finding
 from ...spod.layout import Settings, settings_of, spec_problems
 from ...spod.losses import losses
@@ -22,6 +23,7 @@ from ...spod.profiles import checked_profiles
 from ...spod.releases import GROUP, SECCOMP_PROFILE, SELINUX_PROFILE, SPOD
 from ..gate.change import Change, is_terminating
 from .change import layout_of
+from .dry_run import DaemonSetDryRun
 from .operator import manager_container
 
 _PROFILE_KINDS = (SECCOMP_PROFILE, SELINUX_PROFILE)
@@ -37,6 +39,7 @@ class ProfileGuard:
         self._discovery = discovery
         self._accept_loss = accept_loss
         self._live = cache(self._list)
+        self._dry_run = DaemonSetDryRun(api)
         self._manager = cache(lambda namespace: manager_container(api, namespace))
 
     def watches(self, change: Change) -> bool:
@@ -63,9 +66,7 @@ class ProfileGuard:
             message = "must be written as v1 here: a write through v1alpha1 loses the fields that only v1 has"
             yield Finding("error", "spod", "api-version", "high", message, spod.identity, waivable=False)
         before, after, release = settings_of(dig(spod.live, "spec")), settings_of(body.get("spec")), layout_of(body)
-        environment = {
-            one["name"]: one.get("value", "") for one in self._manager(spod.identity.namespace).get("env", ())
-        }
+        environment = variables_of(self._manager(spod.identity.namespace))
         notes = [
             *advice.on_settings(after),
             *advice.on_change(before, after),
@@ -74,6 +75,7 @@ class ProfileGuard:
         yield from advice_findings(notes, spod.identity, release)
         if spod.action != "none":
             yield from fatal_action_findings(after, spod.identity, release)
+            yield from self._dry_run.findings(spod.identity, before, after)
         yield from self._losses(before, after, restarts=spod.action != "none")
 
     def _on_profiles_alone(self) -> Iterator[Finding]:

@@ -12,9 +12,11 @@ from ...cluster.store import NAMESPACE_NAME, get_object
 from ...core.data import Object, dig
 from ...core.errors import BulwarkError, refuse
 from ...core.objects import Identity
+from ...spod.daemon_set import Installation, variables_of
 from ...spod.releases import GROUP, NAME, OPERATOR, SPOD, Release
 
 _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+_OPENSHIFT = "/apis/config.openshift.io/v1"
 _SPODS = Endpoint("securityprofilesoperatordaemons", namespaced=True)
 _DEPLOYMENTS = Endpoint("deployments", namespaced=True)
 
@@ -23,16 +25,21 @@ class Operator(NamedTuple):
     api: Api
     release: Release
     namespace: str
+    installation: Installation
 
     @property
     def spod_identity(self) -> Identity:
         return Identity(self.release.api_version(SPOD), SPOD[1], self.namespace, NAME)
 
+    @property
+    def daemon_set_identity(self) -> Identity:
+        return Identity("apps/v1", "DaemonSet", self.namespace, NAME)
+
     def spod(self) -> Object | None:
         return get_object(self.api, _SPODS.path(self.spod_identity))
 
     def daemon_set(self) -> Object | None:
-        return get_object(self.api, f"/apis/apps/v1/namespaces/{self.namespace}/daemonsets/{NAME}")
+        return get_object(self.api, f"{daemon_sets_path(self.namespace)}/{NAME}")
 
     def warning_events(self) -> list[Object]:
         """On the SPOD, its DaemonSet and their pods."""
@@ -41,12 +48,16 @@ class Operator(NamedTuple):
         return [event for event in events if (dig(event, "involvedObject", "name") or "").partition("-")[0] == NAME]
 
 
+def daemon_sets_path(namespace: str) -> str:
+    return f"/apis/apps/v1/namespaces/{namespace}/daemonsets"
+
+
 def manager_container(api: Api, namespace: str) -> Object:
     """The operator's own container, or nothing if it may not be read."""
     with suppress(StatusError):
         deployment = get_object(api, _DEPLOYMENTS.path(Identity("apps/v1", "Deployment", namespace, OPERATOR)))
-        for container in dig(deployment, "spec", "template", "spec", "containers") or ():
-            return dict(container)
+        containers = dig(deployment, "spec", "template", "spec", "containers") or [{}]
+        return dict(next((one for one in containers if one.get("name") == OPERATOR), containers[0]))
     return {}
 
 
@@ -70,7 +81,19 @@ def find_operator(api: Api, namespace: str | None) -> Operator:
         )
     if len(homes) > 1 and not namespace:
         raise BulwarkError(f"the operator may be in any of {', '.join(homes)}; give its namespace")
-    return Operator(api, release, namespace or homes[0])
+    namespace = namespace or homes[0]
+    container = manager_container(api, namespace)
+    installation = Installation(variables_of(container) if container else None, _is_openshift(api))
+    return Operator(api, release, namespace, installation)
+
+
+def _is_openshift(api: Api) -> bool:
+    """By the operator's own test, or if that may not be made, by the API that only OpenShift serves."""
+    if get_object(api, _OPENSHIFT) is None:
+        return False
+    with suppress(StatusError):
+        return get_object(api, f"{_OPENSHIFT}/clusteroperators/openshift-apiserver") is not None
+    return True
 
 
 def _namespaces(api: Api, endpoint: Endpoint, named: Identity) -> list[str]:

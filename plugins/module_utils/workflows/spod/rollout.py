@@ -1,27 +1,19 @@
-"""Tells when a change to the SPOD has reached every node. Its state alone does not: RUNNING may be stale."""
+"""Tells how far the SPOD has reached the nodes. Its state alone does not: RUNNING may be stale."""
 
 from __future__ import annotations
 
-import time
-from contextlib import suppress
 from typing import NamedTuple
 
-from ...cluster.api import StatusError, UnreachableError
 from ...core.data import Object, dig
 from ...core.errors import refuse
-from ...core.findings import Finding
-from ...core.lines import abridged
+from ...core.findings import Finding, Result, Verdict
 from ...core.schema import record, word
-from ...spod.fields import FIELDS
-from ...spod.layout import settings_of, with_defaults
+from ...spod.daemon_set import CHECK_OPERATOR, Difference, differences
+from ...spod.findings import difference_finding
+from ...spod.layout import settings_of
 from ...spod.status import is_ready, state_of
-from ..gate.steps import polls
 from .operator import Operator
 
-_LONGEST_GRACE_SECONDS = 35  # The operator looks at least every 30.
-_POLL_SECONDS = 1
-_REFUSALS = ("CannotCreateSPOD", "CannotUpdateSPOD")
-_EVENTS_SHOWN = 10
 _COUNTS = {"desired": "desiredNumberScheduled", "updated": "updatedNumberScheduled", "available": "numberAvailable"}
 _ANY_MAP = record({}, closed=False)
 _SPOD = record(
@@ -34,10 +26,16 @@ class Snapshot(NamedTuple):
     spod: Object | None
     rollout: Object | None
     """None if there is no DaemonSet."""
+    differences: list[Difference] | None = None
+    """None if there was nothing to compare."""
 
     @classmethod
     def of(cls, operator: Operator) -> Snapshot:
-        return cls(operator.spod(), _rollout(operator.daemon_set()))
+        spod, daemon_set = operator.spod(), operator.daemon_set()
+        if spod is None or daemon_set is None:
+            return cls(spod, _rollout(daemon_set))
+        found = differences(settings_of(spod.get("spec")), daemon_set, operator.installation)
+        return cls(spod, _rollout(daemon_set), list(found))
 
     @classmethod
     def from_info(cls, info: Object) -> Snapshot:
@@ -48,12 +46,22 @@ class Snapshot(NamedTuple):
     def is_rolled_out(self) -> bool:
         return bool(dig(self.rollout, "complete")) and state_of(self.spod) == "Running" and is_ready(self.spod)
 
+    @property
+    def unapplied(self) -> list[Difference]:
+        """Without those that come from the operator's environment, of which the gate warns."""
+        return [one for one in self.differences or () if one.cause != "environment"]
+
+    def findings(self, operator: Operator, result: Result) -> list[Finding]:
+        return [difference_finding(one, operator.daemon_set_identity, result) for one in self.differences or ()]
+
     def details(self) -> Object:
+        described = [{**one._asdict(), "remedy": one.remedy} for one in self.differences or ()]
         return {
             "object": self.spod,
             "state": state_of(self.spod),
             "ready": is_ready(self.spod),
             "rollout": self.rollout,
+            "differences": None if self.differences is None else described,
         }
 
 
@@ -72,76 +80,20 @@ def _rollout(daemon_set: Object | None) -> Object | None:
     }
 
 
-def wait_for_rollout(operator: Operator, before: Snapshot, seconds: float) -> tuple[Snapshot, list[Finding]]:
-    """First let the operator stir, for a bounded time as it may not. Then wait for the DaemonSet and the state."""
-    deadline = time.monotonic() + seconds
-    now, findings = Snapshot.of(operator), []
-    reach = _reach(operator, before, now)
-    for _ in polls(min(seconds / 3, _LONGEST_GRACE_SECONDS), _POLL_SECONDS):
-        now = _refreshed(operator, now)
-        if _has_stirred(reach, before, now):
-            break
-    else:
-        findings.append(_unmoved(operator, reach, now))
-        if findings[0].blocks:
-            return now, findings
-    for _ in polls(deadline - time.monotonic(), _POLL_SECONDS):
-        now = _refreshed(operator, now)
-        if now.is_rolled_out:
-            return now, [] if _has_stirred(reach, before, now) else findings
-    message = f"did not roll out within {seconds:g} seconds: {'; '.join(_report(operator, now))}"
-    return now, [
-        *findings,
-        Finding("error", "spod", "rollout", "high", message, operator.spod_identity, waivable=False),
-    ]
+def standing_differences(operator: Operator, before: Snapshot, now: Snapshot) -> list[Finding]:
+    """For a run that does not wait: those from before it, as the operator has had no time for its change."""
+    standing = [one for one in now.unapplied if one in before.unapplied]
+    return [difference_finding(one, operator.daemon_set_identity, "warn") for one in standing]
 
 
-def _unmoved(operator: Operator, reach: set[str], now: Snapshot) -> Finding:
-    """The operator tells of a change that it cannot make only by an event, and leaves the state as it was."""
-    entries = dig(now.spod, "metadata", "managedFields") or ()
-    written = max((entry.get("time", "") for entry in entries if not entry.get("subresource")), default="")
-    with suppress(StatusError, UnreachableError):
-        for event in operator.warning_events():
-            if event.get("reason") in _REFUSALS and _last_seen(event) >= written:
-                message = f"the operator could not make the change: {event.get('message')}"
-                return Finding("error", "spod", "rollout", "high", message, operator.spod_identity, waivable=False)
-    unchanged = "the DaemonSet" if "daemonset" in reach else "the status"
-    message = f"{unchanged} did not change, so the new settings may not be in force; is the operator running?"
-    return Finding("warn", "spod", "not-rolled-out", "high", message, operator.spod_identity)
-
-
-def _last_seen(event: Object) -> str:
-    return str(event.get("lastTimestamp") or event["metadata"]["creationTimestamp"])
-
-
-def _reach(operator: Operator, before: Snapshot, now: Snapshot) -> set[str]:
-    old, new = (with_defaults(settings_of(dig(one.spod, "spec")), operator.release) for one in (before, now))
-    return {field.reaches for name, field in FIELDS.items() if old.get(name) != new.get(name)}
-
-
-def _has_stirred(reach: set[str], before: Snapshot, now: Snapshot) -> bool:
-    if "daemonset" in reach:
-        return any(dig(before.rollout, name) != dig(now.rollout, name) for name in ("uid", "generation"))
-    return "webhooks" not in reach or dig(before.spod, "status") != dig(now.spod, "status")
-
-
-def _refreshed(operator: Operator, last: Snapshot) -> Snapshot:
-    """One failed read does not end a wait, and is no proof of a rollout."""
-    try:
-        return Snapshot.of(operator)
-    except (StatusError, UnreachableError):
-        return last._replace(rollout=last.rollout and last.rollout | {"complete": False})
-
-
-def _report(operator: Operator, now: Snapshot) -> list[str]:
-    counts = "of {desired} pods {updated} are updated and {available} available"
-    counts += ", at generation {observed_generation} of {generation}"
-    lines = [
-        f"the state is {state_of(now.spod) or 'empty'}",
-        counts.format(**now.rollout) if now.rollout else "there is no DaemonSet",
-    ]
-    with suppress(StatusError, UnreachableError):
-        events = sorted(operator.warning_events(), key=_last_seen, reverse=True)
-        said = dict.fromkeys(f"{event.get('reason')}: {event.get('message')}" for event in events)
-        lines += abridged(list(said), _EVENTS_SHOWN, "warnings")
-    return lines
+def audit_daemon_set(operator: Operator, now: Snapshot) -> Verdict:
+    if now.spod is None:
+        return Verdict()
+    findings = now.findings(operator, "fail")
+    if now.rollout is None:
+        # Without a state, the operator has not seen the SPOD yet.
+        result: Result = "fail" if state_of(now.spod) else "warn"
+        message = "does not exist, so none of the SPOD's settings is in force"
+        identity = operator.daemon_set_identity
+        findings.append(Finding(result, "spod", "daemonset-missing", "high", message, identity, remedy=CHECK_OPERATOR))
+    return Verdict(1, int(not findings), findings)

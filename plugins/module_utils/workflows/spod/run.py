@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -24,13 +24,15 @@ from ..gate.outcome import Outcome
 from ..gate.run import GateOptions, run_gate
 from .change import RestoredSpod
 from .operator import Operator
-from .rollout import Snapshot, wait_for_rollout
+from .rollout import Snapshot, standing_differences
+from .wait import wait_for_rollout
 
 
 @dataclass(frozen=True)
 class Waiting:
     seconds: float
     restore: bool = False
+    tell_progress: Callable[[str], None] = lambda line: None
 
 
 class Settled(NamedTuple):
@@ -74,9 +76,11 @@ def settle(
     now, findings = before, list[Finding]()
     try:
         if waiting is None:
-            return Settled(Snapshot.of(operator), [])
-        now, findings = wait_for_rollout(operator, before, waiting.seconds)
-        failed = any(finding.blocks for finding in findings)
+            now = Snapshot.of(operator)
+            return Settled(now, list(map(waivers.applied_to_one, standing_differences(operator, before, now))))
+        now, findings = wait_for_rollout(operator, before, waiting.seconds, waivers, waiting.tell_progress)
+        # What the operator has only left behind is no reason to ask for it again.
+        failed = any(finding.rule == "rollout" for finding in findings)
         edits = _generation(now) - _generation(before)
         if not (failed and waiting.restore and before.spod and edits):
             return Settled(now, findings)
