@@ -61,6 +61,7 @@ from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.errors import BulwarkError
 from ..module_utils.task.inputs import SOURCES, given_resources
 from ..plugin_utils.lookups import reading_files
+from ..plugin_utils.vault import remember_vaulted
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.
@@ -68,6 +69,7 @@ class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no t
         self.set_options(var_options=variables, direct=options)
         root = Path(self._loader.get_basedir(), plain(self.get_option("root") or ""))
         paths = [str(path) for term in plain(terms) for path in one_or_many(term)]
+        remember_vaulted(options)
         params = {name: plain(self.get_option(name)) for name in (*SOURCES, "namespace", "kubernetes_version")}
         params |= {"resources": [], "resource_paths": paths, "root": root}
         try:

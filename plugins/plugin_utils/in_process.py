@@ -24,7 +24,7 @@ from ..module_utils.core.errors import BulwarkError
 from ..module_utils.core.libraries import kubernetes
 from ..module_utils.task.module import WAITING_PROCESSES, loggable
 from ..module_utils.task.task import Task
-from .vault import serving_vault, vault_secrets_of
+from .vault import remember_vaulted, serving_vault, vault_secrets_of
 
 
 def action_for(module: ModuleType) -> type:
@@ -48,6 +48,7 @@ class ModuleAction(ActionBase):  # type: ignore[misc]  # ansible-core ships no t
         return result | self.run_module(self._task.args, task_vars or {})
 
     def run_module(self, arguments: Object, task_vars: Object) -> Object:
+        remember_vaulted(arguments)
         if self._may_run_here(task_vars):
             with self._as_a_module_process(), vault_secrets_of(self._loader):
                 return self._run_here(arguments, task_vars.get("inventory_hostname", ""))

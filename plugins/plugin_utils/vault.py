@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
@@ -11,13 +12,32 @@ from multiprocessing.connection import Client, Listener
 from typing import Any
 
 from ansible.errors import AnsibleError
+from ansible.parsing import vault as ansible_vault
 
-from ..module_utils.core import vault
+from ..module_utils.core import vault, vaulted
+from ..module_utils.core.data import plain
 from ..module_utils.core.errors import InputError
 
 
 def vault_secrets_of(loader: Any) -> AbstractContextManager[None]:
     return vault.decrypting_with(partial(_decrypt, loader))
+
+
+def remember_vaulted(value: Any) -> None:
+    """Treat the vaulted variables in a task's arguments as a `!vault` value in a file is treated."""
+    if isinstance(value, Mapping | list | tuple):
+        for entry in value.values() if isinstance(value, Mapping) else value:
+            remember_vaulted(entry)
+    elif _is_vaulted(value):
+        with suppress(AnsibleError):  # Reported when the arguments are read.
+            vaulted.values.add(plain(value))
+
+
+def _is_vaulted(value: Any) -> bool:
+    """Before ansible-core 2.19, a value that has been through a template is no longer marked."""
+    if helper := getattr(ansible_vault, "VaultHelper", None):
+        return bool(helper.get_ciphertext(value, with_tags=False))
+    return hasattr(value, "__ENCRYPTED__")
 
 
 @contextmanager
@@ -45,11 +65,16 @@ def serving_vault(loader: Any) -> Iterator[Mapping[str, str]]:
 def _serve(listener: Listener, loader: Any, closing: threading.Event) -> None:
     while not closing.is_set():
         with suppress(OSError, EOFError), listener.accept() as module:
-            try:
-                answer = vault.PLAINTEXT + _decrypt(loader, module.recv_bytes())
-            except InputError as error:
-                answer = vault.REFUSAL + str(error).encode()
-            module.send_bytes(answer)
+            module.send_bytes(_answer(loader, module.recv_bytes()))
+
+
+def _answer(loader: Any, question: bytes) -> bytes:
+    if question == vault.ARGUMENTS:
+        return vault.PLAINTEXT + json.dumps(list(vaulted.values)).encode()
+    try:
+        return vault.PLAINTEXT + _decrypt(loader, question)
+    except InputError as error:
+        return vault.REFUSAL + str(error).encode()
 
 
 def _decrypt(loader: Any, ciphertext: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,15 +16,17 @@ SOCKET = "BULWARK_VAULT_SOCKET"
 """The variable in which an action plugin tells a module on the same machine where to have text decrypted."""
 PLAINTEXT, REFUSAL = b"+", b"-"
 """How the answers on that socket start."""
+ARGUMENTS = b"arguments"
+"""Sent in place of ciphertext, it asks for the values among the task's arguments that Ansible itself decrypted."""
 
 Decrypt = Callable[[bytes], bytes]
 """Raises an InputError that says why it cannot."""
 
 
-def _ask_the_controller(ciphertext: bytes) -> bytes:
+def _ask_the_controller(question: bytes) -> bytes:
     try:
         with Client(os.environ[SOCKET], "AF_UNIX") as controller:
-            controller.send_bytes(ciphertext)
+            controller.send_bytes(question)
             answer = controller.recv_bytes()
     except (KeyError, OSError, EOFError):
         raise InputError(
@@ -46,6 +49,14 @@ def decrypting_with(decrypt: Decrypt) -> Iterator[None]:
         yield
     finally:
         _decrypters.pop()
+
+
+def decrypted_arguments() -> list[str]:
+    """For a module in a process of its own, where they arrive as any other text."""
+    try:
+        return list(json.loads(_ask_the_controller(ARGUMENTS)))
+    except InputError:
+        return []
 
 
 def is_encrypted(text: str) -> bool:

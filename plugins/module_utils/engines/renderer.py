@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core import vaulted
 from ..core.credentials import url_logins
 from ..core.errors import InputError
 from ..core.manifests.files import MAX_FILE_BYTES
 from ..core.processes import run_process
-from ..core.secrets import scrubbed, without_values
+from ..core.secrets import without_values
 
 SECONDS = 120
 
@@ -45,6 +46,8 @@ def run_renderer(command: Sequence[str], seconds: float, stdin: str = "") -> Out
 
 def fit_to_show(complaint: str, secrets: Sequence[str]) -> str:
     """The error alone, on one line."""
-    said = scrubbed(without_values(complaint, [*secrets, *url_logins(complaint)]))
+    # YAML's errors quote an alias or a tag without its first character.
+    values = [form for secret in (*secrets, *vaulted.values) for form in (secret, secret.lstrip("*&!"))]
+    said = without_values(complaint, [*values, *url_logins(complaint)])
     error = said.partition("Error: ")[2] or said
     return " ".join(error.replace("Use --debug flag to render out invalid YAML", "").split())[:_COMPLAINT_CHARACTERS]
