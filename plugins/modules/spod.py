@@ -13,7 +13,8 @@ description:
   - Finds the operator and its version, and changes only the fields that O(spec) gives. A field that an earlier run
     gave and this one does not goes back to the operator's initial value.
   - The SPOD and O(profiles) go through the gate, as in M(bulwark.k8s.gated_apply). Nothing is written if the operator
-    would then delete a profile, or could not install one.
+    would then delete a profile, or could not install one, or could not write its DaemonSet.
+  - It names each setting that the operator's DaemonSet does not have. With O(wait), such a difference fails the task.
 extends_documentation_fragment:
   - bulwark.k8s.spod
   - bulwark.k8s.spod.operator

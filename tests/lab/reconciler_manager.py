@@ -1,4 +1,4 @@
-"""Plays Config Sync's reconciler-manager, which cannot run here, as far as it writes to a sync.
+"""Plays Config Sync's reconciler-manager, which cannot run here, in what it does to a sync and around it.
 
 It shares no code with the collection. A test holds it to a recording of the real one.
 """
@@ -9,6 +9,9 @@ import json
 import re
 from fractions import Fraction
 
+from tests.builders import resource
+from tests.syncs import SYSTEM
+
 MANAGER = "configsync.gke.io/reconciler-manager"
 
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
@@ -17,6 +20,13 @@ _BINARY = {"Gi": 2**30, "Mi": 2**20, "Ki": 2**10, "": 1}
 _AMOUNTS = ("cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit")
 _POINTERS = ("enableShellInRendering", "gitSyncDepth", "logLevel", "values")
 """Go keeps these even when they are false or 0."""
+_REQUESTS = {
+    "reconciler": ("50m", "200Mi"),
+    "git-sync": ("10m", "16Mi"),
+    "oci-sync": ("25m", "32Mi"),
+    "helm-sync": ("75m", "128Mi"),
+    "otel-agent": ("10m", "100Mi"),
+}
 
 
 def reconcile(lab, *syncs):
@@ -27,6 +37,45 @@ def reconcile(lab, *syncs):
         _updated(one) for one in live if (one["kind"], one["metadata"]["namespace"], one["metadata"]["name"]) in names
     ]
     lab.kubectl("replace", "--validate=false", f"--field-manager={MANAGER}", "-f-", objects=updated)
+
+
+def stalls(lab, sync):
+    """Whether the server refuses the Deployment or a RoleBinding that the manager makes of the sync's overrides."""
+    override = sync["spec"].get("override", {})
+    given = {entry["containerName"]: entry for entry in override.get("resources", ())}
+    names = ("reconciler", f"{sync['spec']['sourceType']}-sync", "otel-agent")
+    containers = [{"name": name, "image": name, "resources": _resources(name, given.get(name, {}))} for name in names]
+    template = {"metadata": {"labels": {"app": "reconciler"}}, "spec": {"containers": containers}}
+    spec = {"selector": {"matchLabels": {"app": "reconciler"}}, "template": template}
+    made = [resource("Deployment", "reconciler", SYSTEM, "apps/v1", spec=spec)]
+    for role in override.get("roleRefs", ()):
+        kind = "RoleBinding" if role.get("namespace") else "ClusterRoleBinding"
+        reference = {"kind": role["kind"], "name": role["name"]}
+        made.append(resource(kind, "bound", role.get("namespace"), "rbac.authorization.k8s.io/v1", roleRef=reference))
+    with lab.session() as send:
+        return any(send("CREATE", body, dry_run=True)[0] != 201 for body in made)
+
+
+def copy_secret(lab, sync):
+    """Copy a RepoSync's Secret beside its reconciler, and delete all others that start with the reconciler's name."""
+    namespace, name = sync["metadata"]["namespace"], sync["metadata"]["name"]
+    reconciler = f"ns-reconciler-{namespace}" + ("" if name == "repo-sync" else f"-{name}-{len(name)}")
+    secret = sync["spec"]["git"]["secretRef"]["name"]
+    data = lab.get(f"secret/{secret}", "-n", namespace)["data"]
+    lab.kubectl("apply", "-f-", objects=[resource("Secret", f"{reconciler}-{secret}", SYSTEM, data=data)])
+    for other in lab.get("secrets", "-n", SYSTEM)["items"]:
+        if other["metadata"]["name"].startswith(reconciler) and other["metadata"]["name"] != f"{reconciler}-{secret}":
+            lab.kubectl("delete", "secret", other["metadata"]["name"], "-n", SYSTEM)
+
+
+def _resources(container, override):
+    amounts = dict(zip(("cpuRequest", "memoryRequest"), _REQUESTS[container], strict=True))
+    amounts |= {"cpuLimit": "1", "memoryLimit": "1Gi"} if container == "otel-agent" else {}
+    amounts |= {name: override[name] for name in _AMOUNTS if _quantity(override.get(name, 0)) != "0"}
+    return {
+        f"{bound.lower()}s": {what: amounts[what + bound] for what in ("cpu", "memory") if what + bound in amounts}
+        for bound in ("Request", "Limit")
+    }
 
 
 def _updated(sync):

@@ -1,15 +1,16 @@
-"""Syncs after Config Sync's manager has respelled them. `tests/lab/reconciler_manager.py` plays its part."""
+"""Syncs as Config Sync's manager treats them. `tests/lab/reconciler_manager.py` plays its part."""
 
+import itertools
 import json
 
 import pytest
 
 from tests.builders import NO_HOST_NETWORK, policy, resource, rule
-from tests.lab.cluster import UPSTREAM, running_lab
-from tests.lab.reconciler_manager import reconcile
-from tests.syncs import SYSTEM, sync
+from tests.lab.cluster import OWN_CRDS, UPSTREAM, running_lab
+from tests.lab.reconciler_manager import copy_secret, reconcile, stalls
+from tests.syncs import MEMBERSHIP, SYSTEM, login, sync
 
-pytestmark = pytest.mark.xdist_group("respelling")
+pytestmark = pytest.mark.xdist_group("config-sync-manager")
 
 RECORDED = json.loads((UPSTREAM / "recorded/config-sync-1.22.0.json").read_text()) if UPSTREAM else []
 REQUEST = {"containerName": "reconciler", "cpuRequest": "100m"}
@@ -86,8 +87,8 @@ def test_a_second_run_changes_nothing_and_finds_no_drift(module, gate, run, lab,
 
     for result in (gate(*syncs), module("config_sync", syncs=syncs, gate=False, env=lab.env)):
         assert (blocking(result), result["changes"], result["unchanged"]) == ([], [], len(syncs))
-    variables = {"config_sync_syncs": syncs, "config_sync_audit": False, "policy_definitions": [NO_HOST_NETWORK]}
-    variables["policy_definitions"].append(policy(rule("Exist", "/none"), name="any"))
+    policies = [policy(rule("Exist", "/none"))]
+    variables = {"config_sync_syncs": syncs, "config_sync_audit": False, "policy_definitions": policies}
     (tmp_path / "vars.json").write_text(json.dumps(variables))
     for name in ("apply", "audit"):
         done = run("ansible-playbook", "-i", "lab,", f"bulwark.k8s.{name}", "-e@vars.json", env=lab.env)
@@ -153,3 +154,60 @@ def test_what_someone_else_wrote_and_the_manager_respelled_stays(gate, lab, new_
     before = live(lab, theirs)["spec"]
     assert [gate(sync(name=new_name, branch="ours"))["changed"] for _ in range(2)] == [True, False]
     assert live(lab, theirs)["spec"] == before | {"git": before["git"] | {"branch": "ours"}}
+
+
+def test_any_operators_respelling_is_neither_a_conflict_nor_drift(module, gate, lab):
+    def outcomes(body):
+        audit = module("policy_audit", baseline=[body], policies=[NO_HOST_NETWORK], env=lab.env)
+        result = gate(body)
+        drift = [one["path"] for one in audit["findings"] if one["rule"] == "drift"]
+        return drift, result["changed"], [one["rule"] for one in blocking(result)]
+
+    def update(**spec):
+        patch = json.dumps({"spec": spec})
+        lab.kubectl("patch", "membership/membership", "--field-manager=operator", "--type=merge", "--patch", patch)
+
+    lab.install_crds(OWN_CRDS / "membership.yaml")
+    body = MEMBERSHIP | {"spec": {"interval": "1m", "pools": [{"memory": "1024Mi"}], "version": "1.0"}}
+    gate(body)
+    update(interval="1m0s", pools=[{"memory": "1Gi", "timeout": "0s"}])
+    assert outcomes(body) == ([], False, [])
+    body["spec"]["owner"] = "ops"
+    assert outcomes(body) == (["/spec/owner"], True, [])
+    update(version="1")
+    assert outcomes(body) == (["/spec/version"], False, ["conflict"])
+
+
+def test_the_gate_refuses_exactly_the_overrides_that_stall_a_sync(gate, lab):
+    amounts = [
+        {"cpuRequest": "2", "cpuLimit": "1"},
+        {"cpuLimit": "5m"},
+        {"cpuLimit": "10m"},
+        {"cpuRequest": "1500m", "cpuLimit": "0"},
+        {"memoryLimit": "100Mi"},
+        {"memoryLimit": "24Mi", "memoryRequest": "0"},
+    ]
+    containers = ["reconciler", "git-sync", "oci-sync", "helm-sync", "otel-agent"]
+    cases = [
+        (source, {"resources": [{"containerName": container, **entry}]})
+        for source, container, entry in itertools.product(["git", "oci", "helm"], containers, amounts)
+    ]
+    for name, namespace in itertools.product(["view", "a/b", "a:b"], ["", "shop", "absent"]):
+        cases.append(("git", {"roleRefs": [{"kind": "ClusterRole", "name": name, "namespace": namespace}]}))
+    syncs = [sync(source, name=f"case-{index}", spec={"override": one}) for index, (source, one) in enumerate(cases)]
+    refused = {one["resource"]["name"] for one in blocking(gate(*syncs, check_mode=True, max_findings=1000))}
+    assert refused == {one["metadata"]["name"] for one in syncs if stalls(lab, one)}
+    assert 0 < len(refused) < len(syncs)
+
+
+def test_a_live_sync_whose_secret_would_be_deleted_is_warned_of(module, lab):
+    def rules(body):
+        result = module("config_sync", syncs=[body], secrets=[login("git", "ssh")], gate=False, env=lab.env)
+        return [one["rule"] for one in result["findings"]]
+
+    lab.create_many([resource("Namespace", "team"), resource("Namespace", "team-a")])
+    longer, shorter = (sync("git", "ssh", "repo-sync", namespace) for namespace in ("team-a", "team"))
+    assert (rules(longer), rules(shorter)) == ([], ["name-prefix"])
+    copy_secret(lab, longer)
+    copy_secret(lab, shorter)
+    assert lab.get("secret/ns-reconciler-team-a-login", "-n", SYSTEM) is None
