@@ -16,6 +16,7 @@ description:
   - On a cluster it only reads, and judges each Route as if its annotation were being set now.
 extends_documentation_fragment:
   - bulwark.k8s.inputs.resources
+  - bulwark.k8s.inputs.sources
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
   - bulwark.k8s.results.read_only
@@ -124,7 +125,7 @@ from ..module_utils.core.manifests.reader import read_manifests
 from ..module_utils.openshift.hsts.evaluate import Evaluation, Given, evaluate_offline
 from ..module_utils.openshift.hsts.lint import CHECK
 from ..module_utils.task.connection import given_connection
-from ..module_utils.task.inputs import given_manifests, given_resources, given_waivers
+from ..module_utils.task.inputs import SOURCES, given_manifests, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, FAIL_ON, RESOURCES, RESULTS, ArgumentSpec, manifests_options
 from ..module_utils.task.task import Report, Task
@@ -137,6 +138,7 @@ _LIVE_ONLY: ArgumentSpec = {
 }
 ARGUMENT_SPEC: ArgumentSpec = {
     **RESOURCES,
+    **SOURCES,
     **RESULTS,
     **FAIL_ON,
     **CONNECTION,

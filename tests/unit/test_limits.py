@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.builders import policy, resource, rule
+from tests.builders import ROOT, policy, resource, rule
 from tests.forking import COLLECTIONS, MODULES
 
 HEAD = "apiVersion: v1\nkind: Thing\nmetadata: {name: a}\n"
@@ -46,6 +46,8 @@ def test_files(evaluate, tmp_path):
         "lists": (doubling("x", "[@, @]"), "aliases expand"),
         "merges": (doubling("{a: b}", "{<<: [@, @]}"), "aliases expand"),
         "text": (f"a: &a {'x' * 10**6}\nb: [{'*a, ' * 10**4}]", "aliases expand"),
+        "documents": ("---\n".join([f"{HEAD}a: &a {'x' * 500}\nb: [{'*a,' * 200}]\n"] * 10**4), "aliases expand"),
+        "blank": ("\n" * 20 * 2**20 + "a: b: c", "20971521: invalid YAML"),
         "huge": ("", "larger than 128 MiB"),
     }
     for name, (text, _) in hostile.items():
@@ -54,6 +56,34 @@ def test_files(evaluate, tmp_path):
     refusals = dict(line.split(":", 1) for line in evaluate(resource_paths=list(hostile)).splitlines())
     assert refusals.keys() == hostile.keys()
     assert [name for name, (_, reason) in hostile.items() if reason not in refusals[name]] == []
+
+
+@pytest.mark.parametrize("filler", ["\n", "#\n"], ids=["blank", "comment"])
+def test_leading_lines_take_little_memory(evaluate, tmp_path, filler):
+    for name, size in {"small": 2**20 - 100, "large": 20 * 2**20}.items():
+        (tmp_path / name).write_text(filler * (size // len(filler)) + f"{HEAD}a: 1\n")
+    assert "2 checked: 0 pass, 2 fail" in evaluate(resource_paths=["small", "large"])
+
+
+@pytest.mark.parametrize(
+    "text", ["a\n---\n" * 10**7, "kind: List\nitems:\n" + "- 1\n" * 10**5], ids=["documents", "items"]
+)
+def test_reading_stops_after_enough_problems(evaluate, tmp_path, text):
+    (tmp_path / "f").write_text(text)
+    assert evaluate(resource_paths=["f"]).endswith("and 950 more problems")
+
+
+def test_long_runs_of_random_tokens():
+    """A crash, or work that grows with the square of the text, would end the process."""
+    fuzzer = [sys.executable, "-m", "tests.fuzzing", "1", "200", "100000"]
+    done = subprocess.run(
+        ["sh", "-c", CAPPED, "sh", str(512 * 1024), *fuzzer],
+        cwd=ROOT,
+        env={**os.environ, "PYTHONPATH": str(COLLECTIONS)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_a_reply_without_end(evaluate, service):

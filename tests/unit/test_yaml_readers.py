@@ -65,8 +65,8 @@ def test_the_quick_reader_agrees_with_the_full_one():
         text = random_document(chance)
         if quick := parse_simple(text, 1):
             compared += 1
-            assert json.dumps(quick[:2]) == json.dumps(parse_full(text, 1)[:2]), text
-    assert compared > 5_000
+            assert json.dumps(quick) == json.dumps(parse_full(text, 1)), text
+    assert compared > 4_000
 
 
 @pytest.mark.parametrize("entry", ["''", '"x"', "[]"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ SOPS = "is encrypted with SOPS, which is not decrypted here; decrypt it first, o
 
 _MAY_NOT_REPEAT_KEYS = ("policy.kcloudlabs.io", group_of(OWN_API_VERSION))
 """The groups of policies, waivers and tests, in which a dropped value would be a dropped check."""
+_ENOUGH_PROBLEMS = 1000
+"""The task fails anyway, and more would only take memory."""
 _FIT_TO_SHOW = re.compile(r"[\w./-]{1,320}")
 
 
@@ -125,6 +128,8 @@ def file_manifests(
                 if content.was_encrypted:
                     vaulted.mark_whole(manifest.body)
                 yield manifest
+            if len(problems) >= _ENOUGH_PROBLEMS:
+                return
     except ParseError as error:
         problems.append(f"{Source(file, error.line)}: {error}")
     except (InputError, OSError) as error:
@@ -193,7 +198,7 @@ def _objects(
         problems += [f"{origin}: items: must be a list, not {type_name(items)}"] if is_list else []
         return
     implied_type = {"apiVersion": value.get("apiVersion"), "kind": value["kind"].removesuffix("List")}
-    for index, item in enumerate(items):
+    for index, item in enumerate(takewhile(lambda _: len(problems) < _ENOUGH_PROBLEMS, items)):
         item_origin = item_origins[index] if len(item_origins) == len(items) else origin
         if not (is_list or dig(item, "apiVersion") or dig(item, "metadata")):
             continue

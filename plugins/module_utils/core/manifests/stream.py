@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator
+from itertools import islice
 from typing import Any, NoReturn
 
 from ..data import TOO_DEEP, Object, plain
@@ -23,7 +25,7 @@ _UNSEEN_CAUSES = (
     (r"\xa0", "there is a no-break space here"),
     (r"\r", "lines here end in a bare CR; save the file with LF or CRLF"),
     (r"(?m)^```", "remove the Markdown fence"),
-    (r"(?m)^\s*//", "// does not start a comment"),
+    (r"(?m)^[ \t]*//", "// does not start a comment"),
 )
 
 
@@ -39,7 +41,7 @@ def documents(text: str) -> Iterator[Document]:
     try:
         yield from _documents(text if text.endswith("\n") else f"{text}\n")
     except ParseError as error:
-        nearby = "\n".join(text.split("\n", error.line)[max(error.line - 2, 0) : error.line])
+        nearby = "".join(islice(io.StringIO(text), max(error.line - 2, 0), error.line))
         causes = "".join(f"; {advice}" for pattern, advice in _UNSEEN_CAUSES if re.search(pattern, nearby))
         raise ParseError(error.line, f"{error}{causes}") from None
 
@@ -71,6 +73,8 @@ class _LineCounter:
 
 
 def _yaml_document(text: str, first_line: int, allowance: AliasAllowance) -> Document:
+    if not text.strip("\n "):
+        return Document(None, first_line)
     return parse_simple(text, first_line) or parse_full(text, first_line, allowance)
 
 

@@ -20,14 +20,14 @@ class AliasAllowance:
     """How much text the aliases of one file may still add."""
 
     def __init__(self, text: str) -> None:
-        self._left = min(MAX_ALIAS_FACTOR * len(text), MAX_ALIAS_CHARACTERS)
+        self._left = min(MAX_ALIAS_FACTOR * len(text), max(MAX_ALIAS_CHARACTERS, len(text)))
 
     def spend(self, size: int) -> None:
         self._left -= size
         if self._left < 0:
             raise InputError(
-                f"aliases expand the file more than {MAX_ALIAS_FACTOR} times "
-                f"or by more than {MAX_ALIAS_CHARACTERS:,} characters"
+                f"aliases expand the file more than {MAX_ALIAS_FACTOR} times, "
+                f"or by more than both its own size and {MAX_ALIAS_CHARACTERS:,} characters"
             )
 
 
