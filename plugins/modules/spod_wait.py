@@ -64,21 +64,11 @@ rollout:
   type: dict
   sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
 differences:
-  description:
-    - Each setting in which the DaemonSet differs from what the SPOD asks for. Null if either does not exist.
-    - C(cause) is V(pending), V(leftover) for what the operator will not remove, or V(environment) for what
-      its own variables turn on.
+  description: How the DaemonSet differs from the SPOD, as M(bulwark.k8s.spod_info) returns it.
   returned: when the operator was found
   type: list
   elements: dict
   version_added: 0.2.0
-  sample:
-    - field: hostPID
-      path: /spec/template/spec/hostPID
-      asked: false
-      found: true
-      cause: leftover
-      remedy: The operator overlooks this. While it is running, delete the DaemonSet spod.
 restored:
   description: Whether the previous spec was put back.
   returned: when the operator was found
