@@ -1,41 +1,58 @@
 ---
 # So that a cluster that is down fails alone, and is never the canary.
 - name: Find the clusters that answer
-  # Ansible would call a mistyped pattern a success. This also has it load the filters once, before it forks.
-  hosts: >-
-    {{ bulwark_hosts | default('all')
-       if bulwark_hosts is undefined or query('ansible.builtin.inventory_hostnames', *([bulwark_hosts] | flatten)) | bulwark.k8s.words
-       else undef('bulwark_hosts matches no host of the inventory') }}
+  hosts: "{{ query('bulwark.k8s.playbook', 'clusters') }}"
   gather_facts: false
   strategy: linear
   vars:
+    __bulwark_playbook: apply
     bulwark_mode: apply
   tasks:
-    - name: Prepare the rollout
-      ansible.builtin.import_role:
-        name: bulwark.k8s.baseline
-        tasks_from: before_the_waves
+    - name: Check the command line  # noqa: run-once[task]
+      run_once: true
+      tags: always
+      bulwark.k8s.role_step:
+        step: start
 
-- name: Render, gate and apply the baseline, in waves
-  hosts: "{{ [bulwark_hosts | default('all'), '&bulwark_answering'] | flatten }}"
-  serial: >-
-    {{ ['100%'] if ansible_check_mode or 'bulwark_answering' not in groups
-       else bulwark_waves | default(hostvars[groups.bulwark_answering[0]].bulwark_waves | default('')) | bulwark.k8s.words or [1, '25%', '100%'] }}
+    - name: Try each cluster
+      bulwark.k8s.cluster_run:
+        step: probe
+      register: policy_result
+
+    - name: Admit it to the waves
+      when: policy_result.answers is defined
+      ansible.builtin.group_by:
+        key: bulwark_answering
+      changed_when: false
+
+- name: Apply the baseline, in waves
+  hosts: "{{ query('bulwark.k8s.playbook', 'answering') }}"
+  serial: "{{ query('bulwark.k8s.playbook', 'waves') }}"
   gather_facts: false
   strategy: linear
   vars:
+    __bulwark_playbook: apply
     bulwark_mode: apply
   tasks:
     - name: Apply one wave
       ansible.builtin.import_role:
-        name: bulwark.k8s.baseline
-        tasks_from: wave
+        name: bulwark.k8s.policy
+        tasks_from: run
+        rolespec_validate: false
+
+    - name: Stop the rollout if the canary failed, or too many have
+      when: lookup('bulwark.k8s.playbook', 'must_stop')
+      ansible.builtin.meta: end_play
 
 - name: Report on the fleet
-  hosts: "{{ bulwark_hosts | default('all') }}"
+  hosts: "{{ query('bulwark.k8s.playbook', 'clusters') }}"
   gather_facts: false
   strategy: linear
   vars:
+    __bulwark_playbook: apply
     bulwark_mode: apply
-  roles:
-    - role: bulwark.k8s.report
+  tasks:
+    - name: Report
+      ansible.builtin.import_role:
+        name: bulwark.k8s.report
+        rolespec_validate: false

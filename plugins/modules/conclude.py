@@ -10,7 +10,7 @@ short_description: Join the steps of a role's run into the cluster's one result
 version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
-  - The roles end with this. You need it only to write a role of the same kind.
+  - It is kept for playbooks that were written for 0.1.0. The roles no longer need it.
   - Each step leaves its result in O(steps). This adds them up, keeps the return values of the step named C(gate),
     and removes the steps' files.
 extends_documentation_fragment:
@@ -83,7 +83,7 @@ from pathlib import Path
 
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RECORD, ArgumentSpec
-from ..module_utils.task.steps import joined_steps
+from ..module_utils.task.steps import joined_files
 from ..module_utils.task.task import Report, Task
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -96,7 +96,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 
 
 def run(task: Task) -> Report:
-    report, task.cluster = joined_steps(Path(task.params["steps"]), task.params["failure"])
+    report, task.cluster = joined_files(Path(task.params["steps"]), task.params["failure"])
     report.details["mode"] = task.params["mode"]
     report.details["check_mode"] = task.check_mode and task.params["mode"] == "apply"
     return report

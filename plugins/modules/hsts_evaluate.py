@@ -119,6 +119,7 @@ cluster:
 """
 
 from ..module_utils.cluster.api import Api
+from ..module_utils.cluster.discovery import Discovery
 from ..module_utils.core.data import plain
 from ..module_utils.core.errors import refuse
 from ..module_utils.core.manifests.reader import read_manifests
@@ -163,7 +164,8 @@ def run(task: Task) -> Report:
     if not live:
         old = Given(read_manifests(params["old_resources"], option="old_resources"), params["namespace"])
         return Report(waivers.applied_to(evaluate_offline(policies, given, old, params["domain"])))
-    openshift = OpenShift(Api(given_connection(task)), params["namespaces"])
+    api = Api(given_connection(task))
+    openshift = OpenShift(api, Discovery(api), params["namespaces"])
     cluster = openshift.cluster(policies, given, params["domain"])
     evaluation = Evaluation(cluster, params["preview"], waivers.waive, [] if params["repair"] else None)
     openshift.judge_routes(evaluation, given)

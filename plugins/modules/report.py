@@ -47,6 +47,11 @@ options:
     type: list
     elements: path
     default: []
+  show_clusters:
+    description: Whether RV(msg) names the clusters and has their table. A check of files has no use for them.
+    type: bool
+    default: true
+    version_added: 0.2.0
   dest:
     description: The file to write, or the folder for O(formats). Without it nothing is written.
     type: path
@@ -141,7 +146,7 @@ artifacts:
   returned: with O(artifact_prefix), when the input is valid
   type: dict
 msg:
-  description: The verdict and a short table, as lines for people to read.
+  description: The findings, a short table and the verdict, as lines for people to read.
   returned: always
   type: str
 """
@@ -155,7 +160,7 @@ from ..module_utils.report.fleet import Fleet
 from ..module_utils.report.merge import merge
 from ..module_utils.report.policy_reports import API_GROUPS, ReportSet
 from ..module_utils.report.results import unusable
-from ..module_utils.report.table import table_lines
+from ..module_utils.report.terminal import fleet_lines
 from ..module_utils.task.files import replace_file
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, ROOT, ArgumentSpec
@@ -180,6 +185,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "set_name": {"type": "str", "default": "bulwark"},
     "artifact_prefix": {"type": "str"},
     "artifact_findings": {"type": "int", "default": 20},
+    "show_clusters": {"type": "bool", "default": True},
     "dest": {"type": "path"},
     "format": {"type": "str", "choices": list(FILE_NAMES)},
     "formats": {"type": "list", "elements": "str", "default": [], "choices": list(FILE_NAMES)},
@@ -217,7 +223,7 @@ def _report(params: Object) -> Object:
         "clusters": [cluster.overview() for cluster in fleet.clusters],
         "notes": fleet.notes,
         "files": {name: str(file) for name, file in files.items()},
-        "msg": "\n".join(table_lines(fleet)),
+        "msg": "\n".join(fleet_lines(fleet, map(str, files.values()), with_clusters=params["show_clusters"])),
         "changed": False,
         "failed": {"violation": not fleet.passed, "error": summary["error"] > 0, "never": False}[params["fail_on"]],
     }

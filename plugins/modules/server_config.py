@@ -169,25 +169,18 @@ msg:
 from datetime import datetime, timezone
 from pathlib import Path
 
-from ..module_utils.core.data import Object, plain
-from ..module_utils.core.errors import BulwarkError, InputError, refuse
-from ..module_utils.core.schema import object_name, record
-from ..module_utils.core.waivers.register import Waivers
+from ..module_utils.core.data import plain
 from ..module_utils.core.waivers.waiver import read_waivers
-from ..module_utils.openshift.server.config import configure
-from ..module_utils.openshift.server.defaults import DIRECTORY, Setting
+from ..module_utils.openshift.server.defaults import DIRECTORY
 from ..module_utils.openshift.server.file_checks import MIN_VALID_DAYS, FileChecker
-from ..module_utils.openshift.server.masking import masked_config, masked_file, masked_flag
-from ..module_utils.openshift.server.side_files import RENDERED_FILES
-from ..module_utils.openshift.server.tls import read_profile
-from ..module_utils.task.files import replace_file
+from ..module_utils.openshift.server.masking import masked_config, masked_flag
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
+from ..module_utils.task.review_folder import write_for_review
 from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.server.delivery import FOLDER, config_map, listed, machine_files
+from ..module_utils.workflows.server.delivery import config_map, listed, machine_files
 from ..module_utils.workflows.server.disk import reader_after
-from ..module_utils.workflows.server.machine import MACHINE
-from ..module_utils.workflows.server.source import read_config
+from ..module_utils.workflows.server.render import render_config, server_waivers
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **RESULTS,
@@ -207,13 +200,11 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "config_map": {"type": "dict"},
     "review_dir": {"type": "path"},
 }
-_SETTING = record({"directory": FOLDER, "server_name": object_name, "lease_namespace": object_name}, closed=False)
 
 
 def run(task: Task) -> Report:
     params = task.params
-    given, source = read_config(params["config"], params["config_path"], Path(params["root"]))
-    server = configure(given, _setting(params), None if params["cis"] == "ignore" else params["cis"], source)
+    server, source = render_config(params)
     texts = machine_files(server, plain(params["extra_files"]), params["directory"])
     if params["check_files"]:
         checker = FileChecker(reader_after(texts), datetime.now(timezone.utc), params["min_valid_days"])
@@ -228,43 +219,11 @@ def run(task: Task) -> Report:
         "leader_election": server.timings,
     }
     if params["review_dir"]:
-        _write_for_review(server.files, params)
+        write_for_review(server.files, Path(params["review_dir"]), params)
     elif not task.no_log and any("hidden" in file for file in details["files"]):
         task.warn("The credentials in the result are hidden. Set no_log on the task to get them.")
-    return Report(_waivers(params).applied_to(server.verdict), details, private=whole if task.no_log else {})
-
-
-def _setting(params: Object) -> Setting:
-    refuse(_SETTING(params, ""))
-    return Setting(
-        kind=params["kind"],
-        directory=params["directory"],
-        name=params["server_name"] or "",
-        namespace=params["lease_namespace"] or "",
-        single_node=params["single_node"],
-        profile=read_profile(plain(params["tls_profile"])) if params["tls_profile"] else None,
-    )
-
-
-def _waivers(params: Object) -> Waivers:
-    """One that names only machines is not unused just because no machine is checked here."""
-    waivers = read_waivers(params["waivers"], params["waiver_paths"], Path(params["root"]))
-    ours = [waiver for waiver in waivers if any(resource.kind != MACHINE for resource in waiver.resources)]
-    return Waivers(ours, ("server-config", "cis"))
-
-
-def _write_for_review(files: dict[str, str], params: Object) -> None:
-    folder = Path(params["review_dir"])
-    originals = [params["directory"], params["config_path"] and Path(params["root"], params["config_path"]).parent]
-    if folder.resolve() in [Path(original).resolve() for original in originals if original]:
-        raise InputError("review_dir: the copies would replace the real files; choose a folder of its own")
-    for name, text in files.items():
-        replace_file(folder / name, masked_file(name, text))
-    try:
-        for name in {*RENDERED_FILES} - {*files}:
-            (folder / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise BulwarkError(f"review_dir: cannot remove {error.filename}: {error.strerror}") from None
+    waivers = server_waivers(read_waivers(params["waivers"], params["waiver_paths"], Path(params["root"])))
+    return Report(waivers.applied_to(server.verdict), details, private=whole if task.no_log else {})
 
 
 def main() -> None:

@@ -81,7 +81,7 @@ from ..module_utils.core.waivers.waiver import read_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
 from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.server.fleet import changed_files, joined_verdict
+from ..module_utils.workflows.server.fleet import changed_files, joined_verdict, write_lines
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **RESULTS,
@@ -98,10 +98,7 @@ def run(task: Task) -> Report:
     if not params["written"]:
         waivers = read_waivers(params["waivers"], params["waiver_paths"], Path(params["root"]))
         return Report(Waivers(waivers, checks=()).applied_to(verdict), details)
-    verb = "Would write" if task.check_mode else "Wrote"
-    lines = [f"{verb} on {machine}: {', '.join(paths)}" for machine, paths in changed.items()]
-    if changed and not verdict.passed and not task.check_mode:
-        lines.append(f"Not every machine was written, so restart the server on {', '.join(changed)} yourself.")
+    lines = write_lines(changed, passed=verdict.passed, check_mode=task.check_mode)
     return Report(Verdict(findings=verdict.findings), details, lines)
 
 

@@ -51,10 +51,7 @@ dest:
 from pathlib import Path
 
 from ..module_utils.core.data import Object
-from ..module_utils.core.manifests.reader import read_manifests
-from ..module_utils.core.manifests.writer import to_yaml
-from ..module_utils.core.secrets import masked
-from ..module_utils.task.files import present_text, replace_file
+from ..module_utils.task.manifest_file import write_manifests
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import ArgumentSpec
 from ..module_utils.task.task import Task
@@ -67,12 +64,8 @@ ARGUMENT_SPEC: ArgumentSpec = {
 
 def run(task: Task) -> Object:
     dest = Path(task.params["dest"])
-    before = present_text(dest)
-    after = to_yaml(masked(manifest.body) for manifest in read_manifests(task.params["resources"]))
-    if before != after and not task.check_mode:
-        replace_file(dest, after)
-    diff = {"before": before or "", "after": after, "before_header": str(dest), "after_header": str(dest)}
-    return {"changed": before != after, "dest": str(dest), **({"diff": diff} if task.diff else {})}
+    changed, diff = write_manifests(dest, task.params["resources"], task.check_mode)
+    return {"changed": changed, "dest": str(dest), **({"diff": diff} if task.diff else {})}
 
 
 def main() -> None:

@@ -62,7 +62,7 @@ class Job:
         with self._worker:
             for line in self._worker.stdout:
                 lines.append(line)
-                if kill and b"Audit the cluster" in line:
+                if kill and b"Run the cluster" in line:
                     self._worker.send_signal(signal.SIGKILL)
         process = ["ansible-runner", "process", self._folder, "--ident", "job"]
         subprocess.run(process, input=b"".join(lines), capture_output=True)

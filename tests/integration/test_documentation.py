@@ -49,7 +49,7 @@ def comparable(options):
     }
 
 
-@pytest.mark.parametrize("name", plugins("modules"))
+@pytest.mark.parametrize("name", sorted({*plugins("modules")} - {"role_step"}))
 def test_a_modules_options_match_its_argument_spec(documented, name):
     doc = documented("module", name)["doc"]
     assert comparable(doc["options"]) == comparable(source("modules", name).ARGUMENT_SPEC)

@@ -31,15 +31,19 @@ def test_real_results_give_one_verdict(module, report, tmp_path):
     done = report(expected_clusters=["good", "bad", "down", "gone"], run_id="now", dest="fleet.json", check_mode=True)
 
     assert (done["failed"], done["passed"], done["changed"]) == (True, False, False)
-    headline, header, down, *rows = done["msg"].splitlines()
-    assert [headline, header, *rows] == [
-        "Not passed. 4 clusters: 2 not checked, 1 failed, 1 passed.",
+    lines = done["msg"].splitlines()
+    assert lines[-8:] == [
         "CLUSTER  STATUS       FAIL  ERROR  WARN  WAIVED  PASS",
-        "gone     not checked     -      1     -       -     -  no result",
+        "down     not checked     -      1     -       -     -",
+        "gone     not checked     -      1     -       -     -",
         "bad      failed          1      0     0       0     0",
         "good     passed          0      0     0       0     1",
+        "Not passed. 4 clusters: 2 not checked, 1 failed, 1 passed.",
+        "Cause: a violation (bad); bad input (down); a cluster not checked (gone).",
+        f"Report: {tmp_path / 'fleet.json'}",
     ]
-    assert "cannot use the kubeconfig" in down
+    assert "cannot use the kubeconfig" in lines[1]
+    assert lines[2] == "  ERROR no result [bulwark/not-checked] (on gone)"
     written = json.loads((tmp_path / "fleet.json").read_text())
     assert (written["format"], written["version"], written["summary"]) == ("bulwark.k8s/report", 1, done["summary"])
     assert written["clusters"][2]["findings"] == json.loads((tmp_path / "output/bad/plan.json").read_text())["findings"]

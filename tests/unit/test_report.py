@@ -64,16 +64,16 @@ def test_no_damage_to_one_field_makes_a_failure_pass(data, junk):
 def test_the_table_stays_short_and_shows_failures_during_an_outage():
     failed = [result(f"failed-{count}", *map(finding, map(str, range(count)))) for count in range(1, 11)]
     lines = table_lines(fleet_of(*failed, result("good"), expected=[f"down-{number}" for number in range(489)]))
-    assert [line.split()[0] for line in lines[9:12]] == ["down-104", "failed-10", "failed-9"]
-    assert lines[17:] == ["... and 485 more: 481 not checked, 3 failed, 1 passed"]
+    assert [line.split()[0] for line in lines[8:11]] == ["down-104", "failed-10", "failed-9"]
+    assert lines[16:] == ["... and 485 more: 481 not checked, 3 failed, 1 passed"]
 
 
 @given(st.text(min_size=1))
 def test_a_name_cannot_break_the_table(name):
     lines = table_lines(fleet_of(result(name + "x" * 40, gate=False)))
-    assert len("\n".join(lines).splitlines()) == 4
+    assert len("\n".join(lines).splitlines()) == 3
     assert not set("".join(lines)) & set("\x00\x07\x08\x1b\x9b\u202e")
-    assert lines[1].index("STATUS") == lines[2].rindex("passed") <= 50
+    assert lines[0].index("STATUS") == lines[1].rindex("passed") <= 50
 
 
 WEB = finding()

@@ -43,7 +43,9 @@ def _case(cluster: Cluster, finding: Finding) -> Element:
     name = " ".join(str(part) for part in (f"{finding.policy}/{finding.rule}", finding.resource, finding.path) if part)
     case = Element("testcase", classname=cluster.name, name=name)
     if finding.source:
-        case.attrib.update(file=finding.source.file, line=str(finding.source.line))
+        case.set("file", finding.source.file)
+    if finding.source and finding.source.line:
+        case.set("line", str(finding.source.line))
     if outcome := _OUTCOMES.get(finding.result):
         detail = SubElement(case, outcome, message=finding.message)
     else:

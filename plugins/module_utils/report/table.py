@@ -11,7 +11,6 @@ from .text import one_line
 _CLUSTERS_SHOWN = 15
 _NOTES_SHOWN = 5
 _NAME_WIDTH = 48
-_REASON_WIDTH = 160
 _NOTE_WIDTH = 300
 _HEADINGS = {"fail": "Fail", "error": "Error", "warn": "Warn", "skip": "Waived", "pass": "Pass"}
 
@@ -21,11 +20,7 @@ def table_lines(fleet: Fleet) -> list[str]:
     header, *rows = rows_of(fleet, shown)
     rows = [[_fitted(name), *cells] for name, *cells in rows]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = [f"{fleet.verdict}. {fleet.tally()}.", _aligned([heading.upper() for heading in header], widths)]
-    lines += [
-        f"{_aligned(row, widths)}  {one_line(cluster.reason, _REASON_WIDTH)}".rstrip()
-        for row, cluster in zip(rows, shown, strict=True)
-    ]
+    lines = [_aligned(row, widths) for row in ([heading.upper() for heading in header], *rows)]
     return lines + rest + abridged([one_line(note, _NOTE_WIDTH) for note in fleet.notes], _NOTES_SHOWN, "notes")
 
 

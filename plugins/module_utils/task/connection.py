@@ -5,13 +5,15 @@ from __future__ import annotations
 from ..cluster.api import Api
 from ..cluster.connection import Connection
 from ..cluster.identity import cluster_uid
+from ..core.data import Object
 from ..core.errors import BulwarkError
 from .task import Task
 
 
-def given_connection(task: Task) -> Connection:
+def given_connection(task: Task, options: Object | None = None) -> Connection:
     """Records who answered. No other request is made before the pin has been checked."""
-    connection, pinned = Connection(task.params), task.params["cluster_uid"]
+    options = options or task.params
+    connection, pinned = Connection(options), options["cluster_uid"]
     task.cluster = {"server": connection.host, "uid": None}
     if not connection.is_encrypted:
         task.warn(f"The connection to {connection.host} is not encrypted.")

@@ -7,13 +7,16 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..core import vault, vaulted
 from ..core.data import Object
 from ..core.interruption import is_running
 from .options import ArgumentSpec
 from .task import Job, Task
 
 # `no_log` on these would blank every string that they hold, such as "Pod" or "default", out of the whole result.
-_MAY_HOLD_SECRETS = frozenset(["client_key", "config", "host", "http_allow", "kubeconfig", "proxy", "sync"])
+_MAY_HOLD_SECRETS = frozenset(
+    ["client_key", "config", "host", "http_allow", "kubeconfig", "proxy", "sync", "variables", "handover"]
+)
 
 WAITING_PROCESSES = "BULWARK_WAITING_PROCESSES"
 """The variable in which an action plugin names ansible-playbook and its worker, to a module on the same machine."""
@@ -25,6 +28,7 @@ def run_module(name: str, argument_spec: ArgumentSpec, job: Job) -> None:
     task.verbosity = module._verbosity
     waiting = list(map(int, os.environ.get(WAITING_PROCESSES, "").split()))
     task.is_orphaned = lambda: not all(map(is_running, waiting))
+    vaulted.values.update(vault.decrypted_arguments())
     result = task.perform(job)
     (module.fail_json if result.pop("failed", False) else module.exit_json)(**result)
 

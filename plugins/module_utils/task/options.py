@@ -43,14 +43,6 @@ POLICIES = manifests_options("policies", "policy_paths")
 
 NAMESPACE: ArgumentSpec = {"namespace": {"type": "str", "default": "default"}}
 
-GATE: ArgumentSpec = {
-    "gate": {"type": "bool", "default": True},
-    "force_conflicts": {"type": "bool", "default": False},
-    "accept_profile_loss": {"type": "bool", "default": False},
-    "field_manager": {"type": "str", "default": "bulwark"},
-    "on_failure": {"type": "str", "default": "stop", "choices": ["stop", "rollback"]},
-}
-
 SPOD: ArgumentSpec = {
     **manifests_options("profiles", "profile_paths"),
     "spec": {"type": "dict"},

@@ -1,8 +1,9 @@
-"""Joins the results that the steps of one cluster's run left behind."""
+"""Joins the results of the steps of one cluster's run."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.data import Object
@@ -24,33 +25,58 @@ _COMMON_FIELDS = (
 )
 
 
-def joined_steps(folder: Path, failure: str | None) -> tuple[Report, Object]:
+def joined(steps: Sequence[Report]) -> Report:
+    """Several steps may come upon the same thing, which then counts once."""
+    verdict = Verdict()
+    for step in steps:
+        earlier = set(map(_key, verdict.findings)) if step.verdict.findings else set()
+        findings = [finding for finding in step.verdict.findings if _key(finding) not in earlier]
+        verdict.add(Verdict(step.verdict.resources, step.verdict.passes, findings))
+    return Report(
+        verdict,
+        details={name: value for step in steps for name, value in step.details.items()},
+        lines=[line for step in steps for line in step.lines],
+        changed=any(step.changed for step in steps),
+        diff=[diff for step in steps for diff in step.diff or ()],
+        notes=[note for step in steps for note in step.notes],
+    )
+
+
+def stored_report(file: Path, run_id: str) -> tuple[Report, Object]:
+    """What this run has recorded in a result file, if anything, and the cluster that answered."""
+    try:
+        result = json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        result = {}
+    return (_report(result), result["cluster"]) if result.get("run_id") == run_id else (Report.empty({}), {})
+
+
+def joined_files(folder: Path, failure: str | None) -> tuple[Report, Object]:
     """The report, and the cluster that answered. The files are used up, so that no later run counts them."""
     files = sorted(folder.glob("*"), key=lambda file: (file.name != _GATE, file.name))
-    steps = {file.name: json.loads(file.read_bytes()) for file in files}
+    results = {file.name: json.loads(file.read_bytes()) for file in files}
     for file in files:
         file.unlink()
-    verdict = Verdict(
-        resources=sum(step["summary"]["resources"] for step in steps.values()),
-        passes=sum(step["summary"]["pass"] for step in steps.values()),
-        findings=_distinct_findings(steps),
-    )
-    # A step that failed on a finding has already said why.
-    if not steps or (failure and verdict.passed):
+    report = joined(list(map(_report, results.values())))
+    report.details = _report(results[_GATE]).details if _GATE in results else {}
+    verdict = report.verdict
+    # A task that fails on a finding only repeats it.
+    is_crash = failure and not any(one.blocks and one.message in failure for one in verdict.findings)
+    if is_crash or not results:
         verdict.findings.append(own_error("not-checked", failure or "no check was made"))
     elif verdict.passed and not verdict.resources:
         verdict.findings.append(own_error("nothing-evaluated", "nothing was evaluated: there are no objects"))
-    details = {name: value for name, value in steps.get(_GATE, {}).items() if name not in _COMMON_FIELDS}
-    notes = [note for step in steps.values() for note in step.get("notes") or ()]
-    answered = [step["cluster"] for step in steps.values() if step.get("cluster")]
-    return Report(verdict, details, notes), answered[0] if answered else {}
+    return report, next((result["cluster"] for result in results.values() if result.get("cluster")), {})
 
 
-def _distinct_findings(steps: dict[str, Object]) -> list[Finding]:
-    """Several steps may come upon the same thing."""
-    joined: list[Finding] = []
-    for step in steps.values():
-        earlier = {(one.result, one.fingerprint, one.message) for one in joined}
-        found = map(Finding.from_dict, step["findings"])
-        joined += [one for one in found if (one.result, one.fingerprint, one.message) not in earlier]
-    return joined
+def _report(result: Object) -> Report:
+    findings = list(map(Finding.from_dict, result["findings"]))
+    details = {name: value for name, value in result.items() if name not in _COMMON_FIELDS}
+    return Report(
+        Verdict(result["summary"]["resources"], result["summary"]["pass"], findings), details, result.get("notes") or ()
+    )
+
+
+def _key(finding: Finding) -> tuple[object, ...]:
+    resource = finding.resource and finding.resource.key
+    return finding.result, finding.policy, finding.rule, resource, finding.path, finding.message

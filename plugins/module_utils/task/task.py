@@ -11,12 +11,12 @@ from ..core.data import Object
 from ..core.errors import BulwarkError, InputError
 from ..core.findings import Finding, Verdict, not_checked, own_error
 from ..core.interruption import ignore_interruptions, interruptible, reason_for
-from ..core.lines import abridged
+from ..core.manifests.warnings import collected_warnings
+from ..report.terminal import finding_lines
 from .options import RECORD, ArgumentSpec
 from .result_file import write_result
 
 _FAILING_RESULTS = {"violation": ("fail", "error"), "error": ("error",), "never": ()}
-_FINDINGS_IN_MESSAGE = 20
 
 UNFINISHED = own_error("not-checked", "the run did not finish, so the cluster may be partly written")
 
@@ -35,8 +35,34 @@ class Report:
     notes: Sequence[str] = ()
     """To close the message."""
 
-    def with_finding(self, finding: Finding) -> Report:
-        return replace(self, verdict=replace(self.verdict, findings=[*self.verdict.findings, finding]))
+    @classmethod
+    def empty(cls, details: Object) -> Report:
+        return cls(Verdict(), details)
+
+    @classmethod
+    def of(cls, writes: Writes) -> Report:
+        return cls(writes.verdict, writes.details(), writes.lines(), writes.changed)
+
+    def returned(self, max_findings: int = RECORD["max_findings"]["default"]) -> Object:
+        """As a task's result."""
+        findings, summary = self.verdict.ordered(), self.verdict.summary()
+        counts = ", ".join(f"{count} {name}" for name, count in summary.items() if name != "resources")
+        lines = [*self.lines, f"{summary['resources']} checked: {counts}.", *finding_lines(findings), *self.notes]
+        return {
+            "passed": self.verdict.passed,
+            "summary": summary,
+            **self.details,
+            "findings": [finding.as_dict() for finding in findings[:max_findings]],
+            "truncated": max_findings < len(findings),
+            **self.private,
+            **({"diff": self.diff} if self.diff else {}),
+            "msg": "\n".join(lines),
+            "changed": self.changed,
+            "failed": False,
+        }
+
+    def with_findings(self, *findings: Finding) -> Report:
+        return replace(self, verdict=replace(self.verdict, findings=[*self.verdict.findings, *findings]))
 
 
 class Writes(Protocol):
@@ -83,12 +109,12 @@ class Task:
         return result | {"cluster": self.cluster} if self.cluster and "cluster_uid" in self.argument_spec else result
 
     def record(self, writes: Writes) -> None:
-        self.checkpoint(Report(writes.verdict, writes.details(), writes.lines(), writes.changed))
+        self.checkpoint(Report.of(writes))
 
     def checkpoint(self, report: Report) -> None:
         """Leave a true record in `dest`, in case the job is killed before it can give its result."""
         if self.params["dest"]:
-            self._save(report.with_finding(UNFINISHED))
+            self._save(report.with_findings(UNFINISHED))
         self.so_far = report
 
     def _perform(self, job: Job) -> Object:
@@ -99,40 +125,34 @@ class Task:
         try:
             if self.params.get("max_findings", 0) < 0:
                 raise InputError("max_findings: must not be negative")
-            done = job(self)
+            with collected_warnings() as warnings:
+                done = job(self)
             ignore_interruptions()
         except BaseException as error:
             ignore_interruptions()
             if not self.argument_spec.keys() >= RECORD.keys():
                 return {"failed": True, "msg": reason_for(error)}
             # Reported as a result too, so that `dest` does not keep an earlier run's pass.
-            return self._result(self.so_far.with_finding(not_checked(error)), failure=reason_for(error))
-        return self._result(done) if isinstance(done, Report) else done
+            return self._result(self.so_far.with_findings(not_checked(error)), failure=reason_for(error))
+        if isinstance(done, Report):
+            return self._result(done.with_findings(*warnings))
+        for warning in warnings:
+            self.warn(f"{warning.source}: {warning.message}")
+        return done
 
     def _result(self, report: Report, failure: str | None = None) -> Object:
-        findings = report.verdict.ordered()
-        result = {"passed": report.verdict.passed, "summary": report.verdict.summary(), **report.details}
-        lines = [*report.lines, *([failure] if failure else _described(result["summary"], findings)), *report.notes]
+        result = report.returned(self.params["max_findings"])
+        if failure and len(report.verdict.findings) == 1:
+            result["msg"] = "\n".join([*report.lines, failure])
         failing = _FAILING_RESULTS[self.params.get("fail_on", "violation")]
-        failed = bool(failure) or any(finding.result in failing for finding in findings)
-        if self.params["dest"]:
-            try:
-                self._save(report)
-                result["result_file"] = self.params["dest"]
-            except BulwarkError as error:
-                lines.append(str(error))
-                result["passed"], failed = False, True
-        shown = findings[: self.params["max_findings"]]
-        return {
-            **result,
-            "findings": [finding.as_dict() for finding in shown],
-            "truncated": len(shown) < len(findings),
-            **report.private,
-            **({"diff": report.diff} if report.diff else {}),
-            "msg": "\n".join(lines),
-            "changed": report.changed,
-            "failed": failed,
-        }
+        result["failed"] = bool(failure) or any(finding.result in failing for finding in report.verdict.findings)
+        if not self.params["dest"]:
+            return result
+        try:
+            self._save(report)
+        except BulwarkError as error:
+            return result | {"msg": f"{result['msg']}\n{error}", "passed": False, "failed": True}
+        return result | {"result_file": self.params["dest"]}
 
     def _save(self, report: Report) -> None:
         cluster = {**self.cluster, "name": self.params["cluster_name"]}
@@ -146,8 +166,3 @@ class Task:
             "findings": [finding.as_dict() for finding in report.verdict.ordered()],
         }
         write_result(Path(self.params["dest"]), self.module, result)
-
-
-def _described(summary: dict[str, int], findings: list[Finding]) -> list[str]:
-    counts = ", ".join(f"{count} {name}" for name, count in summary.items() if name != "resources")
-    return [f"{summary['resources']} checked: {counts}.", *abridged(findings, _FINDINGS_IN_MESSAGE, "findings")]

@@ -4,5 +4,3 @@ galaxy_info:
   description: Render every role's objects, and take them through the policy gate as one batch
   license: Apache-2.0
   min_ansible_version: "2.16"
-dependencies:
-  - role: bulwark.k8s.common

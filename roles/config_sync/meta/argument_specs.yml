@@ -74,5 +74,5 @@ argument_specs:
             description: The cluster's fleet Membership object, for workload identity.
             type: dict
   render:
-    short_description: The first step of a batch, which the policy role runs
+    short_description: Only render the objects, into the list config_sync_rendered
     options: *options

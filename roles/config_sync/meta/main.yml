@@ -4,5 +4,3 @@ galaxy_info:
   description: Apply RootSyncs and RepoSyncs with the right credentials
   license: Apache-2.0
   min_ansible_version: "2.16"
-dependencies:
-  - role: bulwark.k8s.common

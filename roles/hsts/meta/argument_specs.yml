@@ -24,5 +24,5 @@ argument_specs:
         description: The domain of generated hosts, for a plan. The other modes ask the cluster.
         type: str
   render:
-    short_description: The first step of a batch, which the policy role runs
+    short_description: Only render the objects, into the list hsts_rendered
     options: *options

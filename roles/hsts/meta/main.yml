@@ -4,5 +4,3 @@ galaxy_info:
   description: Require HSTS of OpenShift's Routes
   license: Apache-2.0
   min_ansible_version: "2.16"
-dependencies:
-  - role: bulwark.k8s.common

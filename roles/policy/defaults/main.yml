@@ -1,8 +1,13 @@
 ---
 policy_paths: []
 policy_definitions: []
+policy_packs: []
+policy_pack_registries: []
+policy_allow_unmatched: false
 policy_manifest_paths: []
 policy_manifests: []
+policy_charts: []
+policy_manifest_exclude: []
 policy_gate: true
 policy_reference_paths: []
 policy_references: []

@@ -16,6 +16,20 @@ argument_specs:
         type: list
         elements: dict
         default: []
+      policy_packs:
+        description: Packs of policies that ship with the collection, such as V(pod-security-restricted).
+        type: list
+        elements: str
+        default: []
+      policy_pack_registries:
+        description: The registries from which the pack V(workload-hygiene) allows images.
+        type: list
+        elements: str
+        default: []
+      policy_allow_unmatched:
+        description: Whether a check or a plan passes although no policy selects any of its objects.
+        type: bool
+        default: false
       policy_manifest_paths:
         description: Files, folders or globs that hold your own objects. They are checked, and applied.
         type: list
@@ -26,6 +40,21 @@ argument_specs:
         type: list
         elements: dict
         default: []
+      policy_charts:
+        description:
+          - Helm charts to render. Their objects are checked, and applied.
+          - Each has a C(chart), and may have C(version), C(repo), C(release), C(namespace), C(values), C(values_files) and C(plain_http).
+        type: list
+        elements: dict
+        default: []
+      policy_manifest_exclude:
+        description: Patterns for the files and folders to leave out of O(policy_manifest_paths).
+        type: list
+        elements: str
+        default: []
+      policy_render_timeout:
+        description: How many seconds Kustomize or Helm may take for one kustomization or chart, in place of the modules' default.
+        type: float
       policy_gate:
         description: Set it to V(false) to apply without asking any policy. A plan always asks.
         type: bool
@@ -139,6 +168,11 @@ argument_specs:
         description: The namespace of a namespaced object that names none.
         type: str
         default: default
+      bulwark_kubernetes_version:
+        description:
+          - The Kubernetes version, such as V("1.34"), against whose schemas manifests are checked offline.
+          - If it is set, a manifest that does not fit fails. Otherwise it gets a warning.
+        type: str
       bulwark_on_failure:
         description: Whether a write that fails in mid-batch leaves the earlier ones in place, or has them undone.
         type: str
@@ -152,7 +186,7 @@ argument_specs:
     short_description: Run the tests of your policies, with no cluster
     options: *options
   gate:
-    short_description: Take a batch of objects through the gate, as the other roles do
+    short_description: Run several roles as one batch
     options:
       <<: *options
       policy_batch_name:
@@ -160,7 +194,7 @@ argument_specs:
         type: str
         required: true
       policy_batch_roles:
-        description: The roles that add to the batch. Each has the task files C(render) and C(finish), and gives C(ROLE_rendered).
+        description: The roles that add to the batch, or V(all) for each whose variables are set.
         type: list
         elements: str
         required: true

@@ -1,5 +1,5 @@
 ---
-- name: Take the manifests through the gate
+- name: Run the manifests as a batch of their own
   ansible.builtin.import_tasks: gate.yml
   vars:
     policy_batch_name: policy

@@ -4,5 +4,3 @@ galaxy_info:
   description: Merge the clusters' results into one verdict, and write it as reports
   license: Apache-2.0
   min_ansible_version: "2.16"
-dependencies:
-  - role: bulwark.k8s.common

@@ -1,21 +1,14 @@
 ---
-- name: Start with no answers
-  ansible.builtin.set_fact:
-    __server_config_answers: []
-
-# Not a loop on the module, in which ansible-core 2.22 gives a machine the connection of the one before.
+# Not a loop on the task, in which ansible-core 2.22 gives a machine the connection of the one before.
 - name: Inspect each machine
-  ansible.builtin.include_tasks: inspect_one.yml
-  loop: "{{ server_config_hosts }}"
+  ansible.builtin.include_tasks: reach_machine.yml
+  loop: "{{ policy_result.machines }}"
   loop_control:
-    loop_var: __server_config_host
-
-- name: Judge the machines
-  bulwark.k8s.server_results:
-    results: "{{ __server_config_answers }}"
-    fail_on: "{{ __server_config_fail_on }}"
-    dest: "{{ __common_steps }}/server-machines"
+    loop_var: __server_config_machine
   vars:
-    ansible_connection: local
-    ansible_python_interpreter: "{{ ansible_playbook_python }}"
-    ansible_become: false
+    __server_config_step: inspect_machine
+
+- name: Run the cluster, with the machines' answers
+  bulwark.k8s.cluster_run:
+    resume: true
+  register: policy_result  # noqa: var-naming[no-role-prefix]

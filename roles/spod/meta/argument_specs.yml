@@ -46,5 +46,5 @@ argument_specs:
         type: bool
         default: false
   render:
-    short_description: The first step of a batch, which the policy role runs
+    short_description: Only render the objects, into the list spod_rendered
     options: *options

@@ -4,5 +4,3 @@ galaxy_info:
   description: Configure the Security Profiles Operator, through the policy gate
   license: Apache-2.0
   min_ansible_version: "2.16"
-dependencies:
-  - role: bulwark.k8s.common

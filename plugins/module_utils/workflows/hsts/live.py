@@ -22,9 +22,9 @@ _NAMESPACES = Identity("v1", "Namespace", "", "")
 
 
 class OpenShift:
-    def __init__(self, api: Api, namespaces: Collection[str]) -> None:
+    def __init__(self, api: Api, discovery: Discovery, namespaces: Collection[str]) -> None:
         refuse(list_of(then(word, NAMESPACE_NAME))(list(namespaces), "namespaces"))
-        self._api, self._discovery, self._namespaces = api, Discovery(api), set(namespaces)
+        self._api, self._discovery, self._namespaces = api, discovery, set(namespaces)
         for needed in (INGRESS, _ROUTES):
             if needed.kind not in self._discovery.served(needed.api_version):
                 raise BulwarkError(

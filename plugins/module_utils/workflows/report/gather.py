@@ -16,6 +16,7 @@ from ...core.schema import list_of, word
 from ...report import document
 from ...report.compare import compared
 from ...report.fleet import Cluster, Fleet
+from ...report.folders import folder_name
 from ...report.merge import merge
 from ...report.results import Result, result_from, retyped, unusable
 from ...report.text import some
@@ -118,7 +119,10 @@ def _not_among(results: Iterable[Result], summaries: Iterable[Result]) -> list[R
 
 
 def _cluster_named_by(pattern: str, expected: Collection[str]) -> str | None:
-    return next((name for name in map(unquote, reversed(Path(pattern).parts[-2:])) if name in expected), None)
+    by_folder = {unquote(folder_name(name)): name for name in expected}
+    return next(
+        (by_folder[name] for name in map(unquote, reversed(Path(pattern).parts[-2:])) if name in by_folder), None
+    )
 
 
 def _with_history(fleet: Fleet, files: _Files) -> Fleet:

@@ -33,3 +33,11 @@ def changed_files(results: list[Object]) -> dict[str, list[str]]:
 
 def _name(result: Object) -> str:
     return str(result.get("machine") or result.get(result.get("ansible_loop_var", ""), "unnamed"))
+
+
+def write_lines(changed: dict[str, list[str]], *, passed: bool, check_mode: bool) -> list[str]:
+    verb = "Would write" if check_mode else "Wrote"
+    lines = [f"{verb} on {machine}: {', '.join(paths)}" for machine, paths in changed.items()]
+    if changed and not passed and not check_mode:
+        lines.append(f"Not every machine was written, so restart the server on {', '.join(changed)} yourself.")
+    return lines

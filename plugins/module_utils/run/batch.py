@@ -1,0 +1,135 @@
+"""Takes all the objects of a run through policy as one batch, so that a refusal of any stops the writes of all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import chain
+
+from ..core.data import Object
+from ..core.errors import InputError
+from ..core.objects import Manifest
+from ..core.waivers.register import POLICY_CHECKS
+from ..policy.compile.output import Settings
+from ..policy.compile.run import check_settings, compile_policies, unsupported_rules, verdict_on
+from ..policy.loader import NO_POLICY
+from ..policy.model import Policy, PolicySet
+from ..policy.offline import Given, evaluate_offline
+from ..task.enforcement import ENFORCEMENT, given_settings
+from ..task.manifest_file import write_manifests
+from ..task.task import Report
+from ..workflows.audit.run import AuditOptions, audit
+from ..workflows.gate.judge import Law
+from ..workflows.gate.outcome import Outcome
+from ..workflows.gate.run import GateOptions, gated_apply
+from ..workflows.install.cluster import with_crds
+from ..workflows.install.run import InstallOptions, install
+from .context import Run
+from .variables import options_from
+
+
+class Batch:
+    def __init__(self, run: Run, rendered: list[Manifest], *, has_components: bool) -> None:
+        self._run, self._variables, self._rendered = run, run.variables, rendered
+        self._has_components = has_components
+        self._is_enforcing = run.has_own_objects and bool(run.variables["policy_enforce_target"])
+        self._has_objects = bool(rendered) or run.names_manifests
+
+    @property
+    def is_needed(self) -> bool:
+        """A component may have work of its own and no objects. With none, the batch says that it is empty."""
+        variables = self._variables
+        has_policies = any(variables[name] for name in ("policy_paths", "policy_definitions", "policy_audit_installed"))
+        audits = self._run.mode == "audit" and (
+            has_policies or (self._run.has_own_objects and variables["policy_gate"])
+        )
+        return bool(not self._has_components or self._is_enforcing or self._has_objects or audits)
+
+    def perform(self) -> Report:
+        """Adds its steps to the run, and gives the last."""
+        modes: dict[str, Callable[[], Report]] = {"plan": self._plan, "apply": self._apply, "audit": self._audit}
+        report = modes[self._run.mode]()
+        report.details["cue_version"] = self._run.engines.cue.version
+        self._run.add(report)
+        return report
+
+    def _plan(self) -> Report:
+        run = self._run
+        if self._is_enforcing:
+            self._compile()
+            if not self._has_objects:
+                return Report.empty({})
+        given = Given(
+            self._objects(),
+            references=run.references,
+            namespace=run.options["namespace"],
+            allow_unmatched=self._variables["policy_allow_unmatched"],
+        )
+        verdict = evaluate_offline(PolicySet(self._policies()), given, run.engines)
+        shown = [manifest.body for manifest in self._rendered]
+        self._write("yaml", shown + self._variables["policy_manifests"] * run.has_own_objects)
+        return Report(run.waivers(POLICY_CHECKS).applied_to(verdict))
+
+    def _compile(self) -> None:
+        run, policies, settings = self._run, self._policies(), self._settings()
+        check_settings(policies, settings)
+        known = [manifest.body for manifest in (*self._rendered, *run.manifests, *run.references)]
+        compiled = compile_policies(policies, with_crds(settings, known))
+        verdict = verdict_on(compiled, accept_unsupported=self._variables["policy_enforce_accept_unsupported"])
+        verdict.findings += [warning for policy in policies for warning in policy.trap_warnings()]
+        run.add(Report(settings.waivers.applied_to(verdict)))
+        self._write("policies.yaml", compiled.manifests)
+
+    def _write(self, ending: str, bodies: list[Object]) -> None:
+        run = self._run
+        changed, diff = write_manifests(
+            run.output / f"{run.task.params['batch']}.{ending}", bodies, run.task.check_mode
+        )
+        run.add(replace(Report.empty({}), changed=changed, diff=[diff] if changed and run.task.diff else None))
+
+    def _apply(self) -> Report:
+        run, is_gated = self._run, self._variables["policy_gate"]
+        options = GateOptions.of(run.options, deleting=False, check_mode=run.task.check_mode, record=run.record)
+        details: Object = {"gate": is_gated}
+        if self._is_enforcing:
+            outcome, details["unsupported"] = self._install(options)
+        else:
+            waivers = run.waivers(POLICY_CHECKS) if is_gated else run.waivers()
+            law = Law(PolicySet(self._policies()) if is_gated else None, waivers, run.engines)
+            outcome = gated_apply(run.connection, self._objects(), law, options, run.discovery)
+        diff = outcome.diff(brief=not run.task.verbosity) if run.task.diff else None
+        return Report(outcome.verdict, outcome.details() | details, outcome.lines(), outcome.changed, diff)
+
+    def _install(self, gate: GateOptions) -> tuple[Outcome, list[Object]]:
+        run, variables, settings = self._run, self._variables, self._settings()
+        switches = (
+            variables[f"policy_enforce_{name}"] for name in ("accept_unsupported", "accept_violations", "prune")
+        )
+        options = InstallOptions(settings, gate, *switches)
+        policies = self._policies(required=not options.prune)
+        law = Law(PolicySet(policies) if variables["policy_gate"] else None, settings.waivers, run.engines)
+        outcome, compiled = install(run.connection, policies, self._objects(), law, options, run.discovery)
+        return outcome, unsupported_rules(compiled)
+
+    def _audit(self) -> Report:
+        run, variables = self._run, self._variables
+        namespaces, installed = variables["policy_audit_namespaces"], variables["policy_audit_installed"]
+        options = AuditOptions(namespaces, installed, run.options["namespace"], run.task.tell_progress)
+        waivers, policies = run.waivers(POLICY_CHECKS, "api-server", "baseline"), self._policies(required=not installed)
+        baseline = self._objects() if variables["policy_audit_baseline"] else ()
+        audited = audit(run.connection, policies, baseline, run.engines, options, run.discovery)
+        return Report(waivers.applied_to(audited.verdict), audited.details(), notes=audited.lines())
+
+    def _objects(self) -> Iterable[Manifest]:
+        return chain(self._rendered, self._run.stream_manifests())
+
+    def _policies(self, *, required: bool = True) -> list[Policy]:
+        if required and not self._run.policies:
+            raise InputError(NO_POLICY)
+        return self._run.policies
+
+    def _settings(self) -> Settings:
+        options = options_from(self._variables, ENFORCEMENT, ("policy_enforce_",))
+        options |= {"set_name": self._variables["policy_enforce_set"], "waivers": [], "waiver_paths": []}
+        # They go to the cluster, where objects that no run sees will need them.
+        return replace(given_settings(options), waivers=self._run.waivers(POLICY_CHECKS, report_unused=False))

@@ -1,0 +1,66 @@
+"""The Security Profiles Operator's part in a run."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ..core.data import Object, dig
+from ..core.errors import InputError
+from ..core.findings import Verdict
+from ..core.objects import Manifest
+from ..spod.config import Rendering, configure
+from ..spod.findings import accepted
+from ..spod.releases import SPOD
+from ..task.task import Report
+from ..workflows.gate.run import GateOptions
+from ..workflows.spod.operator import Operator, find_operator
+from ..workflows.spod.rollout import Snapshot
+from ..workflows.spod.run import Waiting, settle
+from .component import Component
+
+
+class Spod(Component):
+    role = "spod"
+    inputs = ("spod_spec", "spod_profiles", "spod_profile_paths")
+
+    _before: Snapshot
+
+    @classmethod
+    def is_in_use(cls, variables: Object, mode: str) -> bool:
+        """An empty spec returns every field to its initial value."""
+        return variables.get("spod_spec") is not None or super().is_in_use(variables, mode)
+
+    @cached_property
+    def _operator(self) -> Operator:
+        return find_operator(self.run.api, self.variables["spod_namespace"])
+
+    def render(self) -> list[Manifest]:
+        run, variables, spec = self.run, self.variables, self.variables["spod_spec"]
+        version, namespace = variables["spod_operator_version"], variables["spod_namespace"] or None
+        if run.mode != "plan":
+            version, namespace = str(self._operator.release), self._operator.namespace
+            self._before = Snapshot.of(self._operator)
+        elif not version:
+            raise InputError("spod_operator_version: is required for a plan, which has no cluster to ask")
+        rendering = Rendering(namespace, variables["spod_keep_operator_tolerations"], True, run.options["namespace"])
+        config = configure(spec or {}, version, rendering, run.read("spod_profiles", "spod_profile_paths"))
+        if variables["spod_accept_profile_loss"]:
+            config.verdict.findings = accepted(config.verdict.findings)
+        verdict = run.waivers("spod").applied_to(config.verdict)
+        self.add_offline_verdict(verdict)
+        for finding in verdict.ordered() if run.mode == "audit" else ():
+            if finding.result == "warn":
+                run.task.warn(str(finding).removeprefix("WARN "))
+        return [*config.profiles, *([] if spec is None else [Manifest(config.manifest, "spod_spec")])]
+
+    def finish(self, applied: Report) -> None:
+        run, variables = self.run, self.variables
+        if variables["spod_spec"] is None or not (variables["spod_wait"] or variables["spod_restore"]):
+            return
+        has_changed = any(dig(change, "resource", "kind") == SPOD[1] for change in applied.details["changes"])
+        waiting = Waiting(variables["spod_wait_timeout"], variables["spod_restore"] and has_changed)
+        waits = not run.task.check_mode
+        settled = settle(self._operator, self._before, waiting if waits else None, run.waivers(), GateOptions())
+        verdict = Verdict(1, int(waits and not settled.findings), settled.findings)
+        run.add(Report(verdict, lines=settled.lines(), changed=settled.restored))
+        run.facts["spod_rollout"] = Report(verdict, settled.details(), settled.lines(), settled.restored).returned()

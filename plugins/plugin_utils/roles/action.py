@@ -1,0 +1,105 @@
+"""What the roles' own actions share: the host's variables, its folders, and modules run on the controller."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+
+from ansible import constants
+from ansible.plugins.action import ActionBase
+from ansible.plugins.loader import connection_loader
+from ansible.utils.display import Display
+
+from ...module_utils.core.data import Object
+from ...module_utils.core.errors import BulwarkError, refuse
+from ...module_utils.report.folders import folder_name
+from ..in_process import ModuleAction
+from .variables import RoleVariables
+
+_IN_A_PROCESS = "BULWARK_MODULE_PROCESS"
+"""Set to 1, it makes Linux do as other systems must. The tests use it."""
+
+
+class RoleAction(ModuleAction):
+    _requires_connection = False
+    _supports_async = False
+
+    def run(self, tmp: None = None, task_vars: Object | None = None) -> Object:
+        ActionBase.run(self, tmp, task_vars)
+        self.task_vars = task_vars or {}
+        self.host = str(self.task_vars["inventory_hostname"])
+        # Without the task's source, Ansible does not quote it under a failure, which is not about that source.
+        self._task._ds = None
+        try:
+            return self.perform()
+        except BulwarkError as error:
+            return {"failed": True, "passed": False, "msg": str(error)}
+
+    def perform(self) -> Object:
+        raise NotImplementedError
+
+    @cached_property
+    def variables(self) -> RoleVariables:
+        return RoleVariables(self.task_vars, self._templar.template)
+
+    @property
+    def playbook(self) -> str | None:
+        """The name of the collection's playbook that is running, if any."""
+        name = self.task_vars.get("__bulwark_playbook")
+        return str(name) if name else None
+
+    @property
+    def mode(self) -> str:
+        """No variable turns a playbook that only reads into an apply."""
+        if self.playbook in ("plan", "audit", "check"):
+            return self.playbook
+        refuse(filter(None, [self.variables.broken.get("bulwark_mode")]))
+        return str(self.variables.values["bulwark_mode"])
+
+    @cached_property
+    def root(self) -> Path:
+        """A list of names has no folder, and nor has the implicit localhost."""
+        is_for_no_cluster = self.playbook in ("check", "test")
+        host = self.task_vars["hostvars"].raw_get("localhost") if is_for_no_cluster else self.task_vars
+        inventory = str(host.get("inventory_dir"))
+        given = self.variables.values["bulwark_root"] or (inventory if inventory.startswith("/") else ".")
+        return Path(given).expanduser().resolve()
+
+    @property
+    def output_dir(self) -> Path:
+        return self.root / Path(self.variables.values["bulwark_output_dir"]).expanduser()
+
+    def result_file(self, cluster: str, batch: str) -> Path:
+        return self.output_dir / folder_name(cluster) / f"{batch}.{self.mode}.json"
+
+    @property
+    def run_id(self) -> str:
+        """Ansible's private folder is the same for all the hosts of a run, and for no other run."""
+        given = (
+            self.variables.values["bulwark_run_id"],
+            *map(self.task_vars.get, ("awx_workflow_job_id", "awx_job_id")),
+        )
+        return str(next(filter(None, given), hashlib.sha256(constants.DEFAULT_LOCAL_TMP.encode()).hexdigest()[:12]))
+
+    def on_the_controller(self, module: ModuleType, arguments: Object) -> Object:
+        """Whatever connection the host has."""
+        self.module = module
+        self._connection = connection_loader.get("local", self._play_context)
+        # Pipelining keeps the arguments, Secrets among them, out of temporary files.
+        local = {"ansible_python_interpreter": sys.executable, "ansible_pipelining": True}
+        self._connection.set_options(var_options=local)
+        self._connection._shell.set_options(var_options=local)
+        given = {name: str(value) if isinstance(value, Path) else value for name, value in arguments.items()}
+        return self.run_module(given, self.task_vars | local)
+
+    def _may_run_here(self, task_vars: Object) -> bool:
+        return os.environ.get(_IN_A_PROCESS) != "1" and super()._may_run_here(task_vars)
+
+    def show(self, text: str) -> None:
+        """As plain lines, which no task's result is shown as. They stay out of output that a program is to read."""
+        if text and not self._task.no_log:
+            Display().display(text, stderr=constants.DEFAULT_STDOUT_CALLBACK.endswith(("json", "jsonl")))

@@ -1,0 +1,65 @@
+"""Hands a host's variables to its cluster's run, and shows what came of it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ansible import constants
+
+from ...module_utils.core.data import Object, dig, plain
+from ...module_utils.report.folders import folder_name
+from ...module_utils.report.text import visible
+from ...modules import cluster_run
+from .action import RoleAction
+
+_FAIL_ON_IN_A_RENDER = {"plan": "never", "apply": "violation", "audit": "error"}
+
+
+class ClusterRun(RoleAction):
+    def perform(self) -> Object:
+        given = plain(self._task.args)
+        step = given.get("step", "run")
+        result = self.on_the_controller(cluster_run, self._arguments(step, resumes=bool(given.get("resume"))) | given)
+        result.pop("invocation", None)
+        if step == "render":
+            return result | {"passed": not result.get("failed"), "failed": False}
+        if "result_file" not in result:
+            return result
+        if step != "probe" and "machines" not in result:
+            # A playbook's report gives the findings, each once for all the clusters.
+            text = _news(result) if self.playbook else result["msg"]
+            self.show(text and visible(f"{self.host}: {text}"))
+        # Whether the host fails is for a later task, which does not print the whole result.
+        return result | {"failed": False, **({"is_waiting": True} if step == "probe" else {})}
+
+    def _arguments(self, step: str, *, resumes: bool) -> Object:
+        values, task_vars = self.variables.values, self.task_vars
+        batch = "baseline" if self.playbook else values["policy_batch_name"] or "baseline"
+        dest = self.result_file(self.host, batch)
+        return {
+            "mode": self.mode,
+            "batch": batch,
+            "roles": ["all"] if self.playbook or values["policy_batch_roles"] is None else values["policy_batch_roles"],
+            "with_manifests": bool(self.playbook or values["policy_batch_manifests"]),
+            "variables": values,
+            "broken_variables": {
+                name: text for name, text in self.variables.broken.items() if not name.startswith("report_")
+            },
+            # A slice cannot see the hosts of the others.
+            "among_others": len(task_vars["ansible_play_hosts_all"]) > 1 or "awx_workflow_job_id" in task_vars,
+            "root": self.root,
+            "output": dest.parent,
+            "scratch": Path(constants.DEFAULT_LOCAL_TMP, "bulwark-machines", folder_name(self.host)),
+            "handover": plain(dig(task_vars.get("policy_result"), "handover"))
+            if resumes or step == "conclude"
+            else None,
+            "run_id": self.run_id,
+            "cluster_name": self.host,
+            **({"fail_on": _FAIL_ON_IN_A_RENDER[self.mode]} if step == "render" else {"dest": dest}),
+        }
+
+
+def _news(result: Object) -> str:
+    """What a run wrote, or would write. One that has nothing to tell stays silent."""
+    has_news = result.get("changes") or dig(result, "facts", "server_config_changed_hosts")
+    return "\n".join(result["notes"]) if has_news else ""

@@ -1,0 +1,32 @@
+"""Tells a misspelt role variable, which Ansible would ignore, from a variable of the user's own."""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+
+PREFIXES = ("bulwark_", "policy_", "spod_", "config_sync_", "hsts_", "server_config_", "report_")
+_COMMON_WORDS = ("policy_", "report_")
+_ALIKE = 0.85
+_ALIKE_IF_SHORT = 0.75
+
+
+def meant_by(name: str, known: frozenset[str]) -> str | None:
+    prefix = next((prefix for prefix in PREFIXES if name.lower().startswith(prefix)), None)
+    if prefix is None:
+        return None
+    rest = name[len(prefix) :]
+    if misplaced := known & {rest, *(f"{other}{rest}" for other in PREFIXES)} if prefix == "bulwark_" else None:
+        return min(misplaced)
+    likeness, nearest = max((_likeness(rest, one.removeprefix(prefix)), one) for one in known if one.startswith(prefix))
+    # One wrong letter in four is a slip in spod_spek, and another word in policy_date.
+    is_short = len(nearest) - len(prefix) <= 4 and len(name) == len(nearest) and prefix not in _COMMON_WORDS
+    if likeness >= (_ALIKE_IF_SHORT if is_short else _ALIKE):
+        return nearest
+    return f"bulwark_{rest}" if prefix == "policy_" and rest in ("waivers", "waiver_paths") else None
+
+
+def _likeness(given: str, known: str) -> float:
+    """Case, underscores, plurals and the order of letters or words play no part."""
+    first, second = (re.sub(r"_|s(?=_|$)", "", re.sub(r"ies(?=_|$)", "y", name.lower())) for name in (given, known))
+    return 1.0 if sorted(first) == sorted(second) else SequenceMatcher(None, first, second).ratio()

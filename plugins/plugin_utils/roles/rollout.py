@@ -1,0 +1,47 @@
+"""The waves of an apply: how large they are, and when they stop."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...module_utils.core.data import one_or_many, plain
+
+ANSWERING = "bulwark_answering"
+_DEFAULT_WAVES = ["1", "25%", "100%"]
+
+Variables = Mapping[str, Any]
+
+
+def rollout_problems(variables: Variables, waves: Any, max_failures: Any) -> Iterator[str]:
+    if not all(re.fullmatch("[1-9][0-9]*%?", size) for size in _words(waves)):
+        yield 'bulwark_waves: takes counts or percentages, such as "1, 25%, 100%"'
+    if not re.fullmatch("([0-9]+%?)?", " ".join(_words(max_failures))):
+        yield "bulwark_max_failures: takes a count or a percentage"
+    hosts = [variables["hostvars"][host] for host in variables["ansible_play_hosts_all"]]
+    for name, default in (("bulwark_waves", ""), ("bulwark_max_failures", "0")):
+        if len({" ".join(_words(host.get(name))) or default for host in hosts}) > 1:
+            yield f"{name}: must be the same for all hosts"
+
+
+def wave_sizes(variables: Variables, waves: Any) -> list[str]:
+    """Check mode writes nothing, so it takes all the clusters at once."""
+    answering = variables["groups"].get(ANSWERING)
+    if variables["ansible_check_mode"] or not answering:
+        return ["100%"]
+    return _words(waves or variables["hostvars"][answering[0]].get("bulwark_waves")) or _DEFAULT_WAVES
+
+
+def must_stop(variables: Variables, max_failures: Any) -> bool:
+    """Once the canary has failed, or too many clusters have."""
+    hosts = variables["ansible_play_hosts_all"]
+    results = (variables["hostvars"].raw_get(host).get("policy_result", {}) for host in hosts)
+    outcomes = [result.get("passed") is True for result in results if not result.get("is_waiting")]
+    tolerance = "".join(_words(max_failures)) or "0"
+    allowed = int(tolerance[:-1]) * len(hosts) // 100 if tolerance.endswith("%") else int(tolerance)
+    return not any(outcomes) or outcomes.count(False) > allowed
+
+
+def _words(value: Any) -> list[str]:
+    return [word for entry in one_or_many(plain(value)) for word in str(entry).replace(",", " ").split()]

@@ -1,0 +1,114 @@
+"""Reads a host's role variables, and checks them against the roles' argument specs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from ...module_utils.core.data import Object, one_or_many, plain, strings_in
+from ...module_utils.core.errors import InputError
+from ...module_utils.task.options import ArgumentSpec
+from ..packs import read_packs
+from ..vault import remember_vaulted
+from .misspellings import meant_by
+
+_ROLES = Path(__file__).resolve().parents[3] / "roles"
+_SPECS: ArgumentSpec = {
+    name: option
+    for file in sorted(_ROLES.glob("*/meta/argument_specs.yml"))
+    for entry_point in yaml.load(file.read_bytes(), yaml.CSafeLoader)["argument_specs"].values()
+    for name, option in entry_point["options"].items()
+}
+_INPUTS = frozenset([*_SPECS, "bulwark_hosts", "bulwark_waves", "bulwark_max_failures"])
+_FACTS = re.compile(r"\w+_rendered|(policy|report)_result|spod_rollout|config_sync_status|server_config_changed_hosts")
+
+
+class RoleVariables:
+    def __init__(self, task_vars: Mapping[str, Any], template: Callable[[Any], Any]) -> None:
+        self._task_vars, self._template = task_vars, template
+        self.values: Object = {name: option.get("default") for name, option in _SPECS.items()}
+        self.broken: dict[str, str] = {}
+        """What is wrong with each variable that has no usable value, and with each that is misspelt."""
+        for name in _SPECS.keys() & task_vars.keys():
+            try:
+                self._read(name)
+            except InputError as error:
+                self.broken[name] = f"{name}: {error}"
+        self._add_packs()
+        self._find_misspellings()
+
+    def problems(self, *prefixes: str) -> list[str]:
+        return [problem for name, problem in sorted(self.broken.items()) if name.startswith(prefixes)]
+
+    def templated(self, name: str) -> Any:
+        """Any variable, or None."""
+        try:
+            # In a map, from which newer releases of Ansible drop a value that is `omit`.
+            marked = self._template({name: self._task_vars.get(name)})
+            remember_vaulted(marked)
+            value = plain(marked)
+        except Exception as error:  # Lookups and filters raise what they like.
+            raise InputError(_reason(error)) from None
+        return _without(self._task_vars.get("omit"), value).get(name)
+
+    def _read(self, name: str) -> None:
+        option, value = _SPECS[name], self.templated(name)
+        if value is None or value == option.get("default") or (value == "" and "choices" in option):
+            return
+        if option.get("elements") == "str":
+            value = _names(name, value)
+        elements = {"elements": "path"} if name.endswith("_paths") else {}
+        checked = ArgumentSpecValidator({name: option | elements}).validate({name: value})
+        if checked.error_messages:
+            raise InputError(*checked.error_messages)
+        self.values[name] = checked.validated_parameters[name]
+
+    def _add_packs(self) -> None:
+        try:
+            if names := self.values["policy_packs"]:
+                packed = read_packs(names, self.values["policy_pack_registries"])
+                self.values["policy_definitions"] = [*self.values["policy_definitions"], *packed]
+        except InputError as error:
+            self.broken["policy_packs"] = f"policy_packs: {error}"
+
+    def _find_misspellings(self) -> None:
+        for name in self._task_vars.keys() - _INPUTS:
+            meant = None if _FACTS.fullmatch(name) else meant_by(name, _INPUTS)
+            if meant and not self._is_the_users_own(name):
+                # Under a name that concerns every run, since it may be all that was to bring its role in.
+                self.broken[f"bulwark_ {name}"] = f"{name}: unknown variable; did you mean {meant}?"
+
+    def _is_the_users_own(self, name: str) -> bool:
+        """A task's registered result is, and so is a variable from which one of ours takes its value."""
+        value = self._task_vars[name]
+        if isinstance(value, Mapping) and "changed" in value:
+            return True
+        texts = strings_in([self._task_vars[ours] for ours in _INPUTS & self._task_vars.keys()])
+        return any("{" in text and re.search(rf"\b{re.escape(name)}\b", text) for text in texts)
+
+
+def _names(variable: str, value: Any) -> Any:
+    """A list may come as text, from the command line or a survey. A path may hold spaces, and a namespace not."""
+    if variable.endswith("_namespaces") and not isinstance(value, dict):
+        return [word for entry in one_or_many(value) for word in str(entry).replace(",", " ").split()]
+    return list(filter(None, map(str.strip, re.split("[,\n]", value)))) if isinstance(value, str) else value
+
+
+def _without(omit: object, value: Any) -> Any:
+    """Before ansible-core 2.19, `omit` is a text that each task has to remove."""
+    if not isinstance(omit, str):
+        return value
+    if isinstance(value, dict):
+        return {key: _without(omit, entry) for key, entry in value.items() if entry != omit}
+    return [_without(omit, entry) for entry in value] if isinstance(value, list) else value
+
+
+def _reason(error: Exception) -> str:
+    """Before ansible-core 2.19, the message quotes the variable's whole value, which may hold a Secret."""
+    undefined = re.findall(r"'\w+' is undefined|'[\w .]+' has no attribute '[^']*'", str(error))
+    return str(undefined[-1]) if undefined else str(error)

@@ -1,2 +1,0 @@
----
-# Nothing follows the gate: admission takes up the new policies by itself.

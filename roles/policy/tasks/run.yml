@@ -1,0 +1,19 @@
+---
+# No host fails here. Once all had, Ansible would stop before a playbook's report.
+- name: Hold the cluster to the baseline
+  # Whatever the play says, so that a failed task is recorded.
+  ignore_errors: false
+  block:
+    - name: Run the cluster
+      bulwark.k8s.cluster_run:
+      register: policy_result
+
+    - name: Do what only a task can
+      when: policy_result.machines is defined or policy_result.facts is defined
+      ansible.builtin.include_tasks: follow_up.yml
+  rescue:
+    - name: Record why the run stopped
+      bulwark.k8s.cluster_run:
+        step: conclude
+        failure: "{{ ansible_failed_result.msg | default('a task failed') }}"
+      register: policy_result

@@ -1,2 +1,0 @@
----
-# The machines are written in deliver.yml, since these tasks run on the controller.
