@@ -95,7 +95,7 @@ def test_the_old_policies_do_not_keep_out_a_route_that_meets_the_new(module, ope
             written.append(handler.path)
         if "/routes/" in handler.path and handler.command == "PATCH" and not written:
             message = 'routes.route.openshift.io "shop" is forbidden: HSTS max-age is greater than maximum age 5s'
-            handler.reply(json.dumps({"message": message}).encode(), 403)
+            handler.reply({"kind": "Status", "message": message}, 403)
         else:
             forward(openshift, handler)
 
@@ -137,7 +137,7 @@ def test_the_playbooks(run, openshift, web, tmp_path):
     }
     assert "less than minimum age 600s" in playbook("plan", 2, **given)
     output = playbook("apply", 0)
-    assert output.index(f"Route {web}/shop: does not comply") < output.index("Gate and apply")
+    assert output.index(f"Route {web}/shop: does not comply") < output.index("updated Ingress cluster")
     assert openshift.get(INGRESS)["spec"] == {"domain": "apps.example.com", "requiredHSTSPolicies": POLICIES}
     assert "annotations" not in openshift.get("route/shop", "-n", web)["metadata"]
 
