@@ -95,6 +95,8 @@ class _Owners:
         for entry, original in zip(entries, self._entries, strict=True):
             for steps in map(_steps, paths):
                 if original in self._ours:
+                    # With the map that holds it, which would otherwise be left as a null.
+                    _branch(entry["fieldsV1"], steps[:-1]).setdefault(".", {})
                     _branch(entry["fieldsV1"], steps)
                 else:
                     _remove(entry["fieldsV1"], steps)
