@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from os.path import commonprefix
 from typing import Any
 
 from .data import INT64, type_name
@@ -151,6 +152,35 @@ def suggestion(given: str, valid: Collection[str]) -> str:
     by_lower_case = {name.lower(): name for name in valid}
     nearest = difflib.get_close_matches(given.lower(), by_lower_case, n=1, cutoff=0.5)
     return f"; did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
+
+
+def near_miss(given: str, valid: Iterable[str], *, strictly: bool = False) -> str | None:
+    """The name that was surely meant: one that differs only in case, in a plural ending, or by a slip of the hand.
+
+    A long name may have two slips, unless real names that are so alike call for looking `strictly`.
+    """
+    word, best = given.lower(), None
+    for name in sorted(valid):
+        real = name.lower()
+        allowed = (len(real) >= 4) + (len(real) >= 8 and not strictly)
+        slips = 0 if word in (real, f"{real}s", f"{real}es", f"{real[:-1]}ies") else _slips(word, real, allowed)
+        if slips <= allowed and (best is None or slips < best[0]):
+            best = slips, name
+    return best[1] if best else None
+
+
+def _slips(given: str, real: str, most: int) -> int:
+    """How many letters were added, dropped, changed or swapped, counting no further than one past `most`."""
+    alike = len(commonprefix([given, real]))
+    given, real = given[alike:], real[alike:]
+    if given == real:
+        return 0
+    if not most or abs(len(given) - len(real)) > most:
+        return most + 1
+    rests = [(given[1:], real), (given, real[1:]), (given[1:], real[1:])]
+    if given[:2] == real[:2][::-1]:
+        rests.append((given[2:], real[2:]))
+    return 1 + min(_slips(*rest, most - 1) for rest in rests)
 
 
 def pointer_of(problem: str) -> str:

@@ -1,0 +1,168 @@
+"""Compares an object with its schema. No message quotes a value, which may be a secret."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from ..core.data import Object, type_name
+from ..core.quantity import as_quantity
+from .fields import FieldType
+
+Keys = tuple[str | int, ...]
+
+_INT32 = range(-(2**31), 2**31)
+_PYTHON_TYPES: dict[str, tuple[type, ...]] = {
+    "object": (dict,),
+    "array": (list,),
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "int-or-string": (int, str),
+    "quantity": (int, float, str),
+}
+TYPE_NAMES = {
+    "object": "a map",
+    "array": "a list",
+    "string": "a string",
+    "integer": "an integer",
+    "number": "a number",
+    "boolean": "true or false",
+    "int-or-string": "an integer or a string",
+    "quantity": "a quantity such as 500m or 512Mi",
+}
+_FORMATS = {
+    "byte": (re.compile(r"[A-Za-z0-9+/\r\n]*(?:=[\r\n]*){0,2}"), "base64"),
+    "date-time": (
+        re.compile(r"(?i)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:\d\d)"),
+        "a time such as 2030-01-31T12:00:00Z",
+    ),
+}
+
+
+class Mismatch(NamedTuple):
+    rule: Literal["unknown-field", "missing-field", "wrong-type", "unknown-value", "duplicate-key", "null"]
+    """A `null` is no fault: it marks a field that the server would drop."""
+    keys: Keys
+    expected: FieldType
+    """The parent's type, if the field is unknown or missing."""
+    message: str = ""
+
+
+def mismatches(body: Object, schema: FieldType) -> list[Mismatch]:
+    found: list[Mismatch] = []
+    _check_object(body, schema, (), found)
+    return found
+
+
+def without_dropped_nulls(body: Object, found: Iterable[Mismatch]) -> Object:
+    """The object as the server reads it. The one that is given stays as it is."""
+    copies: dict[Keys, Any] = {}
+    for keys in (one.keys for one in found if one.rule == "null"):
+        if not copies:
+            copies[()] = dict(body)
+        for length in range(1, len(keys)):
+            if keys[:length] not in copies:
+                parent, key = copies[keys[: length - 1]], keys[length - 1]
+                copies[keys[:length]] = parent[key] = parent[key].copy()
+        del copies[keys[:-1]][keys[-1]]
+    return copies.get((), body)  # type: ignore[no-any-return]  # The root is the object's copy.
+
+
+@lru_cache(maxsize=4096)
+def _plain_fields(schema: FieldType) -> dict[str, type]:
+    """Those for which the type of the value is all there is to check. Most are, so this makes the check quick."""
+    plain = {"string": str, "boolean": bool}
+    return {
+        name: plain[field.type]
+        for name, field in schema.fields.items()
+        if field.type in plain and not field.enum and field.format not in _FORMATS
+    }
+
+
+def _check_object(value: Object, schema: FieldType, keys: Keys, found: list[Mismatch]) -> None:
+    plain, fields = _plain_fields(schema), schema.fields
+    for name, entry in value.items():
+        if plain.get(name) is type(entry):
+            continue
+        field = fields.get(name) or schema.values
+        if field is None:
+            found.append(Mismatch("unknown-field", (*keys, name), schema))
+        elif entry is not None:
+            _check(entry, field, (*keys, name), found)
+        elif name in fields and not field.nullable:
+            found.append(Mismatch("null", (*keys, name), field))
+    for name in schema.required:
+        if value.get(name) is None and (field := fields.get(name)) and field.default is None:
+            if not (field.nullable and name in value):
+                found.append(Mismatch("missing-field", (*keys, name), schema, "is required"))
+
+
+def _check(value: Any, schema: FieldType, keys: Keys, found: list[Mismatch]) -> None:
+    kind = type(value)
+    if kind is dict and schema.type in ("object", "any"):
+        if schema.fields or schema.type == "object":
+            _check_object(value, schema, keys, found)
+    elif kind is list and schema.type == "array":
+        _check_list(value, schema, keys, found)
+    elif schema.type == "any":
+        return
+    elif fault := _scalar_fault(value, schema):
+        found.append(Mismatch("wrong-type", keys, schema, fault))
+    elif schema.enum and value not in schema.enum:
+        found.append(Mismatch("unknown-value", keys, schema))
+
+
+def _scalar_fault(value: Any, schema: FieldType) -> str:
+    kind = type(value)
+    if kind not in _PYTHON_TYPES[schema.type]:
+        given = "a fraction" if kind is float and schema.type != "string" else type_name(value)
+        hint = "; put it in quotes" if schema.type == "string" and kind in (int, float, bool) else ""
+        return f"must be {TYPE_NAMES[schema.type]}, not {given}{hint}"
+    if schema.type == "quantity":
+        return "" if as_quantity(value) is not None else f"must be {TYPE_NAMES['quantity']}"
+    if kind is int and schema.format == "int32" and value not in _INT32:
+        return f"must be between {_INT32[0]} and {_INT32[-1]}"
+    if kind is str and schema.format in _FORMATS:
+        pattern, expectation = _FORMATS[schema.format]
+        is_whole = schema.format != "byte" or (len(value) - value.count("\n") - value.count("\r")) % 4 == 0
+        return "" if is_whole and pattern.fullmatch(value) else f"must be {expectation}"
+    return ""
+
+
+def _check_list(items: list[Any], schema: FieldType, keys: Keys, found: list[Mismatch]) -> None:
+    item_type = schema.values
+    assert item_type
+    for index, item in enumerate(items):
+        if item is not None:
+            _check(item, item_type, (*keys, index), found)
+        elif item_type.type == "object" and not item_type.nullable:
+            _check_object({}, item_type, (*keys, index), found)
+    if schema.list_keys is not None and len(items) > 1:
+        first_at: dict[Any, int] = {}
+        for index, item in enumerate(items):
+            identity = _identity(item, schema.list_keys, item_type)
+            if identity is not None and first_at.setdefault(identity, index) != index:
+                same = f"has the same {' and '.join(schema.list_keys)} as" if schema.list_keys else "is the same as"
+                found.append(Mismatch("duplicate-key", (*keys, index), schema, f"{same} item {first_at[identity]}"))
+
+
+def _identity(item: Any, list_keys: Sequence[str], item_type: FieldType) -> Any:
+    """None if the item lacks it, which is another fault."""
+    if not list_keys:
+        return json.dumps(item, sort_keys=True)
+    if type(item) is not dict:
+        return None
+    parts = []
+    for name in list_keys:
+        part = item.get(name)
+        if part is None and name in item_type.fields:
+            part = item_type.fields[name].default
+        if part is None or type(part) in (list, dict):
+            return None
+        parts.append(part)
+    return tuple(parts)
