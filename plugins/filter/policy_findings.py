@@ -47,6 +47,10 @@ options:
     type: bool
     default: false
     version_added: 0.2.0
+  kubernetes_version:
+    description: Such as V("1.34"). With it, an object that does not fit its schema is a C(fail), not a C(warn).
+    type: str
+    version_added: 0.2.0
 """
 
 EXAMPLES = r"""
@@ -67,7 +71,7 @@ _value:
 
 from ..module_utils.core.data import Object, one_or_many
 from ..module_utils.core.manifests.reader import read_manifests
-from ..module_utils.core.waivers.register import Waivers
+from ..module_utils.core.waivers.register import POLICY_CHECKS, Waivers
 from ..module_utils.core.waivers.waiver import read_waivers
 from ..module_utils.engines.cue import Cue
 from ..module_utils.engines.web import Web
@@ -75,6 +79,8 @@ from ..module_utils.policy.loader import load_policies
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.policy.offline import Given, evaluate_offline
 from ..module_utils.policy.request import Engines
+from ..module_utils.schema.built_in import parse_version
+from ..module_utils.schema.manifests import SCHEMA_CHECK
 from ..plugin_utils.filters import Filters, as_filters
 
 Objects = Object | list[Object]
@@ -90,9 +96,11 @@ def policy_findings(
     waivers: Objects | None = None,
     http_allow: str | list[str] | None = None,
     allow_unmatched: bool = False,
+    kubernetes_version: str | None = None,
 ) -> list[Object]:
-    engines = Engines(Cue(), Web(map(str, one_or_many(http_allow))).fetch)
-    accepted = Waivers(read_waivers(one_or_many(waivers)))
+    minor = parse_version(str(kubernetes_version or ""))
+    engines = Engines(Cue(), Web(map(str, one_or_many(http_allow))).fetch, minor)
+    accepted = Waivers(read_waivers(one_or_many(waivers)), [POLICY_CHECKS, SCHEMA_CHECK])
     loaded = load_policies(read_manifests(one_or_many(policies), option="policies"), engines.cue)
     given = Given(
         resources=read_manifests(one_or_many(resources)),

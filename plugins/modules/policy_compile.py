@@ -90,10 +90,13 @@ cluster:
   type: dict
 """
 
+from dataclasses import replace
+
 from ..module_utils.cluster.api import Api
 from ..module_utils.core.secrets import masked
 from ..module_utils.engines.cue import Cue
 from ..module_utils.policy.compile.run import check_settings, compile_policies, unsupported_rules, verdict_on
+from ..module_utils.policy.lint.run import lint
 from ..module_utils.policy.loader import load_policies
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.enforcement import ENFORCEMENT, given_settings
@@ -102,6 +105,7 @@ from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, POLICIES, RESULTS, ArgumentSpec, manifests_options
 from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.install.cluster import Cluster, with_crds
+from ..module_utils.workflows.schemas import cluster_schemas
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **POLICIES,
@@ -119,14 +123,12 @@ def run(task: Task) -> Report:
     settings = given_settings(params)
     check_settings(policies, settings)
     given = [manifest.body for manifest in given_manifests(params, "crds", "crd_paths")]
-    settings = (
-        Cluster(Api(given_connection(task)), given).adapt(settings)
-        if params["discover"]
-        else with_crds(settings, given)
-    )
+    api = Api(given_connection(task)) if params["discover"] else None
+    settings = Cluster(api, given).adapt(settings) if api else with_crds(settings, given)
+    settings = replace(settings, schemas=cluster_schemas(api, given))
     compiled = compile_policies(policies, settings)
     verdict = verdict_on(compiled, accept_unsupported=params["accept_unsupported"])
-    verdict.findings += [warning for policy in policies for warning in policy.trap_warnings()]
+    verdict.findings += lint(policies, settings.schemas)
     shown = list(map(masked, compiled.manifests))
     if shown != compiled.manifests and not task.no_log:
         task.warn("The credentials in the manifests are hidden. Set no_log on the task to get them.")

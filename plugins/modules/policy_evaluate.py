@@ -111,6 +111,7 @@ from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.policy.offline import Given, evaluate_offline
 from ..module_utils.policy.schema import OPERATIONS
+from ..module_utils.schema.manifests import SCHEMA_CHECK
 from ..module_utils.task.inputs import given_manifests, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, POLICIES, RESOURCES, RESULTS, ArgumentSpec, manifests_options
@@ -132,7 +133,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 
 def run(task: Task) -> Report:
     params = task.params
-    engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS)
+    engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, SCHEMA_CHECK)
     given = Given(
         resources=given_resources(params),
         old_resources=read_manifests(params["old_resources"], option="old_resources"),

@@ -31,7 +31,7 @@ _ANY_JSON = re.compile(r"RawExtension|FieldsV1|JSON|JSONSchemaPropsOr\w+")
 _OFTEN_REQUIRED = ("spec", "image")
 """OpenAPI calls these optional, though the server may insist on them."""
 _DEPRECATION = re.compile(r"is deprecated in v1\.(\d+)\+(?:[^;]*; use (\S+ \w+))?")
-_HEADER = '''"""The built-in kinds of Kubernetes. tests/lab/schema_index.py writes this file, and built_in.py explains it."""
+_HEADER = '''"""The kinds of Kubernetes. tests/lab/schema_index.py writes this file; built_in.py explains it."""
 
 OLDEST = {oldest}
 NEWEST = {newest}
@@ -171,7 +171,8 @@ def field_text(schema, *, required, enum, default):
     )
 
 
-def type_lines(releases, insisted):
+def enums_and_defaults(releases):
+    """Those of every server together. Only a default that is text can be part of a list's key."""
     enums, defaults = defaultdict(set), {}
     for release in (releases[minor] for minor in SERVERS):
         for name in release.types:
@@ -179,6 +180,11 @@ def type_lines(releases, insisted):
                 enums[name, field].update(schema.get("items", schema).get("enum", []))
                 if isinstance(schema.get("default"), str):
                     defaults[name, field] = schema["default"]
+    return enums, defaults
+
+
+def type_lines(releases, insisted):
+    enums, defaults = enums_and_defaults(releases)
     texts, minors = defaultdict(lambda: defaultdict(dict)), defaultdict(list)
     for minor, release in releases.items():
         for name in {name for root in release.kinds.values() for name, _ in release.reachable(root)}:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import Any
 
 from .data import INT64, type_name
@@ -171,7 +171,7 @@ def near_miss(given: str, valid: Iterable[str], *, strictly: bool = False) -> st
 
 def _slips(given: str, real: str, most: int) -> int:
     """How many letters were added, dropped, changed or swapped, counting no further than one past `most`."""
-    alike = len(commonprefix([given, real]))
+    alike = next((at for at, (one, other) in enumerate(zip_longest(given, real)) if one != other), len(real))
     given, real = given[alike:], real[alike:]
     if given == real:
         return 0

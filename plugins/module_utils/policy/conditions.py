@@ -11,8 +11,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from ..core.errors import EvaluationError
+from ..schema.built_in import ApiType
+from ..schema.registry import Schemas
 from .operands import Constant, Operand, Processed
-from .operators import COMPARISONS, PRESENCE_TESTS
+from .operators import COMPARISONS, PRESENCE_TESTS, QUANTITY_COMPARISONS, Quantity, amount_of
+from .path_types import is_quantity
 from .paths import ABSENT, NO_BINDINGS, Bindings, Item
 from .references import Reference
 from .request import Objection, Outside, Request
@@ -25,11 +28,17 @@ class Condition:
     cond: str
     left: Reference
     right: Operand | None
+    selected: tuple[ApiType, ...]
+    """The kinds that its policy selects, whose schemas say what the paths lead to."""
+
+    @property
+    def references(self) -> list[Reference]:
+        right = self.right.source if isinstance(self.right, Processed) else self.right
+        return [side for side in (self.left, right) if isinstance(side, Reference)]
 
     @property
     def roots(self) -> set[str]:
-        right = self.right.source if isinstance(self.right, Processed) else self.right
-        return {side.root for side in (self.left, right) if isinstance(side, Reference)}
+        return {side.root for side in self.references}
 
     def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[Item]:
         """The left side."""
@@ -45,9 +54,18 @@ class Condition:
             if type(left) is str and len(left) <= _LONGEST_REMEMBERED:
                 return _text_hits(self, left)
             right = self.right.value
+        elif compares_quantities(self, outside.schemas):
+            right = self._quantity(request, outside, bindings)
         else:
             right = self.right.read(request, outside, bindings)
         return left is not ABSENT and right is not ABSENT and COMPARISONS[self.cond](left, right)
+
+    def _quantity(self, request: Request, outside: Outside, bindings: Bindings) -> Any:
+        value = self.references[1].read(request, outside, bindings)
+        if value is ABSENT:
+            return ABSENT
+        quantity = Quantity(amount_of(value))
+        return self.right.applied_to(quantity) if isinstance(self.right, Processed) else quantity
 
     def hits_any(self, request: Request, outside: Outside, bindings: Bindings) -> bool:
         failure = None
@@ -60,6 +78,14 @@ class Condition:
         if failure:
             raise failure
         return False
+
+
+@lru_cache(maxsize=4096)
+def compares_quantities(condition: Condition, schemas: Schemas) -> bool:
+    """Whether both sides are fields that hold a quantity, so that 1Gi equals 1024Mi."""
+    sides = condition.references
+    is_comparison = condition.cond in QUANTITY_COMPARISONS and len(sides) == 2
+    return is_comparison and all(is_quantity(side, condition.selected, schemas) for side in sides)
 
 
 @lru_cache(maxsize=2**14)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
 from ..core.findings import Finding, Verdict
 from ..core.secrets import scrubbed
+from ..schema.built_in import ApiType
+from ..schema.registry import Schemas
+from .lint.run import lint
 from .model import Policy, PolicySet, Rule
-from .pods import POD_KEYS
+from .pods import POD_KEYS, template_keys
 from .programs import Program
 from .request import Objection, Outside, Request
 
@@ -30,6 +34,8 @@ class Evaluation:
         """The policies that selected an object."""
         self.ran: set[tuple[str, str]] = set()
         """Each policy and rule that judged an object."""
+        self.types: set[ApiType] = set()
+        """Those of all the objects, selected or not."""
         self._rules_to_run = cache(self._choose_rules)
 
     def judge(self, requests: Iterable[Request], among: PolicySet | None = None) -> None:
@@ -46,14 +52,18 @@ class Evaluation:
             if self.verdict.resources == before:
                 return
 
+    @property
+    def schemas(self) -> Schemas:
+        return self._outside.schemas
+
     def warnings(self, *, unmatched: bool = True) -> Iterator[Finding]:
-        """About the policies themselves. Those about what went `unmatched` mean something only for a whole run."""
+        """Findings about the policies themselves. What went `unmatched` means something only for a whole run."""
         applied = {policy for policy, _ in self.ran}
         objecting = {(finding.policy, finding.rule) for finding in self.verdict.findings}
-        for policy in self._policies:
-            yield from policy.trap_warnings()
-            if not unmatched:
-                continue
+        problems = lint(self._policies, self._outside.schemas, self.types)
+        yield from problems
+        objecting.update((finding.policy, finding.rule) for finding in problems if finding.blocks)
+        for policy in self._policies if unmatched else ():
             if policy.name not in applied:
                 reason = "no rule applies" if policy.name in self.selecting else "it selects none of the objects"
                 yield policy.warning(None, "info", f"matched nothing: {reason}")
@@ -68,8 +78,12 @@ class Evaluation:
     def _run_templates(self, request: Request, policies: PolicySet, waiting: _Waiting) -> None:
         self.verdict.resources += 1
         identity = request.manifest.identity
+        api_type, is_workload = identity[:2], identity.group_kind in POD_KEYS
+        self.types.add(api_type)
         for policy in policies.selecting(identity, request.manifest.body):
-            for rule in self._rules_to_run(policy, request.operation, identity.group_kind in POD_KEYS):
+            if policy.reads_pod and not is_workload:
+                request = replace(request, template_keys=template_keys(api_type, self._outside.schemas))
+            for rule in self._rules_to_run(policy, request.operation, request.pod_keys is not None):
                 found = rule.template.objections(request, self._outside) if rule.template else []
                 if rule.program:
                     waiting[policy, rule, rule.program].append((request, found))

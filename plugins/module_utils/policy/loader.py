@@ -11,6 +11,7 @@ from ..core.credentials import url_without_login, with_credentials_replaced
 from ..core.data import Object, dig
 from ..core.errors import InputError, refuse
 from ..core.objects import Manifest
+from ..schema.built_in import ApiType
 from .conditions import Condition, Guard, Template
 from .model import Policy, Rule
 from .operands import compile_operand
@@ -20,7 +21,6 @@ from .references import compile_reference
 from .request import CueEngine
 from .schema import OPERATIONS, POLICY, conditions_of
 from .selectors import compile_selector
-from .traps import rule_traps, selector_traps
 
 NO_POLICY = "no policy was loaded, so nothing can be checked"
 
@@ -53,48 +53,46 @@ def _program_problems(policy: Object, cue: CueEngine) -> Iterator[str]:
 
 def _policy(manifest: Manifest) -> Policy:
     spec = manifest.body["spec"]
-    selectors, rules = spec.get("resourceSelectors") or [], spec["validateRules"]
+    selectors = tuple(map(compile_selector, spec.get("resourceSelectors") or []))
+    selected = tuple(dict.fromkeys(selector.api_type for selector in selectors))
     return Policy(
         name=manifest.identity.name,
         body=manifest.body,
         source=manifest.source,
-        selectors=tuple(map(compile_selector, selectors)),
-        rules=tuple(_rule(index, rule, rules) for index, rule in enumerate(rules)),
-        traps=tuple(selector_traps(selectors)),
+        selectors=selectors,
+        rules=tuple(_rule(index, rule, selected) for index, rule in enumerate(spec["validateRules"])),
     )
 
 
-def _rule(index: int, written: Object, siblings: list[Object]) -> Rule:
+def _rule(index: int, written: Object, selected: tuple[ApiType, ...]) -> Rule:
     operations = written.get("targetOperations") or ["*"]
-    conditions = [(keyword, _condition(one)) for keyword, _, one in conditions_of(written)]
+    conditions = [(keyword, _condition(one, selected)) for keyword, _, one in conditions_of(written)]
     guards = [Guard(keyword, one) for keyword, one in conditions if keyword != "template"]
     condition = dig(written, "template", "condition")
     return Rule(
+        index=index,
         name=written.get("name") or str(index),
         written=written,
         essence=_digest(written),
         operations=frozenset(OPERATIONS if "*" in operations else operations),
-        template=_template(condition, guards) if condition else None,
+        template=_template(condition, conditions[-1][1], guards) if condition else None,
         program=Program(written["cue"], guards) if written.get("cue") else None,
         roots=frozenset(root for _, one in conditions for root in one.roots),
         severity=written.get("severity") or "medium",
         title=written.get("title") or "",
         remedy=written.get("remedy") or "",
-        traps=tuple((f"/spec/validateRules/{index}{path}", said) for path, said in rule_traps(written, siblings)),
     )
 
 
-def _template(written: Object, guards: list[Guard]) -> Template:
+def _template(written: Object, condition: Condition, guards: list[Guard]) -> Template:
     rejects_on_hit = written.get("affectMode") != "allow"
     default_message = f"the condition {written['cond']} {'holds' if rejects_on_hit else 'does not hold'}"
-    return Template(
-        _condition(written), guards, rejects_on_hit=rejects_on_hit, message=written.get("message") or default_message
-    )
+    return Template(condition, guards, rejects_on_hit=rejects_on_hit, message=written.get("message") or default_message)
 
 
-def _condition(written: Object) -> Condition:
+def _condition(written: Object, selected: tuple[ApiType, ...]) -> Condition:
     right = None if written["cond"] in PRESENCE_TESTS else compile_operand(written)
-    return Condition(written["cond"], compile_reference(written["dataRef"]), right)
+    return Condition(written["cond"], compile_reference(written["dataRef"]), right, selected)
 
 
 def _digest(rule: Object) -> str:

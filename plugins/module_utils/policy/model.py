@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..core.data import Object
 from ..core.findings import Finding
 from ..core.objects import Identity, Source
+from ..schema.built_in import ApiType
 from .conditions import Template
 from .pods import POD_ROOTS
 from .programs import Program
@@ -19,6 +21,7 @@ from .selectors import ResourceSelector
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Rule:
+    index: int
     name: str
     written: Object
     essence: str
@@ -31,8 +34,6 @@ class Rule:
     severity: str
     title: str
     remedy: str
-    traps: tuple[tuple[str, str], ...]
-    """The field of the policy, and why it may not mean what its author meant."""
 
     @property
     def digest(self) -> str:
@@ -60,14 +61,22 @@ class Rule:
         return f"{message} [rule {self.name}]" + (f" Remedy: {self.remedy}" if self.remedy else "")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Policy:
     name: str
     body: Object
     source: Source | None
     selectors: tuple[ResourceSelector, ...]
     rules: tuple[Rule, ...]
-    traps: tuple[tuple[str, str], ...]
+
+    @cached_property
+    def selected_types(self) -> tuple[ApiType, ...]:
+        """Empty if every kind is selected."""
+        return tuple(dict.fromkeys(selector.api_type for selector in self.selectors))
+
+    @cached_property
+    def reads_pod(self) -> bool:
+        return any(rule.reads_pod for rule in self.rules)
 
     def warning(self, rule: Rule | None, severity: str, message: str, path: str = "") -> Finding:
         """About the policy itself."""
@@ -76,8 +85,10 @@ class Policy:
         return Finding("warn", self.name, name, severity, message, resource, self.source, path, rule_digest=digest)
 
     def trap_warnings(self) -> Iterator[Finding]:
-        for rule in (None, *self.rules):
-            yield from (self.warning(rule, "low", message, path) for path, message in (rule or self).traps)
+        from ..schema.registry import Schemas
+        from .lint.run import lint
+
+        return iter(lint([self], Schemas()))
 
 
 class PolicySet:

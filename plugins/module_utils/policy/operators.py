@@ -86,7 +86,7 @@ def _same(left: Any, right: Any) -> bool:
     return left.keys() == right.keys() and all(_same(value, right[key]) for key, value in left.items())
 
 
-def _amount(value: Any) -> Fraction:
+def amount_of(value: Any) -> Fraction:
     amount = as_quantity(value)
     if amount is None:
         raise EvaluationError(f"needs a quantity, and the field is {described(value)} that is not one")
@@ -95,7 +95,7 @@ def _amount(value: Any) -> Fraction:
 
 def _equal(left: Any, right: Any) -> bool:
     if type(right) is Quantity:
-        return left is not None and _amount(left) == right.amount
+        return left is not None and amount_of(left) == right.amount
     if type(left) is not type(right) and left is not None and right is not None and described(left) != described(right):
         raise EvaluationError(f"cannot compare {described(left)} with {described(right)}")
     return _same(left, right)
@@ -104,7 +104,7 @@ def _equal(left: Any, right: Any) -> bool:
 def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     def holds(left: Any, right: Any) -> bool:
         if type(right) is Quantity:
-            return compare(_amount(left), right.amount)
+            return compare(amount_of(left), right.amount)
         if type(left) is str and type(right) is str:
             return compare(left, right)  # The order of code points is the order of their UTF-8 bytes.
         left_number, right_number = as_number(left), as_number(right)
@@ -142,6 +142,7 @@ def _has_match(left: Any, right: Any) -> bool:
 
 PRESENCE_TESTS = {"Exist": True, "NotExist": False}
 ORDERINGS = {"Gt": operator.gt, "Gte": operator.ge, "Lt": operator.lt, "Lte": operator.le}
+QUANTITY_COMPARISONS = ("Equal", "NotEqual", *ORDERINGS)
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "Equal": _equal,

@@ -13,7 +13,7 @@ from ..core.credentials import makes_requests
 from ..core.cue import CueError
 from ..core.data import Object, dig, strings_in
 from ..core.errors import EvaluationError
-from ..core.schema import boolean, map_of, record, string, word
+from ..core.schema import boolean, map_of, near_miss, record, string, word
 from ..core.secrets import holds_secrets, without_values
 from ..core.web import Tls, WebRequest
 from .conditions import Guard, consult
@@ -118,6 +118,8 @@ class Program:
             answer = {name.lower(): value for name, value in answer.items()} | answer
         if problem := next(_VALIDATE(answer, "validate"), None):
             return Objection("error", f"cue: {problem}")
+        if problem := _misnamed_verdict(answer):
+            return Objection("error", f"cue: {without_values(problem, case.credentials)}")
         valid = answer.get("valid", True)
         if valid is None:
             return Objection("error", "cue: validate.valid: must be true or false, not null")
@@ -136,6 +138,16 @@ class Program:
             cause = _CAUSE.search(message)
             message = f"{cause[1] if cause else 'evaluation failed'} (the rest may hold a secret)"
         return f"line {min(error.line, self.text.count(chr(10)) + 1)}: {message}" if error.line else message
+
+
+def _misnamed_verdict(answer: Object) -> str:
+    """`valid` defaults to true, so a verdict under another name would let every object pass."""
+    foreign = sorted(name for name in answer if name.lower() not in ("valid", "reason"))
+    if answer.get("valid") is not False and (misspelt := [name for name in foreign if near_miss(name, ["valid"])]):
+        return f"validate.{misspelt[0]}: unknown field; did you mean valid?"
+    if foreign and "valid" not in answer:
+        return f"validate has {foreign[0]} and no valid; did you mean valid? A helper's name must start with _"
+    return ""
 
 
 def _web_request(http: Any, *, binary: bool) -> WebRequest:

@@ -13,7 +13,7 @@ from ..core.queries import ObjectQuery
 from .http_source import HttpSource
 from .paths import ABSENT, NO_BINDINGS, Bindings, FieldPath, Item, parse_path
 from .placeholders import AbsentFieldError, parse_text
-from .pods import CONTAINERS, POD_KEYS, POD_ROOTS
+from .pods import CONTAINERS, POD_ROOTS
 from .request import Outside, Request
 
 ROOTS = ("current", "old", *POD_ROOTS, "k8s", "owner", "http")
@@ -22,6 +22,9 @@ OUTSIDE_ROOTS = ("k8s", "owner", "http")
 
 class Reference:
     """A path into the object that is being judged. Each subclass has the path start somewhere else."""
+
+    api_type: tuple[str, str] | None = None
+    """The apiVersion and kind that a `k8s` reference names."""
 
     def __init__(self, written: Object) -> None:
         self.root: str = written["from"]
@@ -50,14 +53,13 @@ class _Old(Reference):
 
 class _Pod(Reference):
     def document(self, request: Request, outside: Outside) -> Any:
-        if request.pod is None and request.manifest.group_kind not in POD_KEYS:
+        if request.pod is None and request.pod_keys is None:
             identity = request.manifest.identity
             raise EvaluationError(f"from: {self.root} knows of no pod in a {identity.kind} of {identity.api_version}")
         return request.pod
 
     def pointer(self, request: Request, bindings: Bindings = NO_BINDINGS) -> str:
-        keys = POD_KEYS.get(request.manifest.group_kind, ())
-        return "".join(f"/{key}" for key in keys) + super().pointer(request, bindings)
+        return "".join(f"/{key}" for key in request.pod_keys or ()) + super().pointer(request, bindings)
 
 
 class _Container(_Pod):
@@ -83,10 +85,12 @@ class _Owner(Reference):
 
 
 class _Cluster(Reference):
+    api_type: tuple[str, str]
+
     def __init__(self, written: Object) -> None:
         super().__init__(written)
         target = written["k8s"]
-        self._type = target["apiVersion"], target["kind"]
+        self.api_type = target["apiVersion"], target["kind"]
         self._namespace = parse_text(target.get("namespace") or "")
         self._name = parse_text(target["name"]) if target.get("name") else None
         self._labels = [
@@ -102,7 +106,7 @@ class _Cluster(Reference):
         return _found(query, outside) if self._name else outside.find_object(query) or ABSENT
 
     def _query(self, body: Object) -> ObjectQuery:
-        query = ObjectQuery(*self._type, self._namespace.filled(body))
+        query = ObjectQuery(*self.api_type, self._namespace.filled(body))
         if self._name:
             return query._replace(name=self._name.filled(body))
         labels = tuple(

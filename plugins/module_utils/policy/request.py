@@ -14,8 +14,9 @@ from ..core.findings import Result
 from ..core.objects import Manifest
 from ..core.queries import FindObject
 from ..core.web import WebReply, WebRequest
+from ..schema.registry import Schemas
 from .paths import NO_BINDINGS, Item
-from .pods import CONTAINERS, POD_KEYS
+from .pods import CONTAINERS, POD_KEYS, TEMPLATE, Keys
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,20 @@ class Request:
     manifest: Manifest
     operation: str
     old: Object | None = None
+    template_keys: Keys = TEMPLATE
+    """Where a custom kind would keep its pod."""
+
+    @cached_property
+    def pod_keys(self) -> Keys | None:
+        """None unless this is a workload of Kubernetes, or another object with containers in a pod template."""
+        keys = POD_KEYS.get(self.manifest.group_kind)
+        if keys is None and type(dig(self.manifest.body, *self.template_keys, "spec", "containers")) is list:
+            return self.template_keys
+        return keys
 
     @cached_property
     def pod(self) -> Any:
-        """None unless the kind is known to hold one, and does."""
-        keys = POD_KEYS.get(self.manifest.group_kind)
-        return None if keys is None else dig(self.manifest.body, *keys)
+        return None if self.pod_keys is None else dig(self.manifest.body, *self.pod_keys)
 
     @cached_property
     def containers(self) -> list[Item]:
@@ -66,6 +75,8 @@ class CueEngine(Protocol):
 class Engines(NamedTuple):
     cue: CueEngine
     fetch: Callable[[WebRequest], WebReply]
+    kubernetes_minor: int | None = None
+    """Of the version that objects are meant for, if the user has named one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,5 +85,6 @@ class Outside:
 
     engines: Engines
     find_object: FindObject
+    schemas: Schemas = field(default_factory=Schemas)
     resolved: dict[object, bool] = field(default_factory=dict)
     """For each wildcard reference that was read, whether any object had its path."""

@@ -29,7 +29,7 @@ from ..core.schema import (
 )
 from .http_source import parse_duration
 from .operands import ARITHMETIC, parse_amount
-from .operators import COMPARISONS, ORDERINGS, PRESENCE_TESTS, compile_regex, parse_decimal, parse_quantity
+from .operators import COMPARISONS, PRESENCE_TESTS, QUANTITY_COMPARISONS, compile_regex, parse_decimal, parse_quantity
 from .paths import parse_path
 from .placeholders import parse_text
 from .references import ROOTS, compile_reference
@@ -77,7 +77,7 @@ def _sides_fit(condition: Object, path: str) -> Iterator[str]:
     if right and right[0].wildcards - left.wildcards:
         yield f"{path}.valueRef: a * here must also be in dataRef, after the same steps, and stands for the same item"
     elif not right and cond in COMPARISONS:
-        if forms == ["quantity"] and cond not in ("Equal", "NotEqual", *ORDERINGS):
+        if forms == ["quantity"] and cond not in QUANTITY_COMPARISONS:
             yield f"{path}.value.quantity: does not go with {cond}"
         if cond == "Contains" and forms[0].endswith("Slice"):
             yield f"{path}.value.{forms[0]}: Contains looks for one value; write a rule for each"
@@ -104,19 +104,18 @@ def _amount(value: Any, path: str) -> Iterator[str]:
     return integer()(value, path) if type(value) is int else then(string, parsed_by(parse_amount))(value, path)
 
 
-_SELECTOR = record(
-    {
-        "apiVersion": word,
-        "kind": word,
-        "namespace": string,
-        "name": string,
-        "labelSelector": LABEL_SELECTOR,
-        "fieldSelector": record(
-            {"matchFields": map_of(string), "matchExpressions": list_of(requirement_schema("field", "value"))}
-        ),
-    },
-    required=["apiVersion", "kind"],
-)
+_SELECTOR_FIELDS = {
+    "apiVersion": word,
+    "kind": word,
+    "namespace": string,
+    "name": string,
+    "labelSelector": LABEL_SELECTOR,
+    "fieldSelector": record(
+        {"matchFields": map_of(string), "matchExpressions": list_of(requirement_schema("field", "value"))}
+    ),
+}
+_TARGET = record(_SELECTOR_FIELDS, required=["apiVersion", "kind"])
+_SELECTOR = record(_SELECTOR_FIELDS | {"optional": boolean}, required=["apiVersion", "kind"])
 _TEXT = then(string, parsed_by(parse_text))
 _URL = matching(r"(?i)https?://\S.*", "must start with http:// or https://")
 _AUTH = then(
@@ -148,7 +147,7 @@ _REFERENCE = then(
             "from": one_of(*ROOTS),
             "path": then(word, parsed_by(parse_path)),
             "optional": boolean,
-            "k8s": then(_SELECTOR, _finds_an_object),
+            "k8s": then(_TARGET, _finds_an_object),
             "http": _HTTP,
         },
         required=["from", "path"],

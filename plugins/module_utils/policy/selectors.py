@@ -38,6 +38,12 @@ class ResourceSelector:
     name: str
     labels: tuple[LabelRequirement, ...]
     fields: tuple[FieldRequirement, ...]
+    is_optional: bool
+    """Its author knows that it may select nothing, or not every form of a workload."""
+
+    @property
+    def api_type(self) -> tuple[str, str]:
+        return self.api_version, self.kind
 
     @property
     def group_kind(self) -> tuple[str, str]:
@@ -72,6 +78,7 @@ def compile_selector(written: Object) -> ResourceSelector:
             FieldRequirement(_keys(field), operator, frozenset(values))
             for field, operator, values in exact + expressions
         ),
+        is_optional=bool(written.get("optional")),
     )
 
 

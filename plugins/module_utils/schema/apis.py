@@ -76,7 +76,11 @@ def unknown_type(api_type: ApiType, schemas: Schemas, at_hand: Iterable[ApiType]
     (api_version, kind), group = api_type, group_of(api_type[0])
     if api_type in CONNECT_TYPES or api_type in REMOVED:
         return lifetime_problem(api_type, None)
-    described = [*_by_preference(lifetimes()), *schemas.defined, *((api_version, one) for one in schemas.served(api_version))]
+    described = [
+        *_by_preference(lifetimes()),
+        *schemas.defined,
+        *((api_version, one) for one in schemas.served(api_version)),
+    ]
     # An API server takes no CRD whose group lacks a dot.
     is_closed = group in groups() or "." not in group
     if not is_closed and api_type in at_hand:
@@ -101,7 +105,9 @@ def unknown_type(api_type: ApiType, schemas: Schemas, at_hand: Iterable[ApiType]
 
 def _is_slip_for(group: str, real: str) -> bool:
     """Such as rbac.k8s.io or apps.k8s.io, or a letter that is wrong."""
-    has_same_ends = group.endswith(".k8s.io") and real in groups() and group.split(".")[0] == (real or "core").split(".")[0]
+    has_same_ends = (
+        group.endswith(".k8s.io") and real in groups() and group.split(".")[0] == (real or "core").split(".")[0]
+    )
     return has_same_ends or bool(near_miss(group, [real], strictly=True))
 
 

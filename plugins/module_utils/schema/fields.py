@@ -37,6 +37,13 @@ class FieldType:
         """The type under a key, or None if there can be no such key."""
         return self.fields.get(key) or (self.values if self.type != "array" else None)
 
+    def at(self, *keys: str) -> FieldType | None:
+        """The type under a chain of keys."""
+        found: FieldType | None = self
+        for key in keys:
+            found = found and found.child(key)
+        return found
+
     @cached_property
     def fields(self) -> dict[str, FieldType]:
         """An object's named fields."""

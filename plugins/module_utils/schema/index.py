@@ -1,4 +1,4 @@
-"""The built-in kinds of Kubernetes. tests/lab/schema_index.py writes this file, and built_in.py explains it."""
+"""The kinds of Kubernetes. tests/lab/schema_index.py writes this file; built_in.py explains it."""
 
 OLDEST = 30
 NEWEST = 37

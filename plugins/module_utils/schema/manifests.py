@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from ..core.data import Object
 from ..core.findings import Finding
 from ..core.objects import Manifest, group_of
 from ..core.schema import near_miss, suggestion
@@ -28,9 +27,10 @@ _SUGGESTIONS_PER_OBJECT = 20
 """Finding the nearest name is slow, and an object with more faults than this has no mere typos."""
 
 
-def as_the_server_reads(body: Object, schemas: Schemas) -> Object:
+def as_the_server_reads(manifest: Manifest, schemas: Schemas) -> Manifest:
     """Without the nulls that it would drop."""
-    return without_dropped_nulls(body, mismatches(body, schemas.for_object((body["apiVersion"], body["kind"]))))
+    found = mismatches(manifest.body, schemas.for_object(manifest.identity[:2]))
+    return manifest._replace(body=without_dropped_nulls(manifest.body, found))
 
 
 class ManifestCheck:
@@ -82,7 +82,9 @@ class ManifestCheck:
         if not self._schemas.of(api_type) and group not in groups() and group not in _CHECKED_BY_A_ROLE:
             message = f"the fields of {' '.join(api_type)} were not checked; give its CRD among the references"
             every_one = manifest.identity._replace(namespace="", name="")
-            self.findings.append(Finding("warn", SCHEMA_CHECK, "no-schema", "info", message, every_one, manifest.source))
+            self.findings.append(
+                Finding("warn", SCHEMA_CHECK, "no-schema", "info", message, every_one, manifest.source)
+            )
 
     @property
     def _is_past_the_index(self) -> bool:

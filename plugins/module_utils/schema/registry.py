@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from ..core.data import Object, dig
 from ..core.errors import EvaluationError
-from ..core.objects import CRD, Manifest, defined_kind, defines_namespaced_kind, group_of
 from ..core.kinds import IS_NAMESPACED
+from ..core.objects import CRD, Manifest, defined_kind, defines_namespaced_kind, group_of
 from .built_in import ApiType, built_in, groups, named
 from .fields import Definitions, FieldType
 
@@ -53,7 +54,12 @@ class Schemas:
 
     def for_object(self, api_type: ApiType) -> FieldType:
         """In the version that was named. Of a kind that is not known, only the metadata is."""
-        return built_in(api_type, self.minor) or self.of(api_type) or self._resource(FieldType(_OPEN))
+        return built_in(api_type, self.minor) or self.of(api_type) or self.unknown_kind
+
+    @cached_property
+    def unknown_kind(self) -> FieldType:
+        """What holds for any object."""
+        return self._resource(FieldType(_OPEN))
 
     def live(self, api_type: ApiType) -> FieldType | None:
         """What the cluster says, which may be newer than the index."""
@@ -80,8 +86,7 @@ class Schemas:
             for owner in owners if len(owners) == 1 else ():
                 if f"{owner['group']}/{owner['version']}".lstrip("/") == api_version:
                     # A CRD that keeps every field is published with none.
-                    described = definitions[name] if schema.get("properties") else FieldType(_OPEN)
-                    yield owner["kind"], described
+                    yield owner["kind"], definitions[name] if schema.get("properties") else self.unknown_kind
 
     def _resource(self, described: FieldType) -> FieldType:
         return described.as_resource(named(METADATA, self.minor))

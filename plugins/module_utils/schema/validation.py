@@ -97,9 +97,12 @@ def _check_object(value: Object, schema: FieldType, keys: Keys, found: list[Mism
         elif name in fields and not field.nullable:
             found.append(Mismatch("null", (*keys, name), field))
     for name in schema.required:
-        if value.get(name) is None and (field := fields.get(name)) and field.default is None:
-            if not (field.nullable and name in value):
-                found.append(Mismatch("missing-field", (*keys, name), schema, "is required"))
+        if value.get(name) is None and not _may_lack(fields.get(name), is_null=name in value):
+            found.append(Mismatch("missing-field", (*keys, name), schema, "is required"))
+
+
+def _may_lack(field: FieldType | None, *, is_null: bool) -> bool:
+    return field is not None and (field.default is not None or (is_null and field.nullable))
 
 
 def _check(value: Any, schema: FieldType, keys: Keys, found: list[Mismatch]) -> None:

@@ -8,6 +8,7 @@ from ..engines import cue, web
 from ..policy.loader import load_policies
 from ..policy.model import Policy
 from ..policy.request import Engines
+from ..schema.built_in import parse_version
 from .inputs import given_manifests
 from .options import ArgumentSpec
 
@@ -27,7 +28,8 @@ def given_engines(params: Object) -> Engines:
         for name in ("cue_timeout", "http_timeout")
         if not 0 < params[name] <= _LONGEST_SECONDS
     )
-    return Engines(cue.Cue(params["cue_timeout"]), web.Web(params["http_allow"], params["http_timeout"]).fetch)
+    fetch = web.Web(params["http_allow"], params["http_timeout"]).fetch
+    return Engines(cue.Cue(params["cue_timeout"]), fetch, parse_version(params.get("kubernetes_version")))
 
 
 def given_policies(params: Object, engines: Engines, *, required: bool = True) -> list[Policy]:

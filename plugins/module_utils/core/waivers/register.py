@@ -16,7 +16,7 @@ from .waiver import TYPE, ResourcePattern, Waiver
 POLICY_CHECKS = "policies"
 """The check that a waiver belongs to, unless it names a built-in one."""
 
-_BUILT_IN_CHECKS = ("api-server", "baseline", "cis", "config-sync", "hsts", "server-config", "spod")
+_BUILT_IN_CHECKS = ("api-server", "baseline", "cis", "config-sync", "hsts", "schema", "server-config", "spod")
 _PATTERN_SYNTAX = re.compile(r"[*?\[]")
 _RESOURCES_SHOWN = 5
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from ...core.data import INT64
 from ..paths import Step, Wildcard
-from .dialect import Dialect, Expression, JsonType, Loop, UnsupportedError, Value, quoted, written
+from .dialect import Dialect, Expression, JsonType, Loop, Multiple, UnsupportedError, Value, quoted, written
 from .patterns import key_regex
 
 _IDENTIFIER = re.compile(r"[a-z][A-Za-z0-9]*")
@@ -166,5 +166,23 @@ class Cel(Dialect):
         return f"string({text}).trim()"
 
     def quantity_is(self, text: str, symbol: str, nanos: int) -> str:
-        whole, rest = divmod(nanos, 10**9)
-        return f'quantity({text}).compareTo(quantity("{f"{nanos}n" if rest else whole}")) {symbol} 0'
+        return f"quantity({text}).compareTo({_quantity(nanos)}) {symbol} 0"
+
+    def quantities_are(self, left: Multiple, symbol: str, right: Multiple) -> str:
+        return f"{self._multiple(left)}.compareTo({self._multiple(right)}) {symbol} 0"
+
+    def _multiple(self, multiple: Multiple) -> str:
+        """CEL cannot multiply a quantity, so this doubles and adds. `add` may change its receiver, so none is kept."""
+        text, factor, nanos = multiple
+        total = once = f"quantity({text})"
+        for bit in f"{abs(factor):b}"[1:]:
+            half = self.new_variable("q")
+            total = f"[{total}].map({half}, {half}.add({half}))[0]" + f".add({once})" * int(bit)
+        if factor > 0:
+            return f"{total}.add({_quantity(nanos)})" if nanos else total
+        return f"{_quantity(nanos)}.sub({total})" if factor else _quantity(nanos)
+
+
+def _quantity(nanos: int) -> str:
+    whole, rest = divmod(nanos, 10**9)
+    return f'quantity("{f"{nanos}n" if rest else whole}")'

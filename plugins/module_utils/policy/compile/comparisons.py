@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...core.quantity import QUANTITY_REGEX
 from ..operators import Quantity, SpelledNumber, as_number, without_slashes
 from ..paths import Wildcard
-from .dialect import Dialect, Expression, JsonType, UnsupportedError, Value, quoted, written
+from .dialect import Dialect, Expression, JsonType, Multiple, UnsupportedError, Value, quoted, written
 
 _SYMBOLS = {"Equal": "==", "Gt": ">", "Gte": ">=", "Lt": "<", "Lte": "<="}
 _OPPOSITES = {"==": "!=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
@@ -24,11 +24,12 @@ class Field(NamedTuple):
 
 
 class Scaled(NamedTuple):
-    """A number out of an object, after `valueProcess`."""
+    """A number or a quantity out of an object, after `valueProcess`."""
 
     text: str
     factor: Fraction
     addend: Fraction
+    is_quantity: bool = False
 
 
 class Comparisons:
@@ -53,6 +54,8 @@ class Comparisons:
         say = self._say
         if isinstance(right, Quantity):
             return self._as_quantity(left, symbol, right.amount)
+        if isinstance(right, Scaled) and right.is_quantity:
+            return self._as_quantities(left, symbol, right)
         if isinstance(right, Scaled) or as_number(right) is not None:
             return say.all_of(say.is_a(left, "number"), self._as_number(left, symbol, right))
         ordering = symbol not in ("==", "!=")
@@ -108,12 +111,21 @@ class Comparisons:
         say, nanos = self._say, amount * 10**9
         if nanos.denominator != 1:
             raise UnsupportedError("the quantity is finer than the 1n that Kubernetes can hold")
-        text = say.as_text(left)
-        return say.all_of(
-            say.any_of(say.is_a(left, "string"), say.is_a(left, "number")),
-            say.matches(text, quoted(f"^{QUANTITY_REGEX}$")),
-            say.quantity_is(text, symbol, int(nanos)),
-        )
+        return say.all_of(self.is_quantity(left), say.quantity_is(say.as_text(left), symbol, int(nanos)))
+
+    def _as_quantities(self, left: str, symbol: str, right: Scaled) -> Expression:
+        say, nanos = self._say, right.addend * 10**9
+        scale = right.factor.denominator * nanos.denominator
+        factor = int(right.factor * scale)
+        if max(scale, abs(factor)) > _LARGEST_FACTOR:
+            raise UnsupportedError("the target cannot do this arithmetic exactly")
+        sides = Multiple(say.as_text(left), scale), Multiple(say.as_text(right.text), factor, int(nanos * scale))
+        return say.all_of(self.is_quantity(left), say.quantities_are(sides[0], symbol, sides[1]))
+
+    def is_quantity(self, value: str) -> Expression:
+        say = self._say
+        is_scalar = say.any_of(say.is_a(value, "string"), say.is_a(value, "number"))
+        return say.all_of(is_scalar, say.matches(say.as_text(value), quoted(f"^{QUANTITY_REGEX}$")))
 
     def _within(self, left: str, right: Any, hit: bool) -> Expression:
         say = self._say

@@ -11,7 +11,7 @@ from fractions import Fraction
 from ...core.data import INT64
 from ...core.quantity import BINARY_PREFIXES, POWERS_OF_TEN
 from ..paths import Step, Wildcard
-from .dialect import Dialect, Expression, JsonType, Loop, Value, quoted, written
+from .dialect import Dialect, Expression, JsonType, Loop, Multiple, Value, quoted, written
 from .patterns import key_regex
 
 _IDENTIFIER = re.compile(r"[a-z][A-Za-z0-9]*")
@@ -146,6 +146,12 @@ class Cue(Dialect):
         return f'{_package("strings")}.TrimSpace("\\({text})")'
 
     def quantity_is(self, text: str, symbol: str, nanos: int) -> str:
+        return f"{self._nanos(text)} {symbol} {nanos}"
+
+    def quantities_are(self, left: Multiple, symbol: str, right: Multiple) -> str:
+        return f" {symbol} ".join(f"{self._nanos(text)} * {factor} + {nanos}" for text, factor, nanos in (left, right))
+
+    def _nanos(self, text: str) -> str:
         factors = {"": 1} | {f"{prefix}i": 1024**power for power, prefix in enumerate(BINARY_PREFIXES, 1)}
         packages = {
             path.rpartition("/")[2]: _package(path)
@@ -153,7 +159,7 @@ class Cue(Dialect):
         }
         tables = {"powers": json.dumps(POWERS_OF_TEN), "factors": json.dumps(factors), "cap": INT64[-1] * 10**9}
         parser = self.define("quantity", _QUANTITY % (packages | tables))
-        return f"({parser} & {{text: {text}}}).nanos {symbol} {nanos}"
+        return f"({parser} & {{text: {text}}}).nanos"
 
 
 def _checked(text: str) -> Value:

@@ -36,6 +36,14 @@ class Loop(NamedTuple):
     """The item's key or index, if the language can tell."""
 
 
+class Multiple(NamedTuple):
+    """A string that is a quantity, times a whole number, plus some nanos."""
+
+    text: str
+    factor: int
+    nanos: int = 0
+
+
 class Dialect(ABC):
     def __init__(self) -> None:
         self.definitions: dict[str, str] = {}
@@ -152,6 +160,9 @@ class Dialect(ABC):
     @abstractmethod
     def quantity_is(self, text: str, symbol: str, nanos: int) -> str:
         """Compares a string that is a quantity."""
+
+    @abstractmethod
+    def quantities_are(self, left: Multiple, symbol: str, right: Multiple) -> str: ...
 
 
 def quoted(text: str) -> str:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ...core.errors import EvaluationError
-from ..conditions import Condition, Guard, Template
+from ..conditions import Condition, Guard, Template, compares_quantities
 from ..operands import Constant, Processed
 from ..operators import PRESENCE_TESTS
 from ..paths import Leg, Step, Wildcard
@@ -118,14 +118,16 @@ class Formula:
         say = self._say
         if condition.right is None:
             return say.present(left) if hit == PRESENCE_TESTS[condition.cond] else say.negated(say.present(left))
-        right, presence, sound = self._right_side(condition.right, bindings)
+        right, presence, sound = self._right_side(
+            condition.right, bindings, as_quantity=compares_quantities(condition, self._subject.schemas)
+        )
         compared = right is not None and self._comparisons.outcome(condition.cond, left.text, right, hit=hit)
         if hit:
             return say.all_of(sound, *left.presence, *presence, compared)
         return say.all_of(sound, say.negated(say.all_of(*left.presence, *presence, say.negated(compared))))
 
     def _right_side(
-        self, operand: Constant | Reference | Processed, bindings: Bindings
+        self, operand: Constant | Reference | Processed, bindings: Bindings, *, as_quantity: bool
     ) -> tuple[Any, Sequence[str], Expression]:
         """What to compare with, the tests of its presence, and whether reading it gives no error."""
         say = self._say
@@ -136,15 +138,15 @@ class Formula:
             except EvaluationError:
                 return None, (), False
         value = self._reach(source, "valueRef", bindings).value
-        if not isinstance(operand, Processed):
+        if not isinstance(operand, Processed) and not as_quantity:
             return Field(value.text), value.presence, self._readable(source)
         try:
-            addend = Fraction(operand.applied_to(0))
-            scaled, usable = Scaled(value.text, operand.applied_to(1) - addend, addend), say.is_a(value.text, "number")
+            addend, one = (Fraction(operand.applied_to(at) if isinstance(operand, Processed) else at) for at in (0, 1))
         except EvaluationError:
             return None, value.presence, say.all_of(self._readable(source), say.negated(say.present(value)))
+        usable = self._comparisons.is_quantity(value.text) if as_quantity else say.is_a(value.text, "number")
         return (
-            scaled,
+            Scaled(value.text, one - addend, addend, as_quantity),
             value.presence,
             say.all_of(self._readable(source), say.negated(say.present(value, say.negated(usable)))),
         )

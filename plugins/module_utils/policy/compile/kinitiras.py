@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core.data import Object, dig
 from ...core.objects import NAMESPACE, Identity
-from ..conditions import Template
+from ..conditions import Template, compares_quantities
 from ..model import Policy, Rule
 from ..operators import PRESENCE_TESTS
 from ..programs import DECLARATION, Program
@@ -66,6 +66,7 @@ class KinitirasBuilder:
         return [{"apiVersion": API_VERSION, "kind": KIND, "metadata": metadata, "spec": spec}]
 
     def _selector(self, selector: Object) -> Object:
+        selector.pop("optional", None)
         exempt = self._settings.exempt_names
         if not exempt:
             return selector
@@ -88,6 +89,8 @@ class KinitirasBuilder:
     def _template(self, rule: Rule, template: Template) -> Object:
         condition = _without_nulls(rule.written["template"]["condition"])
         needs = [*defects(condition), *self._wrappings(rule)]
+        if compares_quantities(template.condition, self._settings.schemas):
+            needs.append("comparing two quantities")
         looks_outside = rule.roots.intersection(OUTSIDE_ROOTS)
         if looks_outside and needs:
             raise UnsupportedError(
@@ -122,13 +125,13 @@ class KinitirasBuilder:
     def _rendered_cue(self, template: Template) -> str:
         """The webhook inverts `valid` in allow mode. An error must deny in both."""
         say = Cue(rendered=True)
-        formula = Formula(say, Subject(say, self._policy), exact_arithmetic=True)
+        formula = Formula(say, Subject(say, self._policy, self._settings.schemas), exact_arithmetic=True)
         passes = formula.overall(template.condition, {}, hit=not template.rejects_on_hit)
         return say.file(_validate(passes if template.rejects_on_hit else say.negated(passes), template.message))
 
     def _plain_cue(self, rule: Rule, template: Template) -> str:
         say = Cue()
-        subject = Subject(say, self._policy)
+        subject = Subject(say, self._policy, self._settings.schemas)
         covers = Waived(say, subject).covers(self._waivers(rule), template.condition.left)
         passes = Formula(say, subject, exact_arithmetic=True).passes(template, *covers)
         return say.file(
@@ -141,7 +144,7 @@ class KinitirasBuilder:
         if any(guard.condition.roots.intersection(OUTSIDE_ROOTS) for guard in program.guards):
             raise UnsupportedError("plain CUE cannot follow the reference in when or unless")
         say = Cue(prefix="bulwark_")
-        subject = Subject(say, self._policy)
+        subject = Subject(say, self._policy, self._settings.schemas)
         cover, _ = Waived(say, subject).covers(self._waivers(rule), None)
         guarded = Formula(say, subject, exact_arithmetic=True).spared(program.guards, {})
         spared = written(say.any_of(self._out_of_scope(say, subject, rule), cover.fail, guarded))

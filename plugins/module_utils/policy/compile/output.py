@@ -14,6 +14,7 @@ from ...core.findings import Finding
 from ...core.kinds import known_plural
 from ...core.objects import group_of
 from ...core.waivers.register import Waivers
+from ...schema.registry import Schemas
 from ..model import Policy, Rule
 from .dialect import UnsupportedError
 
@@ -37,7 +38,7 @@ class Settings:
     waivers: Waivers = field(default_factory=Waivers)
     plural: Callable[[str, str], str | None] = built_in_plural
     """The resource of an apiVersion and a kind."""
-
+    schemas: Schemas = field(default_factory=Schemas)
     known_namespaces: Sequence[str] | None = None
     """Those of the cluster, for a target that cannot match a pattern."""
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from ...core.labels import LabelRequirement
 from ...core.objects import NAMESPACE
+from ...schema.registry import Schemas
 from ..model import Policy
-from ..pods import CONTAINER_LISTS, POD_KEYS
+from ..pods import CONTAINER_LISTS, POD_KEYS, TEMPLATE, Keys, is_custom, template_keys
 from ..selectors import FieldRequirement, ResourceSelector
 from .dialect import Dialect, Expression, Value, quoted
 from .patterns import escaped, shell_regex
@@ -16,8 +18,9 @@ GroupKind = tuple[str, str]
 
 
 class Subject:
-    def __init__(self, dialect: Dialect, policy: Policy) -> None:
+    def __init__(self, dialect: Dialect, policy: Policy, schemas: Schemas) -> None:
         self._say = dialect
+        self.schemas = schemas
         self._selectors = policy.selectors
         self.kinds = sorted({selector.group_kind for selector in policy.selectors})
         """Empty if it may be any."""
@@ -50,19 +53,46 @@ class Subject:
             )
         )
 
+    @cached_property
+    def pod_places(self) -> dict[Keys, Expression]:
+        """Each place where the pod may lie, and whether this object has it there."""
+        say = self._say
+        places = {
+            keys: self.is_one_of(kind for kind, other in POD_KEYS.items() if other == keys)
+            for keys in POD_KEYS.values()
+        }
+        if not self._selectors:
+            places[TEMPLATE] = say.any_of(places[TEMPLATE], self._has_containers(TEMPLATE))
+        for selector in self._selectors:
+            if is_custom(selector.api_type):
+                keys = template_keys(selector.api_type, self.schemas)
+                here = say.all_of(self._has_type(selector), self._has_containers(keys))
+                places[keys] = say.any_of(places.get(keys, False), here)
+        return places
+
     def has_pod(self) -> Expression:
-        return self.is_one_of(POD_KEYS)
+        if self._selectors and not any(is_custom(selector.api_type) for selector in self._selectors):
+            return self.is_one_of(POD_KEYS)
+        return self._say.any_of(*self.pod_places.values())
 
     def pod(self) -> Value:
         say, options = self._say, []
-        for keys in dict.fromkeys(POD_KEYS.values()):
+        for keys, is_there in self.pod_places.items():
             value = self.field(*keys)
-            here = say.all_of(
-                self.is_one_of(kind for kind, other in POD_KEYS.items() if other == keys), *value.presence
-            )
+            here = say.all_of(is_there, *value.presence)
             if here is not False:
                 options.append((here, value.text))
         return Value(say.define("pod", say.first_of(options, "null")))
+
+    def _has_containers(self, keys: Keys) -> Expression:
+        containers = self.field(*keys, "spec", "containers")
+        return self._say.present(containers, self._say.is_a(containers.text, "list"))
+
+    def _has_type(self, selector: ResourceSelector) -> Expression:
+        return self._say.all_of(
+            self._among(self.field("apiVersion"), [selector.api_version]),
+            self._among(self.field("kind"), [selector.kind]),
+        )
 
     def containers(self) -> Value:
         lists = [self._say.walk(self.pod(), ["spec", name]) for name in CONTAINER_LISTS]

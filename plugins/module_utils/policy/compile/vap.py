@@ -30,7 +30,7 @@ class VapBuilder:
         self._policy = policy
         self._settings = settings
         self._say = Cel()
-        self._subject = subject = Subject(self._say, policy)
+        self._subject = subject = Subject(self._say, policy, settings.schemas)
         whole_numbers = bool(subject.kinds) and all(has_only_whole_numbers(*kind) for kind in subject.kinds)
         self._formula = Formula(self._say, subject, exact_arithmetic=whole_numbers)
         self._waived = Waived(self._say, subject)

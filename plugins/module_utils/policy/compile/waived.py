@@ -8,17 +8,17 @@ from fnmatch import fnmatchcase
 
 from ...core.waivers.waiver import ResourcePattern, Waiver
 from ..paths import Step, Wildcard, step_from_pointer
-from ..pods import POD_KEYS, POD_ROOTS
+from ..pods import POD_ROOTS, Keys
 from ..references import Reference
 from .dialect import Dialect, Expression, UnsupportedError, quoted, written
 from .formula import Cover
 from .patterns import shell_literal, shell_regex
-from .subject import GroupKind, Subject
+from .subject import Subject
 
 Item = tuple[Step, ...]
 """The steps that a path's wildcards stand for. No steps is the whole object."""
-Kinds = tuple[GroupKind, ...] | None
-"""None is any kind, and no kinds are those that have no pod."""
+Place = Keys | bool
+"""The objects whose pod lies there. True is any object, and False those that have no pod."""
 
 
 class Waived:
@@ -29,31 +29,31 @@ class Waived:
 
     def covers(self, waivers: Iterable[Waiver], reference: Reference | None) -> tuple[Cover, dict[Item, Cover]]:
         """For the whole object, and for single items. `reference` gives the findings their paths."""
-        patterns: dict[Item, dict[str, list[tuple[Kinds, ResourcePattern]]]] = defaultdict(lambda: defaultdict(list))
+        patterns: dict[Item, dict[str, list[tuple[Place, ResourcePattern]]]] = defaultdict(lambda: defaultdict(list))
         for waiver in waivers:
             for resource in waiver.resources:
-                for kinds, item in _places(resource.path, reference):
+                for place, item in _places(resource.path, reference, self._subject):
                     for result in waiver.covers:
-                        patterns[item][result].append((kinds, resource))
+                        patterns[item][result].append((place, resource))
         covers = {
             item: Cover(self._matching(by_result["fail"]), self._matching(by_result["error"]))
             for item, by_result in patterns.items()
         }
         return covers.pop((), Cover()), covers
 
-    def _matching(self, entries: Iterable[tuple[Kinds, ResourcePattern]]) -> Expression:
+    def _matching(self, entries: Iterable[tuple[Place, ResourcePattern]]) -> Expression:
         say, subject = self._say, self._subject
-        grouped: dict[tuple[Kinds, str | None], list[ResourcePattern]] = defaultdict(list)
-        for kinds, resource in entries:
-            grouped[kinds, resource.group].append(resource)
+        grouped: dict[tuple[Place, str | None], list[ResourcePattern]] = defaultdict(list)
+        for place, resource in entries:
+            grouped[place, resource.group].append(resource)
         return say.any_of(
             *(
                 say.all_of(
-                    kinds is None or (subject.is_one_of(kinds) if kinds else say.negated(subject.has_pod())),
+                    place is True or (say.negated(subject.has_pod()) if place is False else subject.pod_places[place]),
                     group is None or subject.in_group(group),
                     self._named(resources),
                 )
-                for (kinds, group), resources in grouped.items()
+                for (place, group), resources in grouped.items()
             )
         )
 
@@ -72,20 +72,20 @@ class Waived:
         return say.define(self._names.setdefault(written(test), f"waived{len(self._names)}"), written(test))
 
 
-def _places(pattern: str | None, reference: Reference | None) -> Iterator[tuple[Kinds, Item]]:
-    """The findings of a rule that a waiver's `path` matches: in which kinds, and at which item."""
+def _places(pattern: str | None, reference: Reference | None, subject: Subject) -> Iterator[tuple[Place, Item]]:
+    """The findings of a rule that a waiver's `path` matches: in which objects, and at which item."""
     if pattern in (None, "*") or (reference is None and fnmatchcase("", pattern or "")):
-        yield None, ()
+        yield True, ()
     elif pattern is not None and reference is not None:
-        prefixes: dict[tuple[str, ...], Kinds] = {(): None}
+        prefixes: dict[Keys, Place] = {(): True}
         if reference.root in POD_ROOTS:
-            prefixes = {keys: tuple(kind for kind in POD_KEYS if POD_KEYS[kind] == keys) for keys in POD_KEYS.values()}
+            prefixes = {keys: keys for keys in subject.pod_places}
             if fnmatchcase(reference.path.pointer, pattern):
-                yield (), ()
-        for keys, kinds in prefixes.items():
+                yield False, ()
+        for keys, place in prefixes.items():
             item = _item(pattern, (*map(Step, keys), *reference.path.steps))
             if item is not None:
-                yield kinds, item
+                yield place, item
 
 
 def _item(pattern: str, steps: Sequence[Step | Wildcard]) -> Item | None:

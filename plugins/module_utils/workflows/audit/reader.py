@@ -11,12 +11,14 @@ from ...cluster.store import get_object
 from ...core.data import Object, dig
 from ...core.errors import InputError
 from ...core.findings import Finding
-from ...core.objects import Identity, Manifest
+from ...core.objects import Identity, Manifest, group_of
 from ...policy.compile.output import SET_LABEL
 from ...policy.loader import load_policies
 from ...policy.model import Policy
+from ...policy.pods import group_may_hold_pods, may_hold_pod
 from ...policy.request import Engines
 from ...policy.schema import API_VERSION, KIND
+from ..schemas import cluster_schemas
 from .scope import Target, Type
 
 _NAMESPACE = ("v1", "Namespace")
@@ -32,6 +34,7 @@ class Reader:
         self._discovery = discovery
         self._namespaces = namespaces
         self._named_namespaces: dict[str, Object | StatusError] = {}
+        self.schemas = cluster_schemas(api)
         self.findings: list[Finding] = []
         self.kinds_not_listed: list[Object] = []
         """Cluster-scoped kinds, in an audit of some namespaces."""
@@ -66,7 +69,7 @@ class Reader:
             else:
                 self._report(Identity(*_NAMESPACE, "", name), "does not exist")
 
-    def listable_types(self) -> Iterator[Type]:
+    def listable_types(self, pods_only: bool) -> Iterator[Type]:
         """Each kind once, in the most preferred version that has it."""
         seen = {_ALSO_IN_THE_CORE_GROUP}
         try:
@@ -75,6 +78,8 @@ class Reader:
             self._report(Identity("v1", "APIGroup", "", ""), f"cannot be listed: {error}")
             return
         for api_version in api_versions:
+            if pods_only and not group_may_hold_pods(group_of(api_version)):
+                continue
             try:
                 served = self._discovery.served(api_version)
             except StatusError as error:
@@ -84,7 +89,8 @@ class Reader:
                 group_kind = Identity(api_version, kind, "", "").group_kind
                 if endpoint.listable and group_kind not in seen:
                     seen.add(group_kind)
-                    yield api_version, kind
+                    if not pods_only or may_hold_pod((api_version, kind), self.schemas):
+                        yield api_version, kind
 
     def objects(self, listed_type: Type, target: Target) -> Iterator[Object]:
         everywhere = Identity(*listed_type, "", "")

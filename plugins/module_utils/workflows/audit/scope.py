@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from ...policy.model import Policy, Rule
@@ -35,8 +35,8 @@ def as_audited(policy: Policy) -> Policy:
     return replace(policy, rules=tuple(rules))
 
 
-def targets(policies: Iterable[Policy], every_listable: Iterable[Type]) -> dict[Type, Target]:
-    """`every_listable` is read only if a policy has no selector."""
+def targets(policies: Iterable[Policy], listable_types: Callable[[bool], Iterable[Type]]) -> dict[Type, Target]:
+    """`listable_types` is called only if a policy has no selector. It is told whether the kinds with a pod will do."""
     found: dict[Type, Target] = {}
     active = [policy for policy in policies if any(map(is_audited, policy.rules))]
     for policy in active:
@@ -45,7 +45,8 @@ def targets(policies: Iterable[Policy], every_listable: Iterable[Type]) -> dict[
             target.policies.append(policy)
             target.namespaces.add(selector.namespace)
     if unrestricted := [policy for policy in active if not policy.selectors]:
-        for listable in every_listable:
+        pods_only = all(rule.reads_pod for policy in unrestricted for rule in policy.rules if is_audited(rule))
+        for listable in listable_types(pods_only):
             target = found.setdefault(listable, Target())
             target.policies += unrestricted
             target.namespaces.add("")

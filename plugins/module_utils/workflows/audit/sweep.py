@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from ...cluster.api import UnreachableError
 from ...core.data import Object
@@ -20,9 +21,9 @@ def sweep(
 ) -> tuple[Evaluation, bool]:
     """Also tells whether the connection was lost. What was found until then is kept, beside an error."""
     audited = PolicySet(map(as_audited, policies))
-    evaluation = Evaluation(audited, outside)
+    evaluation = Evaluation(audited, replace(outside, schemas=reader.schemas))
     try:
-        for listed_type, target in sorted(targets(audited, reader.listable_types()).items()):
+        for listed_type, target in sorted(targets(audited, reader.listable_types).items()):
             bodies = filter(matters, reader.objects(listed_type, target))
             evaluation.judge(
                 (Request(Manifest(body, "live"), "UPDATE", body) for body in bodies), PolicySet(target.policies)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...cluster.api import Api
@@ -15,7 +16,9 @@ from ...core.waivers.register import Waivers
 from ...policy.catalog import Catalog
 from ...policy.evaluator import Evaluation
 from ...policy.model import PolicySet
-from ...policy.request import Engines, Outside
+from ...policy.request import Engines, Outside, Request
+from ...schema.manifests import as_the_server_reads
+from ..schemas import cluster_schemas
 from .change import Change, Guard
 
 
@@ -46,6 +49,7 @@ class Judge:
         looks_up = law.policies and law.policies.looks_up_objects
         self._judged = [change for change in changes if change.is_judged]
         self._findable = [change for change in self._judged if looks_up and not change.deleting]
+        self._schemas = cluster_schemas(api, (change.manifest.body for change in changes if not change.deleting))
         self._batch = Catalog(())
         self._cluster = Finder(api, discovery, {change.identity.key for change in self._findable})
 
@@ -78,9 +82,18 @@ class Judge:
         return all(self._law.waivers.waive(finding) for finding in findings if finding.blocks)
 
     def _evaluate(self, policies: PolicySet, changes: list[Change]) -> Evaluation:
-        evaluation = Evaluation(policies, Outside(self._law.engines, self._find))
-        evaluation.judge(filter(None, (change.request() for change in changes)))
+        evaluation = Evaluation(policies, Outside(self._law.engines, self._find, self._schemas))
+        evaluation.judge(request for change in changes for request in self._requests(change))
         return evaluation
+
+    def _requests(self, change: Change) -> Iterator[Request]:
+        for request in change.requests():
+            is_as_written = request.manifest.body is change.manifest.body
+            yield (
+                replace(request, manifest=as_the_server_reads(request.manifest, self._schemas))
+                if is_as_written
+                else request
+            )
 
     def _find(self, query: ObjectQuery) -> Object | None:
         own = self._batch.find(query)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ..core.data import Object, dig, one_or_many, strings_in
-from ..core.web import header_fields
-from .operands import parse_amount
-from .operators import ORDERINGS, PRESENCE_TESTS
-from .paths import FieldPath, Step, parse_path
-from .placeholders import parse_text
-from .pods import CONTAINER_LISTS
-from .schema import conditions_of, references_of
+from ...core.data import Object, dig, one_or_many, strings_in
+from ...core.web import header_fields
+from ..operands import parse_amount
+from ..operators import ORDERINGS, PRESENCE_TESTS
+from ..paths import FieldPath, Step, parse_path
+from ..placeholders import parse_text
+from ..pods import CONTAINER_LISTS
+from ..schema import conditions_of, references_of
 
 Trap = tuple[str, str]
 """A JSON Pointer into the policy, and what is wrong there."""
@@ -29,11 +29,6 @@ _STRING_MAPS = ("labels", "annotations")
 _HOLD_STRINGS = (*_STRING_MAPS, "limits", "requests")
 _LISTS = (*CONTAINER_LISTS, "ownerReferences", "tolerations", "volumeMounts", "volumes")
 _LISTS_IN_A_CONTAINER = ("env", "envFrom", "ports")
-
-
-def selector_traps(selectors: Sequence[Object]) -> Iterator[Trap]:
-    for index, selector in enumerate(selectors):
-        yield from _kind_traps(selector["kind"], f"/spec/resourceSelectors/{index}/kind")
 
 
 def rule_traps(rule: Object, siblings: Sequence[Object]) -> Iterator[Trap]:

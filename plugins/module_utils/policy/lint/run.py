@@ -1,0 +1,146 @@
+"""Checks policies against the kinds that they select. What is surely a mistake is an `error`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from ...core.data import Object, strings_in
+from ...core.findings import Finding
+from ...core.objects import group_of
+from ...schema.apis import unknown_type
+from ...schema.built_in import ApiType, lifetimes
+from ...schema.manifests import SCHEMA_CHECK
+from ...schema.registry import Schemas
+from ..model import Policy, Rule
+from ..operators import ORDERINGS
+from ..path_types import Steps, field_types, is_quantity, types_read
+from ..paths import FieldPath, Step, parse_path
+from ..placeholders import parse_text
+from ..pods import POD_KEYS, POD_ROOTS, is_custom
+from ..references import compile_reference
+from ..schema import conditions_of, references_of
+from .paths import DeadPath, dead_in_any_kind, dead_in_kinds, dead_in_pod
+from .problem import Problem
+from .selectors import selector_problems, unread_templates
+from .traps import rule_traps
+from .values import value_problems
+
+_IF_MEANT = "If that is as you mean it, set optional: true"
+
+
+def lint(policies: Iterable[Policy], schemas: Schemas, at_hand: Collection[ApiType] = ()) -> list[Finding]:
+    """`at_hand` are the types of the objects that the policies have been run on."""
+    findings = [finding for policy in policies for finding in _Lint(policy, schemas, at_hand).findings()]
+    for cause in dict.fromkeys(schemas.unreadable.values()):
+        versions = ", ".join(sorted(version for version, why in schemas.unreadable.items() if why == cause))
+        message = f"policies were not checked against the kinds of {versions}, whose OpenAPI cannot be read: {cause}"
+        findings.append(Finding("warn", SCHEMA_CHECK, "no-schema", "low", message))
+    return findings
+
+
+class _Lint:
+    def __init__(self, policy: Policy, schemas: Schemas, at_hand: Collection[ApiType]) -> None:
+        self._policy = policy
+        self._schemas = schemas
+        self._at_hand = at_hand
+        # A selector that names no kind is reported itself, and must not excuse a path.
+        self._selected = [one for one in policy.selected_types if schemas.of(one) or not unknown_type(one, schemas)]
+        self._kinds = {kind for _, kind in (*policy.selected_types, *at_hand, *lifetimes())}
+
+    def findings(self) -> Iterator[Finding]:
+        policy = self._policy
+        for problem in dict.fromkeys(selector_problems(policy, self._schemas, self._at_hand)):
+            yield self._finding(None, problem, " on the selector")
+        for message in unread_templates(policy, self._schemas, self._at_hand):
+            yield policy.warning(None, "medium", message)
+        for rule in policy.rules:
+            yield from self._rule_findings(rule, f"/spec/validateRules/{rule.index}")
+
+    def _finding(self, rule: Rule | None, problem: Problem, where: str) -> Finding:
+        if problem.is_certain:
+            return replace(self._policy.warning(rule, "high", problem.message, problem.place), result="error")
+        ending = "" if problem.message.endswith("?") else "."
+        return self._policy.warning(rule, "medium", f"{problem.message}{ending} {_IF_MEANT}{where}", problem.place)
+
+    def _rule_findings(self, rule: Rule, start: str) -> Iterator[Finding]:
+        traps = list(rule_traps(rule.written, self._policy.body["spec"]["validateRules"]))
+        for _, place, condition in conditions_of(rule.written):
+            if condition["cond"] in ORDERINGS and self._compares_quantities(condition):
+                traps = [trap for trap in traps if trap[0] != f"{place}/cond"]
+            for problem in dict.fromkeys(self._condition_problems(rule, condition, place)):
+                place_in_rule, message, is_certain = problem
+                # A trap that the schema bears out is certain, and its words name the cause.
+                if cause := next((said for at, said in traps if at == place_in_rule), None):
+                    traps.remove((place_in_rule, cause))
+                    message, is_certain = message if message.endswith("?") else cause, True
+                yield self._finding(rule, Problem(start + place_in_rule, message, is_certain), " beside the path")
+        yield from (self._policy.warning(rule, "low", message, start + place) for place, message in traps)
+
+    def _compares_quantities(self, condition: Object) -> bool:
+        sides = [compile_reference(written) for _, written in references_of(condition)]
+        return len(sides) == 2 and all(is_quantity(one, self._policy.selected_types, self._schemas) for one in sides)
+
+    def _condition_problems(self, rule: Rule, condition: Object, place: str) -> Iterator[Problem]:
+        references = dict(references_of(condition))
+        if any(one["from"] == "k8s" and one["k8s"]["kind"][0].islower() for one in references.values()):
+            return  # A trap says so already, and the rest can wait until the condition has a kind to read.
+        for side, written in references.items():
+            found = self._reference_problems(rule, written, f"{place}/{side}")
+            yield from (problem for problem in found if problem.is_certain or not written.get("optional"))
+        left = compile_reference(condition["dataRef"])
+        read = types_read(left, self._selected)
+        if not read and left.root in ("current", "old"):
+            read = list(self._at_hand) if not any(map(is_custom, self._at_hand)) else []
+        is_known = left.root != "http" and all(map(self._schemas.of, read))
+        fields = field_types(left, read, self._schemas) if is_known else []
+        path = parse_path(condition["dataRef"]["path"])
+        for problem in value_problems(condition, path, fields, self._kinds, place):
+            if problem.is_certain or not condition["dataRef"].get("optional"):
+                yield problem
+
+    def _reference_problems(self, rule: Rule, written: Object, place: str) -> Iterator[Problem]:
+        root, steps = written["from"], parse_path(written["path"]).steps
+        dead = None
+        if root in POD_ROOTS:
+            dead = dead_in_pod(steps, root, self._selected, self._schemas)
+        elif root in ("current", "old"):
+            dead = self._dead_in_object(rule, steps)
+        elif root == "owner":
+            dead = dead_in_any_kind(steps, self._at_hand, self._schemas)
+        elif root == "k8s":
+            api_type = written["k8s"]["apiVersion"], written["k8s"]["kind"]
+            if problem := None if self._schemas.of(api_type) else unknown_type(api_type, self._schemas):
+                is_certain = problem.rule == "unknown-api" and (problem.is_misspelt or not is_custom(api_type))
+                yield Problem(f"{place}/k8s/{problem.field}", problem.message, is_certain)
+            dead = dead_in_kinds(steps, [api_type], self._schemas, None)
+        if dead:
+            yield Problem(f"{place}/path", dead.message, dead.is_certain)
+        for path in _placeholders(written):
+            if dead := self._dead_in_object(rule, path.steps):
+                yield Problem(f"{place}/{root}", f"a placeholder is always absent: {dead.message}", dead.is_certain)
+
+    def _dead_in_object(self, rule: Rule, steps: Steps) -> DeadPath | None:
+        if not self._policy.selectors:
+            return dead_in_any_kind(steps, self._at_hand, self._schemas)
+        if not self._selected:
+            return None
+        asks_kind = any(one["dataRef"]["path"].strip("/") == "kind" for *_, one in conditions_of(rule.written))
+        return dead_in_kinds(steps, self._selected, self._schemas, None if asks_kind else self._paths_read())
+
+    def _paths_read(self) -> set[Steps]:
+        """All that the policy reads in an object, where a path from the pod counts for each kind of workload."""
+        prefixes = {POD_KEYS.get((group_of(version), kind), ()) for version, kind in self._selected}
+        conditions = (one for rule in self._policy.rules for *_, one in conditions_of(rule.written))
+        return {
+            (*map(Step, keys), *parse_path(written["path"]).steps)
+            for condition in conditions
+            for _, written in references_of(condition)
+            for keys in (prefixes if written["from"] == "pod" else [()])
+        }
+
+
+def _placeholders(reference: Object) -> Iterator[FieldPath]:
+    source = reference[reference["from"]] if reference["from"] in ("k8s", "http") else {}
+    for text in strings_in([source.get(name) for name in ("name", "namespace", "labelSelector", "url", "params")]):
+        yield from (part for part in parse_text(text).parts if isinstance(part, FieldPath))
