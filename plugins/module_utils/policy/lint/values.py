@@ -49,7 +49,12 @@ def value_problems(
     is_item = cond == "Contains" and all(field.type == "array" for field in fields)
     compared = [field.values for field in fields if field.values] if is_item else fields
     for text in strings_in(value):
-        if path.pointer == "/kind" and cond in _WHOLE and text not in kinds and (kind := near_miss(text, kinds, strictly=True)):
+        if (
+            path.pointer == "/kind"
+            and cond in _WHOLE
+            and text not in kinds
+            and (kind := near_miss(text, kinds, strictly=True))
+        ):
             yield Problem(place, f"no kind is named {text}; did you mean {kind}?", True)
         else:
             # What `Contains` looks for in a string is only a part of it.
