@@ -123,9 +123,9 @@ def run(task: Task) -> Report:
     settings = given_settings(params)
     check_settings(policies, settings)
     given = [manifest.body for manifest in given_manifests(params, "crds", "crd_paths")]
-    api = Api(given_connection(task)) if params["discover"] else None
-    settings = Cluster(api, given).adapt(settings) if api else with_crds(settings, given)
-    settings = replace(settings, schemas=cluster_schemas(api, given))
+    cluster = Cluster(Api(given_connection(task)), given) if params["discover"] else None
+    settings = cluster.adapt(settings) if cluster else with_crds(settings, given)
+    settings = replace(settings, schemas=cluster_schemas(cluster.discovery if cluster else None, given))
     compiled = compile_policies(policies, settings)
     verdict = verdict_on(compiled, accept_unsupported=params["accept_unsupported"])
     verdict.findings += lint(policies, settings.schemas)

@@ -93,7 +93,8 @@ def test_what_cannot_be_listed_is_an_error_that_hides_nothing_else(audit, create
     lab.kubectl("create", "role", "lister", "--verb=list", "--resource=pods", "-n", namespace)
     lab.kubectl("create", "rolebinding", "lister", "--role=lister", "--user=nobody", "-n", namespace)
     create(pod("a", namespace))
-    policies = [selecting(kind, ALWAYS, name=kind) for kind in ("Pod", "Secret", "Widget")]
+    policies = [selecting(kind, ALWAYS, name=kind) for kind in ("Pod", "Secret")]
+    policies.append(selecting("Widget", ALWAYS, name="Widget", api_version="widgets.example.com/v1"))
     options = {"api_key": lab.tokens["nobody"], "namespaces": [namespace], "fail_on": "error"}
     result = audit(*policies, **options)
     forbidden, unserved = found(result, "error")

@@ -27,7 +27,7 @@ def test_dest_has_every_finding_and_the_result_only_the_first(module, tmp_path):
     options = {"resource_paths": ["pods.json"], "dest": "new/result.json", "max_findings": 1}
     options |= {"run_id": "7", "cluster_name": "staging"}
     result = module("policy_evaluate", policies=[NO_HOST_NETWORK], check_mode=True, **options)
-    assert result["summary"] == {"resources": 3, "pass": 1, "fail": 1, "error": 1, "warn": 0, "skip": 0}
+    assert result["summary"] == {"resources": 3, "pass": 1, "fail": 1, "error": 1, "warn": 1, "skip": 0}
     assert (result["truncated"], result["changed"]) == (True, False)
     assert [found["source"] for found in result["findings"]] == [{"file": "pods.json", "line": 3}]
     assert "FAIL pods.json:3 Pod default/bad: hostNetwork is not allowed [no-host-network/0]" in result["msg"]
@@ -36,7 +36,7 @@ def test_dest_has_every_finding_and_the_result_only_the_first(module, tmp_path):
     stored = json.loads(file.read_text())
     assert (stored["module"], stored["run_id"], stored["cluster"]) == ("policy_evaluate", "7", {"name": "staging"})
     assert (stored["format"], stored["version"], stored["summary"]) == ("bulwark.k8s/result", 1, result["summary"])
-    assert [found["result"] for found in stored["findings"]] == ["fail", "error"]
+    assert [found["result"] for found in stored["findings"]] == ["fail", "error", "warn"]
 
 
 def test_malformed_input_fails_whatever_fail_on_says_and_replaces_an_old_pass(module, tmp_path):

@@ -43,7 +43,7 @@ def as_admission_sees(send, operation, body, old):
 def our_findings(case, request, waivers=()):
     operation, body, old = request
     found = objections(body, case.policy, operation=operation, old_resources=old, waivers=list(waivers))
-    return [one for one in found if one["policy"] != "bulwark"]
+    return [one for one in found if one["resource"] and one["resource"]["kind"] == body["kind"]]
 
 
 def with_exact_paths(case, chance):

@@ -110,7 +110,7 @@ def test_an_update_is_judged_merged_and_against_the_live_object(gate, lab, names
 def test_the_gate_needs_a_policy_that_selects_something(gate, lab, namespace):
     wanted = config_map("a", namespace)
     assert "no policy was loaded" in gate(wanted, gate=True)["msg"]
-    for_pods = policy(rule("Exist", "/nothing"), selectors=[{"apiVersion": "v1", "kind": "Pod"}])
+    for_pods = policy(rule("Exist", "/spec"), selectors=[{"apiVersion": "v1", "kind": "Pod"}])
     unselected = gate(wanted, policies=[for_pods])
     assert "no policy selects any of these objects" in unselected["msg"]
     assert [found["result"] for found in unselected["findings"]] == ["error", "warn"]

@@ -6,13 +6,13 @@ from tests.builders import pod, policy, resource, rule, waiver
 
 TERMS = {"reason": "predates: the policy", "owner": "platform", "expires": "2999-01-01"}
 POLICY = policy(
-    rule("Equal", "/privileged", "container", value={"boolean": True}),
+    rule("Equal", "/tty", "container", value={"boolean": True}),
     rule("Exist", "/spec/hostPID") | {"name": "pid"},
 )
 TODAY = [
-    pod("tool", "staging", {"privileged": True}, hostPID=True),
+    pod("tool", "staging", {"tty": True}, hostPID=True),
     pod("odd[*]", "staging", hostPID=True),
-    pod("broken", "staging", {"privileged": "yes"}),
+    pod("broken", "staging", {"tty": "yes"}),
 ]
 
 
@@ -36,17 +36,17 @@ def test_only_new_findings_fail(generate, evaluate):
         "pass": 2,
         "fail": 0,
         "error": 1,
-        "warn": 0,
+        "warn": 1,
         "skip": 3,
     }
     assert generate(covers=["fail", "error"])["waived"] == 1
     assert evaluate(TODAY, waiver_paths=["w.yaml"])["passed"]
 
-    worse = pod("tool", "staging", {"privileged": True}, hostPID=True, initContainers=[{"privileged": True}])
+    worse = pod("tool", "staging", {"tty": True}, hostPID=True, initContainers=[{"tty": True}])
     new = [
         pod("tool", "prod", hostPID=True),
         pod("odd*", "staging", hostPID=True),
-        pod("broken", "staging", {"privileged": True}),
+        pod("broken", "staging", {"tty": True}),
     ]
     result = evaluate([worse, TODAY[1], *new], waiver_paths=["w.yaml"])
     assert (result["summary"]["fail"], result["summary"]["skip"]) == (4, 3)
@@ -106,7 +106,10 @@ def test_a_spod_finding_can_be_waived_and_other_checks_waivers_are_not_called_un
     result = module("spod_config", spec=spec, operator_version="0.10.1", waivers=waivers)
     assert (result["failed"], [found["result"] for found in result["findings"]]) == (False, ["skip"])
     result = module(
-        "policy_evaluate", policies=[policy(rule("Exist", "/kind"))], resources=[resource("A", "a")], waivers=waivers
+        "policy_evaluate",
+        policies=[policy(rule("Exist", "/kind"))],
+        resources=[resource("ConfigMap", "a")],
+        waivers=waivers,
     )
     assert [found["result"] for found in result["findings"]] == ["skip"]
 

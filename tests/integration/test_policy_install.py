@@ -204,7 +204,7 @@ def test_kinitiras_needs_its_webhook_and_is_told_of_its_blind_spots(install, lab
         "kube-node-lease"
     ]
 
-    labelled = policy(rule("Exist", "/a"), selectors=[PODS[0] | {"labelSelector": {"matchLabels": LABEL}}])
+    labelled = policy(rule("Exist", "/spec/hostPID"), selectors=[PODS[0] | {"labelSelector": {"matchLabels": LABEL}}])
     for narrowing, gap in [
         ({}, ""),
         ({"operations": ["CREATE", "UPDATE"]}, " or DELETE"),

@@ -77,6 +77,8 @@ if UPSTREAM:
         for fault, mended in [
             ('"data.result', '"body.data.result'),
             ("kind: deployment", "kind: Deployment"),
+            ('"/spec/replica"', '"/spec/replicas"'),
+            ("v1\n              kind: Deployment", "apps/v1\n              kind: Deployment"),
             ("{{metadata.namespace}}", "{{metadata.name}}"),
             ("/metadata/annotations/integer", "/spec/refer/replica"),
         ]:
@@ -86,6 +88,6 @@ if UPSTREAM:
             namespace(name, **{"deployment-id": "web"}) | {"spec": {"refer": {"replica": size}}}
             for name, size in sizes.items()
         ]
-        references = [resource("Deployment", "web", name, spec={"replica": 12}) for name in sizes]
+        references = [resource("Deployment", "web", name, "apps/v1", spec={"replicas": 12}) for name in sizes]
         verdicts, _ = deleting(multi, *namespaces, references=references, http_allow=[service.url])
         assert verdicts == {"owned": {2: "fail", 3: "fail", 5: "fail"}, "large": {}}

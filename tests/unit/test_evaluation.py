@@ -12,7 +12,7 @@ WEB = resource(
     "web",
     "shop",
     metadata={"labels": {"app": "web"}, "annotations": {"a.io/b.c": "x"}},
-    spec={"nodeName": "n1", "priority": 5, "empty": None},
+    spec={"nodeName": "n1", "priority": 5, "os": None, "containers": [{"name": "app", "image": "app"}]},
 )
 
 
@@ -57,7 +57,7 @@ def field(operator, path, *values):
         (field("NotIn", "spec.nodeName", "n2"), True),
         (field("Exists", "spec.nodeName"), True),
         (field("DoesNotExist", "spec.nodeName"), False),
-        (field("DoesNotExist", "spec.empty.deeper"), True),
+        (field("DoesNotExist", "spec.os.name"), True),
         (field("DoesNotExist", "spec.nodeName.deeper"), False),
         (field("Exists", "spec.priority"), False),
         (field("NotIn", "spec.priority", "6"), False),
@@ -111,7 +111,7 @@ def test_the_order_of_the_input_does_not_matter():
     objects, policies = [pod("b"), pod("a", hostNetwork="yes")], [policy(ALWAYS, name="z"), NO_HOST_NETWORK]
     findings = policy_findings(objects, policies)
     assert findings == policy_findings(objects[::-1], policies[::-1])
-    assert [found["result"] for found in findings] == ["fail", "fail", "error"]
+    assert [found["result"] for found in findings] == ["fail", "fail", "error", "warn"]
 
 
 def test_only_namespaced_objects_get_a_namespace():

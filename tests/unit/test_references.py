@@ -121,9 +121,9 @@ def test_the_first_owner():
 
 
 def test_a_list_to_look_in_can_come_from_another_object():
-    target = {"apiVersion": "v1", "kind": "Thing", "namespace": "default", "name": "allowed"}
+    target = {"apiVersion": "a.io/v1", "kind": "Thing", "namespace": "default", "name": "allowed"}
     a_rule = rule("In", "/metadata/name", valueRef={"from": "k8s", "path": "/spec", "k8s": target}, affectMode="allow")
-    references = resource("Thing", "allowed", spec=["a"])
+    references = resource("Thing", "allowed", api_version="a.io/v1", spec=["a"])
     assert by_name(objections([pod("a"), pod("b")], policy(a_rule), references=references)) == {"b": "fail"}
 
 

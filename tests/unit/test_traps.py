@@ -3,7 +3,7 @@
 import pytest
 
 from tests.builders import condition, pod, policy, rule
-from tests.verdicts import warnings
+from tests.verdicts import policy_findings
 
 TEXT = {"string": "a"}
 URL = {"url": "https://service.invalid"}
@@ -11,14 +11,12 @@ CONDITION = "/spec/validateRules/0/template/condition"
 
 
 def traps(*rules, **options):
-    found = warnings(pod("a"), policy(*rules, **options))
-    return [
-        (one["path"], one["message"]) for one in found if one["path"] and not one["message"].startswith("no object has")
-    ]
+    found = policy_findings(pod("a"), policy(*rules, **options))
+    return [(one["path"], one["message"]) for one in found if one["path"].startswith(("/spec/valid", "/spec/resource"))]
 
 
 def lookup(**target):
-    return rule("Exist", "/a", "k8s", source={"apiVersion": "v1", "kind": "Pod", "name": "a", **target})
+    return rule("Exist", "/spec", "k8s", source={"apiVersion": "v1", "kind": "Pod", "name": "a", **target})
 
 
 @pytest.mark.parametrize(
@@ -38,9 +36,9 @@ def lookup(**target):
         (lookup(fieldSelector={"matchFields": {"a": "b"}}), "/dataRef/k8s/fieldSelector", "ignores fieldSelector"),
         (lookup(name="{{metadata.labels.app.kubernetes.io/name}}"), "/dataRef/k8s", "it splits a key"),
         (rule("Exist", "/metadata/labels/example.com/owner"), "/dataRef/path", "it splits a key"),
-        (rule("Exist", "spec.containers.image"), "/dataRef/path", "containers is a list"),
-        (rule("Exist", "/ports/hostPort", "container"), "/dataRef/path", "ports is a list"),
-        (rule("Exist", "/spec/template/spec/hostPID", "pod"), "/dataRef/path", "starts at the pod"),
+        (rule("Exist", "spec.containers.image"), "/dataRef/path", "did you mean /spec/containers/*/image"),
+        (rule("Exist", "/ports/hostPort", "container"), "/dataRef/path", "did you mean /ports/*/hostPort"),
+        (rule("Exist", "/spec/template/spec/hostPID", "pod"), "/dataRef/path", "did you mean /spec/hostPID"),
         (rule("Exist", "/header/content-length", "http", source=URL), "/dataRef/path", "spells it Content-Length"),
         (rule("Exist", "/a", dataRef={"from": "current", "path": "/a", "http": URL}), "/dataRef/http", "is ignored"),
         (rule("In", "/a", value=TEXT), "", "In does not take a string"),
@@ -56,9 +54,9 @@ def test_a_trap(a_rule, field, message):
 
 
 def test_a_guard_that_reaches_containers_another_way():
-    by_path = rule("Exist", "/a", "container") | {"unless": condition("Exist", "/spec/containers/*/b", "pod")}
+    by_path = rule("Exist", "/name", "container") | {"unless": condition("Exist", "/spec/containers/*/image", "pod")}
     assert [path for path, _ in traps(by_path)] == ["/spec/validateRules/0/unless/dataRef"]
-    assert traps(by_path | {"unless": condition("Exist", "/b", "container")}) == []
+    assert traps(by_path | {"unless": condition("Exist", "/image", "container")}) == []
 
 
 def test_a_trap_in_a_selector_or_a_guard():

@@ -16,7 +16,8 @@ TODAY = datetime.now(timezone.utc).date()
 
 
 def results(resources, a_policy, *waivers):
-    return [(one["result"], one["rule"]) for one in policy_findings(resources, a_policy, waivers=list(waivers))]
+    found = policy_findings(resources, a_policy, waivers=list(waivers))
+    return [(one["result"], one["rule"]) for one in found if one["policy"] != "schema"]
 
 
 def test_a_waived_finding_is_a_skip_with_its_terms_and_its_fingerprint():

@@ -36,7 +36,8 @@ _DEEPEST_TEMPLATE = 6
 
 
 def is_custom(api_type: ApiType) -> bool:
-    return group_of(api_type[0]) not in groups()
+    group = group_of(api_type[0])
+    return "." in group and group not in groups()
 
 
 def template_keys(api_type: ApiType, schemas: Schemas) -> Keys:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from ...core.data import Object, strings_in
 from ...core.findings import Finding
 from ...core.objects import group_of
-from ...schema.apis import unknown_type
 from ...schema.built_in import ApiType, lifetimes
 from ...schema.manifests import SCHEMA_CHECK
 from ...schema.registry import Schemas
@@ -22,7 +21,7 @@ from ..references import compile_reference
 from ..schema import conditions_of, references_of
 from .paths import DeadPath, dead_in_any_kind, dead_in_kinds, dead_in_pod
 from .problem import Problem
-from .selectors import selector_problems, unread_templates
+from .selectors import selector_problems, type_problem, unread_templates
 from .traps import rule_traps
 from .values import value_problems
 
@@ -45,8 +44,12 @@ class _Lint:
         self._schemas = schemas
         self._at_hand = at_hand
         # A selector that names no kind is reported itself, and must not excuse a path.
-        self._selected = [one for one in policy.selected_types if schemas.of(one) or not unknown_type(one, schemas)]
+        self._selected = [one for one in policy.selected_types if self._may_exist(one)]
         self._kinds = {kind for _, kind in (*policy.selected_types, *at_hand, *lifetimes())}
+
+    def _may_exist(self, api_type: ApiType) -> bool:
+        problem = type_problem(api_type, self._schemas, self._at_hand)
+        return problem is None or (is_custom(api_type) and not problem.is_certain)
 
     def findings(self) -> Iterator[Finding]:
         policy = self._policy
@@ -110,9 +113,8 @@ class _Lint:
             dead = dead_in_any_kind(steps, self._at_hand, self._schemas)
         elif root == "k8s":
             api_type = written["k8s"]["apiVersion"], written["k8s"]["kind"]
-            if problem := None if self._schemas.of(api_type) else unknown_type(api_type, self._schemas):
-                is_certain = problem.rule == "unknown-api" and (problem.is_misspelt or not is_custom(api_type))
-                yield Problem(f"{place}/k8s/{problem.field}", problem.message, is_certain)
+            if problem := type_problem(api_type, self._schemas):
+                yield problem._replace(place=f"{place}/k8s{problem.place}")
             dead = dead_in_kinds(steps, [api_type], self._schemas, None)
         if dead:
             yield Problem(f"{place}/path", dead.message, dead.is_certain)

@@ -50,16 +50,23 @@ def unread_templates(policy: Policy, schemas: Schemas, at_hand: Collection[ApiTy
                 yield f"from: pod and container do not reach the pod templates of {api_type[1]} at {places}"
 
 
+def type_problem(api_type: ApiType, schemas: Schemas, at_hand: Collection[ApiType] = ()) -> Problem | None:
+    """A version that was removed, or that a custom kind lacks here, may be meant for another cluster."""
+    problem = None if schemas.of(api_type) else unknown_type(api_type, schemas, at_hand)
+    if problem is None:
+        return None
+    is_certain = problem.rule == "unknown-api" and (problem.is_misspelt or not is_custom(api_type))
+    return Problem(f"/{problem.field}", problem.message, is_certain)
+
+
 def _type_problems(
     api_type: ApiType, policy: Policy, schemas: Schemas, at_hand: Collection[ApiType]
 ) -> Iterator[Problem]:
-    problem = None if schemas.of(api_type) else unknown_type(api_type, schemas, at_hand)
-    if problem and problem.rule == "unknown-api" and (problem.is_misspelt or not is_custom(api_type)):
-        yield Problem(f"/{problem.field}", problem.message, True)
-    elif problem:
+    if problem := type_problem(api_type, schemas, at_hand):
         # Beside the present version, an older or a newer one does no harm.
-        if not any(other[1] == api_type[1] and schemas.of(other) for other in policy.selected_types):
-            yield Problem(f"/{problem.field}", problem.message, False)
+        is_spare = any(other[1] == api_type[1] and schemas.of(other) for other in policy.selected_types)
+        if problem.is_certain or not is_spare:
+            yield problem
     else:
         group_kind = group_of(api_type[0]), api_type[1]
         for other in sorted(set(at_hand) - set(policy.selected_types)):

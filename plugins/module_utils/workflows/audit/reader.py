@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
 from ...cluster.api import Api, StatusError
 from ...cluster.discovery import Discovery
@@ -34,7 +35,7 @@ class Reader:
         self._discovery = discovery
         self._namespaces = namespaces
         self._named_namespaces: dict[str, Object | StatusError] = {}
-        self.schemas = cluster_schemas(api)
+        self.schemas = cluster_schemas(discovery)
         self.findings: list[Finding] = []
         self.kinds_not_listed: list[Object] = []
         """Cluster-scoped kinds, in an audit of some namespaces."""
@@ -97,7 +98,9 @@ class Reader:
         try:
             namespaced = self._discovery.endpoint(everywhere).namespaced
         except StatusError as error:
-            self._report_unlisted(everywhere, error)
+            may_lack = target.is_optional or all(self._is_served_otherwise(everywhere, one) for one in target.policies)
+            if not (error.code == 404 and may_lack):
+                self._report_unlisted(everywhere, error)
             return
         if namespaced:
             for namespace in target.namespaces_within(self._namespaces):
@@ -108,6 +111,14 @@ class Reader:
             yield from self._namespace_objects()
         else:
             self.kinds_not_listed.append({"apiVersion": everywhere.api_version, "kind": everywhere.kind})
+
+    def _is_served_otherwise(self, scope: Identity, policy: Policy) -> bool:
+        """A policy may name several versions of a kind, and a list in any one of them has every object."""
+        for selector in policy.selectors:
+            if selector.group_kind == scope.group_kind:
+                with suppress(StatusError):
+                    return bool(self._discovery.endpoint(scope._replace(api_version=selector.api_version)))
+        return False
 
     def _namespace_objects(self) -> Iterator[Object]:
         for name, found in self._named_namespaces.items():

@@ -18,6 +18,8 @@ class Target:
     policies: list[Policy] = field(default_factory=list)
     namespaces: set[str] = field(default_factory=set)
     """Those that selectors name. The empty name stands for all."""
+    is_optional: bool = True
+    """Every selector that names the type says that a cluster may lack it."""
 
     def namespaces_within(self, wanted: Collection[str]) -> list[str]:
         if "" in self.namespaces:
@@ -44,6 +46,7 @@ def targets(policies: Iterable[Policy], listable_types: Callable[[bool], Iterabl
             target = found.setdefault((selector.api_version, selector.kind), Target())
             target.policies.append(policy)
             target.namespaces.add(selector.namespace)
+            target.is_optional &= selector.is_optional
     if unrestricted := [policy for policy in active if not policy.selectors]:
         pods_only = all(rule.reads_pod for policy in unrestricted for rule in policy.rules if is_audited(rule))
         for listable in listable_types(pods_only):

@@ -49,7 +49,7 @@ class Judge:
         looks_up = law.policies and law.policies.looks_up_objects
         self._judged = [change for change in changes if change.is_judged]
         self._findable = [change for change in self._judged if looks_up and not change.deleting]
-        self._schemas = cluster_schemas(api, (change.manifest.body for change in changes if not change.deleting))
+        self._schemas = cluster_schemas(discovery, (change.manifest.body for change in changes if not change.deleting))
         self._batch = Catalog(())
         self._cluster = Finder(api, discovery, {change.identity.key for change in self._findable})
 
