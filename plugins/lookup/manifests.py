@@ -56,23 +56,32 @@ from typing import Any
 
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
+from ansible.utils.display import Display
 
 from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.errors import BulwarkError
+from ..module_utils.core.schema import anything, record
+from ..module_utils.schema.built_in import parse_version
 from ..module_utils.task.inputs import SOURCES, given_resources
 from ..plugin_utils.lookups import reading_files
 from ..plugin_utils.vault import remember_vaulted
 
+_OPTIONS = record(dict.fromkeys([*SOURCES, "root", "namespace", "kubernetes_version"], anything))
+
 
 class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.
     def run(self, terms: list[Any], variables: Object | None = None, **options: Any) -> list[Object]:
-        self.set_options(var_options=variables, direct=options)
+        remember_vaulted(options)
+        # Ansible would pass over a misspelt option, and quote a lone chart's values in its error.
+        for problem in _OPTIONS(plain(options), ""):
+            Display().warning(f"bulwark.k8s.manifests: {problem}")
+        self.set_options(var_options=variables, direct=options | {"charts": one_or_many(plain(options.get("charts")))})
         root = Path(self._loader.get_basedir(), plain(self.get_option("root") or ""))
         paths = [str(path) for term in plain(terms) for path in one_or_many(term)]
-        remember_vaulted(options)
         params = {name: plain(self.get_option(name)) for name in (*SOURCES, "namespace", "kubernetes_version")}
         params |= {"resources": [], "resource_paths": paths, "root": root}
         try:
+            parse_version(params["kubernetes_version"])
             with reading_files(self._loader):
                 return [manifest.body for manifest in given_resources(params)]
         except BulwarkError as error:

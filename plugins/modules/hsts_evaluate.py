@@ -47,7 +47,7 @@ options:
   live:
     description:
       - Whether to judge the cluster's Routes. Given Routes and Namespaces then count as about to be applied.
-      - By default it does so if there are neither O(resources) nor O(resource_paths).
+      - By default it does so if there are no O(resources), O(resource_paths) or O(charts).
     type: bool
   namespaces:
     description: Judge only the live Routes in these namespaces.
@@ -158,7 +158,8 @@ def run(task: Task) -> Report:
     given = Given(
         given_resources(params), params["namespace"], given_manifests(params, "references", "reference_paths")
     )
-    live = not (params["resources"] or params["resource_paths"]) if params["live"] is None else params["live"]
+    has_objects = params["resources"] or params["resource_paths"] or params["charts"]
+    live = not has_objects if params["live"] is None else params["live"]
     misplaced = ["old_resources", "references", "reference_paths"] if live else _LIVE_ONLY
     refuse(f"{name}: has no meaning when live is {str(live).lower()}" for name in misplaced if params[name])
     if not live:

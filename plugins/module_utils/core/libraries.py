@@ -13,6 +13,7 @@ from ansible.module_utils.basic import missing_required_lib
 from .errors import BulwarkError
 
 __all__ = [
+    "cel",
     "ciphers",
     "crypto_errors",
     "kubernetes",
@@ -49,12 +50,14 @@ if TYPE_CHECKING:
     import ryml
     import urllib3
     import yaml
+    from cel_expr_python import cel  # type: ignore[import-untyped, unused-ignore]
     from cryptography import exceptions as crypto_errors
     from cryptography import x509
     from cryptography.hazmat.decrepit.ciphers import algorithms as old_ciphers
     from cryptography.hazmat.primitives import ciphers, padding, serialization
     from yaml import cyaml as libyaml
 else:
+    cel = _Library("cel_expr_python.cel", "cel-expr-python")
     ciphers = _Library("cryptography.hazmat.primitives.ciphers", "cryptography")
     crypto_errors = _Library("cryptography.exceptions", "cryptography")
     kubernetes = _Library("kubernetes", "kubernetes")

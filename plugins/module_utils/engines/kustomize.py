@@ -13,7 +13,7 @@ from pathlib import Path
 from ..core import vault, vaulted
 from ..core.data import dig, one_or_many, strings_in
 from ..core.errors import InputError
-from ..core.manifests.files import decrypted_file, described, read_bytes
+from ..core.manifests.files import KUSTOMIZATION_NAMES, decrypted_file, described, read_bytes
 from ..core.manifests.kustomization import Kustomization
 from ..core.manifests.reader import SOPS, file_documents
 from ..core.manifests.rendered import rendered_manifests
@@ -22,7 +22,7 @@ from ..core.manifests.warnings import warn
 from ..core.objects import Manifest, Source
 from .renderer import fit_to_show, run_renderer
 
-_MAY_BE_A_TAG = re.compile(rb"(?<![^\s\[{,])!")
+_MAY_BE_A_TAG = re.compile(r"(?<![^\s\[{,])!")
 _VAULT_VALUE = re.compile(r"!vault +\|[-+]?\s+(\$ANSIBLE_VAULT;[^\n]*(?:\n +[0-9a-f]+(?=\r?\n|\Z)\r?)+)")
 _SOPS_VALUE = b"ENC[AES256_GCM,data:"
 _NOT_SECRET = ("apiVersion", "kind", "metadata", "type")
@@ -85,7 +85,7 @@ class _Inputs:
                 for literal in strings_in(dig(generator, "literals")):
                     yield from (literal, literal.partition("=")[2])
         for path, name in self._names.items():
-            text = self._contents[path].decode(errors="replace")
+            text = _as_text(self._contents[path])
             if path not in self._documents:
                 yield from _values_in_data(text)
                 continue
@@ -98,26 +98,37 @@ class _Inputs:
             content = read_bytes(str(path), Path())
         except OSError as error:
             raise InputError(described(error, name)) from None
-        is_document = path in self._documents
-        if was_encrypted := content.startswith(vault.HEADER.encode()):
-            content = decrypted_file(content.decode(errors="replace"), name)
-        if not is_document and _SOPS_VALUE in content:
-            raise InputError(f"{name}: {SOPS}")
-        if not (was_encrypted or (is_document and _MAY_BE_A_TAG.search(content))):
-            return content
-        text = content.decode(json.detect_encoding(content), "replace")
-        found = file_documents(text, name) if is_document else []
+        was_encrypted = vault.is_encrypted(text := _as_text(content))
         if was_encrypted:
-            self.vaulted += [value for one in found for value in _values_in_document(one.value)]
-            self.vaulted += [] if is_document else _values_in_data(text)
-        text, replaced = _VAULT_VALUE.subn(_as_quoted_text, text) if is_document else (text, 0)
-        self._is_decrypted = self._is_decrypted or was_encrypted or bool(replaced)
-        return text.encode() if replaced else content
+            content, self._is_decrypted = decrypted_file(text, name), True
+        if path in self._documents:
+            return self._document(content, name, was_encrypted=was_encrypted)
+        if _SOPS_VALUE in content:
+            raise InputError(f"{name}: {SOPS}")
+        self.vaulted += _values_in_data(_as_text(content)) if was_encrypted else []
+        return content
+
+    def _document(self, content: bytes, name: str, *, was_encrypted: bool) -> bytes:
+        """Only the `!vault` values are rewritten, because kustomize reads scalars by rules of its own."""
+        text = _as_text(content)
+        if not (was_encrypted or _MAY_BE_A_TAG.search(text)):
+            return content
+        found = [document.value for document in file_documents(text, name)]
+        self.vaulted += [text for one in found for text in _values_in_document(one)] if was_encrypted else []
+        # A tag inside other text belongs to that text, except in a kustomization, whose patches are text.
+        embedded = "" if Path(name).name in KUSTOMIZATION_NAMES else " ".join(strings_in(found))
+
+        def decrypted(match: re.Match[str]) -> str:
+            if match[1].split()[1] in embedded:
+                return match[0]
+            self._is_decrypted = True
+            return json.dumps(decrypted_value(match[1]), ensure_ascii=False) + "\n" * match[0].count("\n")
+
+        return _VAULT_VALUE.sub(decrypted, text).encode()
 
 
-def _as_quoted_text(match: re.Match[str]) -> str:
-    """The rest of the file stays as it is, because kustomize reads scalars by rules of its own."""
-    return json.dumps(decrypted_value(match[1]), ensure_ascii=False) + "\n" * match[0].count("\n")
+def _as_text(content: bytes) -> str:
+    return content.decode(json.detect_encoding(content), "replace")
 
 
 def _values_in_document(value: object) -> list[str]:

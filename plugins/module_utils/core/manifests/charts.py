@@ -15,7 +15,7 @@ from ..schema import anything, boolean, map_of, matching, one_or_list_of, record
 from .files import described, exists, read_content, with_home
 from .layout import CHART_FILE
 from .reader import file_documents, repetition
-from .warnings import warn
+from .warnings import warn, warn_empty
 
 _ARGUMENT = then(word, satisfies(str.isprintable, "must be one line of printable text"))
 _ENTRY = record(
@@ -78,7 +78,9 @@ class Chart(NamedTuple):
                 text, was_encrypted = read_content(file, self.root)
             except OSError as error:
                 raise InputError(described(error, file)) from None
-            for value, line, _, repeated_keys in file_documents(text, file):
+            if not (found := file_documents(text, file)):
+                warn_empty(file)
+            for value, line, _, repeated_keys in found:
                 if not isinstance(value, dict):
                     raise InputError(f"{Source(file, line)}: values must be a map, not {type_name(value)}")
                 for repeated in repeated_keys:

@@ -18,7 +18,8 @@ class Exclude:
 
     @property
     def unused(self) -> list[str]:
-        return [pattern for pattern in self._names if pattern not in self._used]
+        """An absolute path is left out, since it may be that of an output folder which does not exist yet."""
+        return [pattern for pattern in self._names if pattern not in self._used and not pattern.startswith("/")]
 
     def matches(self, path: str | Path) -> bool:
         if not self._names:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
 from ..lines import abridged
 from .exclude import Exclude
-from .files import Found, with_home
+from .files import Found, exists, read_bytes, with_home
 from .kustomization import Kustomization, Kustomizations
 from .reader import joined, searched, warn_of_others
 from .warnings import warn, warn_not_read
@@ -51,7 +52,7 @@ class Layout:
         return list(chosen.values())
 
     def _plain_part(self, path: str, found: Found) -> Found:
-        charts = chart_folders(found.files)
+        charts = chart_folders(found.files) | set(filter(None, map(self._chart_of_template, found.files)))
         folders = self._find_kustomizations(path, [file for file in found.files if not is_under(file, charts)])
         self._beside_kustomizations += [
             file
@@ -67,6 +68,14 @@ class Layout:
         return Found(
             *([one for one in names if not (is_under(one, taken) or self._is_of_a_chart(one))] for names in found)
         )
+
+    def _chart_of_template(self, file: str) -> Path | None:
+        """For a path inside a chart. A template that has its `{{ }}` in quotes would pass for a manifest."""
+        for folder in Path(file).parents if "templates" in file else ():
+            if folder.name == "templates" and exists(self._root / folder.parent / CHART_FILE):
+                with suppress(InputError, OSError):  # Reported when the file is read.
+                    return folder.parent if b"{{" in read_bytes(file, self._root) else None
+        return None
 
     def _find_kustomizations(self, path: str, files: list[str]) -> set[Path]:
         """Gives their folders, those of unreadable ones too."""

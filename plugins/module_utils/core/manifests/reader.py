@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from .. import vaulted
+from .. import vault, vaulted
 from ..data import dig, plain, type_name
 from ..errors import InputError, refuse
 from ..objects import OWN_API_VERSION, Manifest, Source, group_of
@@ -18,7 +18,7 @@ from .document import Document, ParseError, RepeatedKey
 from .exclude import Exclude
 from .files import Found, described, read_content, search, seems_meant_as_manifest
 from .stream import documents
-from .warnings import warn, warn_not_read
+from .warnings import warn, warn_empty, warn_not_read
 
 SOPS = "is encrypted with SOPS, which is not decrypted here; decrypt it first, or use Ansible Vault"
 
@@ -136,7 +136,7 @@ def file_manifests(
         problems.append(described(error, file))
     else:
         if is_empty:
-            warn("empty-file", "is empty, or holds only comments", Source(file))
+            warn_empty(file)
 
 
 def file_documents(text: str, file: str) -> list[Document]:
@@ -211,7 +211,9 @@ def _objects(
 
 
 def _checked(value: Any, origin: Source | str, problems: list[str]) -> Iterator[Manifest]:
-    if not isinstance(value, dict):
+    if isinstance(value, str) and vault.HEADER in value:
+        problems.append(f"{origin}: is Ansible Vault text, which is decrypted only if the file starts with it")
+    elif not isinstance(value, dict):
         problems.append(f"{origin}: expected a Kubernetes object, found {type_name(value)}")
     elif "sops" in value and is_sops_encrypted(value):
         problems.append(f"{origin}: {SOPS}")

@@ -40,9 +40,14 @@ def _as_hook(manifest: Manifest, hook: object) -> Manifest:
     return manifest._replace(body={**manifest.body, "metadata": {**metadata, "annotations": annotations}})
 
 
+def _is_ciphertext(text: str) -> bool:
+    """Text with a `!vault` tag in it is a file of Ansible's own, which is meant to be stored so."""
+    return text.startswith(_HEADER_IN_BASE64) or (f"{vault.HEADER}1." in text and "!vault" not in text)
+
+
 def _still_encrypted(manifests: list[Manifest]) -> Iterator[str]:
     for manifest in manifests:
-        if any(text.lstrip().startswith((vault.HEADER, _HEADER_IN_BASE64)) for text in strings_in(manifest.body)):
+        if any(map(_is_ciphertext, strings_in(manifest.body))):
             yield (
                 f"{manifest.origin}: {manifest.identity} holds text that is still encrypted with Ansible Vault; "
                 "write it as `!vault |` in a local file of the kustomization, or in the chart's values"

@@ -29,3 +29,7 @@ def warn(rule: str, message: str, source: Source | None = None, resource: Identi
 
 def warn_not_read(file: str, reason: str) -> None:
     warn("file-not-read", f"is not read, because {reason}", Source(file))
+
+
+def warn_empty(file: str) -> None:
+    warn("empty-file", "is empty, or holds only comments", Source(file))

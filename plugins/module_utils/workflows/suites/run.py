@@ -18,10 +18,12 @@ from ...core.objects import Manifest
 from ...core.web import WebReply, WebRequest, header_fields
 from ...engines.helm import Capabilities
 from ...engines.sources import Sources
+from ...policy.lint.run import lint
 from ...policy.loader import load_policies
 from ...policy.model import Policy, PolicySet
 from ...policy.offline import Given, judge_offline
 from ...policy.request import Engines
+from ...schema.registry import Schemas
 from .expectations import RuleId, expectations
 from .suite import read_suites
 
@@ -32,7 +34,7 @@ def run_suites(paths: Iterable[str], root: Path, engines: Engines, kubernetes_ve
         with run.problems_under(str(suite.origin)):
             run.suite(suite)
     refuse(run.problems)
-    run.verdict.findings += run.policy_warnings()
+    run.verdict.findings += run.policy_findings()
     return run.verdict
 
 
@@ -42,6 +44,7 @@ class _Run:
         self._root = root
         self._engines = engines
         self._policies: dict[str, Policy] = {}
+        self._schemas = Schemas(engines.kubernetes_minor)
         self._seen_failing: set[RuleId] = set()
         self.verdict = Verdict()
         self.problems: list[str] = []
@@ -64,9 +67,9 @@ class _Run:
             with self.problems_under(f"{suite.origin}: cases[{index}]"):
                 self._case(suite, case, policies, references)
 
-    def policy_warnings(self) -> Iterator[Finding]:
+    def policy_findings(self) -> Iterator[Finding]:
+        yield from lint(self._policies.values(), self._schemas)
         for policy in self._policies.values():
-            yield from policy.trap_warnings()
             for rule in policy.rules:
                 if (policy.name, rule.name) not in self._seen_failing:
                     yield policy.warning(rule, "low", "no test shows that this rule can fail")
@@ -83,10 +86,11 @@ class _Run:
         resources = list(sources.read(writing=False, capabilities=lambda: self._capabilities))
         if not resources:
             raise InputError("resourcePaths: holds no object")
+        own_references = self._read(suite, case, "references", "referencePaths")
         given = Given(
             resources=(),
             old_resources=self._read(suite, case, "oldResources"),
-            references=[*references, *self._read(suite, case, "references", "referencePaths"), *resources],
+            references=list(self._schemas.learn([*references, *own_references, *resources])),
             operation=case.get("operation") or "CREATE",
             namespace=namespace,
         )
