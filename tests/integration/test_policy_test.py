@@ -34,7 +34,7 @@ def messages(result, kind="fail"):
 def test_the_examples_suite(module, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "fleet")
     result = module("policy_test", paths=["tests", "manifests"], root="fleet")
-    assert (result["summary"]["pass"], result["findings"]) == (6, [])
+    assert (result["summary"]["pass"], result["findings"]) == (7, [])
 
 
 def test_expected_verdicts_pass(suite):
