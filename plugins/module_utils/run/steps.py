@@ -35,6 +35,7 @@ def perform(task: Task) -> Report:
 
 def _probe(run: Run) -> Object:
     """Before a rollout. Until the cluster's wave has run, it counts as not checked."""
+    refuse(problem for name, problem in run.task.params["broken_variables"].items() if name.startswith("bulwark_"))
     run.api.request("GET", "/version")
     _stop(run, "the rollout stopped before it")
     return {"answers": True}

@@ -1,0 +1,60 @@
+import pytest
+
+from ansible_collections.bulwark.k8s.plugins.plugin_utils.roles.variables import RoleVariables
+
+
+def read(**variables):
+    return RoleVariables(variables, lambda value: value)
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ("policy_manifests_paths", "policy_manifest_paths"),
+        ("policy_manifest_path", "policy_manifest_paths"),
+        ("policy_paths_manifest", "policy_manifest_paths"),
+        ("policy_pths", "policy_paths"),
+        ("Policy_Paths", "policy_paths"),
+        ("policy_waivers", "bulwark_waivers"),
+        ("bulwark_policy_paths", "policy_paths"),
+        ("bulwark_on_faliure", "bulwark_on_failure"),
+        ("spod_spek", "spod_spec"),
+        ("spod_specs", "spod_spec"),
+        ("hsts_policy", "hsts_policies"),
+        ("config_sync_path", "config_sync_paths"),
+        ("server_config_host", "server_config_hosts"),
+        ("report_format", "report_formats"),
+    ],
+)
+def test_a_near_miss_is_an_error(given, meant):
+    assert list(read(**{given: 1}).broken.values()) == [f"{given}: unknown variable; did you mean {meant}?"]
+
+
+def test_the_users_own_variables_and_our_facts_are_free():
+    names = ["policy_owner", "policy_name", "policy_date", "policy_version", "policy_namespace", "report_url"]
+    names += ["report_title", "spod_name", "config_sync_repo", "server_config_owner", "hsts_max_age", "pod_spec"]
+    names += ["policy_result", "report_result", "spod_rendered", "spod_rollout", "bulwark_plan_result_a_0123abcd"]
+    assert read(**dict.fromkeys(names, 1), policy_path={"changed": False}).broken == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "value"),
+    [
+        ("policy_paths", "a, my policies,\nb,", ["a", "my policies", "b"]),
+        ("policy_paths", ["a,b"], ["a,b"]),
+        ("policy_paths", None, []),
+        ("policy_audit_namespaces", "a b,\nc", ["a", "b", "c"]),
+        ("policy_gate", "false", False),
+        ("bulwark_on_failure", "", "stop"),
+        ("spod_spec", {}, {}),
+        ("hsts_policies", [], []),
+    ],
+)
+def test_values_as_they_are_typed(name, given, value):
+    variables = read(**{name: given})
+    assert (variables.values[name], variables.broken) == (value, {})
+
+
+def test_every_broken_variable_is_named():
+    variables = read(policy_gate="of", bulwark_mode="aply", policy_manifests=[7])
+    assert sorted(variables.broken) == ["bulwark_mode", "policy_gate", "policy_manifests"]
