@@ -20,7 +20,9 @@ CASES = {
     "scaling": offline.scaling,
     "reader": offline.reader,
     "fleet-plan": fleet.plan,
-    "fleet-audit": fleet.audit,
+    "fleet-live": fleet.live,
+    "check": fleet.check,
+    "whole-apply": fleet.whole_apply,
 }
 
 
