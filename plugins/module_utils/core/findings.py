@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from .data import Object
 from .errors import InputError
@@ -37,7 +37,16 @@ class Finding:
     rule_digest: str = ""
     """Tells an unnamed rule from another that takes its place."""
     waivable: bool = True
-    waiver: Object | None = None
+    waiver: Object | None = field(default=None, hash=False)
+    container: str = ""
+    value: Any = field(default=None, hash=False)
+    """What the field holds, unless that may be a secret."""
+    keyed_path: str = ""
+    """The path with each list item's key in place of its position, if that differs."""
+    position: tuple[int, int] | None = None
+    """The line and column of the field in the file, or of its nearest parent."""
+    unused: dict[str, str] | None = field(default=None, hash=False)
+    """For an unused waiver: the resources that it did not cover here, by their ids."""
 
     @property
     def blocks(self) -> bool:
@@ -49,22 +58,40 @@ class Finding:
         parts = [self.policy, self.rule, self.resource.key if self.resource else None, self.path]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
+    @property
+    def place(self) -> str:
+        """The file, with the most exact position that is known."""
+        if self.source and self.position:
+            return f"{self.source.file}:{self.position[0]}:{self.position[1]}"
+        return str(self.source or "")
+
+    @property
+    def value_text(self) -> str:
+        return "" if self.value is None else json.dumps(self.value, ensure_ascii=False)
+
     @classmethod
     def from_dict(cls, written: Object) -> Finding:
         fields = {name: value for name, value in written.items() if name in cls.__slots__ and value is not None}
+        fields.pop("position", None)
         if resource := fields.get("resource"):
             fields["resource"] = Identity(*map(resource.get, ("apiVersion", "kind", "namespace", "name")))
         if source := fields.get("source"):
             fields["source"] = Source(source["file"], source["line"])
+            if source.get("field_line"):
+                fields["position"] = source["field_line"], source.get("field_column") or 1
         return cls(**fields)
 
     def as_dict(self) -> Object:
+        position = dict(zip(("field_line", "field_column"), self.position or (), strict=False))
         optional = {
+            "container": self.container,
+            "keyed_path": self.keyed_path,
             "title": self.title,
             "remedy": self.remedy,
             "rule_digest": self.rule_digest,
             "waiver": self.waiver,
-            "source": self.source and self.source._asdict(),
+            "source": self.source and self.source._asdict() | position,
+            "unused": self.unused,
         }
         return {
             "result": self.result,
@@ -76,13 +103,16 @@ class Finding:
             "path": self.path,
             "fingerprint": self.fingerprint,
             **{name: value for name, value in optional.items() if value},
+            **({} if self.value is None else {"value": self.value}),
             **({} if self.waivable else {"waivable": False}),
         }
 
     def __str__(self) -> str:
-        subject = " ".join(str(part) for part in (self.source, self.resource) if part)
+        container = self.container and f"(container {self.container})"
+        subject = " ".join(str(part) for part in (self.place, self.resource, container) if part)
         said = f"{subject}: {self.message}" if subject else self.message
-        line = f"{self.result.upper()} {said} [{self.policy}/{self.rule}]" + (f" at {self.path}." if self.path else "")
+        where = f" at {self.path}{self.value_text and f', which is {self.value_text}'}." if self.path else ""
+        line = f"{self.result.upper()} {said} [{self.policy}/{self.rule}]{where}"
         if self.waiver:
             return f"{line} Waived until {self.waiver['expires']}: {self.waiver['reason']}"
         return f"{line} Remedy: {self.remedy}" if self.remedy else line
@@ -106,6 +136,20 @@ class Verdict:
     resources: int = 0
     passes: int = 0
     findings: list[Finding] = field(default_factory=list)
+    policies: set[str] = field(default_factory=set, compare=False)
+    """The policies and built-in checks that ran."""
+    used_waivers: set[str] = field(default_factory=set, compare=False)
+    """The id of each waiver's resource that covered a finding."""
+
+    @classmethod
+    def from_stored(cls, result: Object) -> Verdict:
+        summary, findings = result["summary"], list(map(Finding.from_dict, result["findings"]))
+        coverage = (set(result.get(name) or ()) for name in ("policies_run", "used_waivers"))
+        return cls(summary["resources"], summary["pass"], findings, *coverage)
+
+    def coverage(self) -> Object:
+        """What a result file holds for a report, beside the summary and the findings."""
+        return {"policies_run": sorted(self.policies), "used_waivers": sorted(self.used_waivers)}
 
     @property
     def passed(self) -> bool:
@@ -115,6 +159,8 @@ class Verdict:
         self.resources += other.resources
         self.passes += other.passes
         self.findings += other.findings
+        self.policies |= other.policies
+        self.used_waivers |= other.used_waivers
 
     def summary(self) -> dict[str, int]:
         counts = Counter(finding.result for finding in self.findings)
