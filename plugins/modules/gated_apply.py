@@ -11,27 +11,37 @@ version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
   - Dry-runs every object by server-side apply, evaluates policy on what the server would store, and writes only if
-    all of it passes. Namespaces and CRDs are written first and deleted last.
-  - An object whose Namespace or CRD does not exist yet is judged as written, then dry-run and judged again once they
-    exist, before any other write.
+    all of it passes. It puts the objects in order itself, so the order of the files does not matter.
+  - An object whose dry run needs another of the batch, such as its Namespace or CRD, is judged as written. It is
+    dry-run and judged again once the other exists.
+  - It can take over objects that C(kubectl apply) wrote (O(adopt)), wait for readiness (O(wait)), and delete what has
+    left the source (O(apply_set) and O(prune)).
   - A waiver is the only way past a finding. References find the batch's own objects, and then the cluster's.
   - A write that fails stops the task, and RV(changes) says what was and was not written. See O(on_failure).
   - The values of Secrets appear in no result, diff or log, so the task does not need C(no_log).
 extends_documentation_fragment:
   - bulwark.k8s.inputs.policies
   - bulwark.k8s.inputs.resources
+  - bulwark.k8s.inputs.sources
   - bulwark.k8s.inputs.engines
   - bulwark.k8s.gate
+  - bulwark.k8s.gate.apply_set
+  - bulwark.k8s.gate.batch
   - bulwark.k8s.results
   - bulwark.k8s.connection
 options:
+  prune:
+    description: Whether to delete the orphans of the O(apply_set), after all else has succeeded. Policy sees a DELETE.
+    type: bool
+    default: false
+    version_added: 0.2.0
   state:
     description: Whether the objects should exist.
     type: str
     default: present
     choices:
       present: Apply them. Policy sees a CREATE, or an UPDATE with the live object as the old one.
-      absent: Delete them, without waiting for finalizers. Policy sees a DELETE of the live object.
+      absent: Delete them. Only O(wait) waits for finalizers. Policy sees a DELETE of the live object.
 seealso:
   - module: bulwark.k8s.policy_evaluate
 """
@@ -41,6 +51,16 @@ EXAMPLES = r"""
   bulwark.k8s.gated_apply:
     policy_paths: [policies]
     resource_paths: [manifests]
+
+- name: Make the cluster match the folder, and delete what has been taken out of it
+  bulwark.k8s.gated_apply:
+    policy_paths: [policies]
+    resource_paths: [manifests]
+    apply_set: shop
+    prune: true
+    ignore_fields:
+      - {kind: Deployment, namespace: shop, name: "*", paths: [/spec/replicas]}
+  check_mode: true
 
 - name: Delete an object without asking any policy
   bulwark.k8s.gated_apply:
@@ -58,7 +78,7 @@ changes:
   elements: dict
   contains:
     action:
-      description: V(create), V(update) or V(delete). An object that could not be read counts as new.
+      description: V(create), V(update), V(recreate) or V(delete). An object that could not be read counts as new.
       type: str
     resource:
       description: The object's C(apiVersion), C(kind), C(namespace) and C(name).
@@ -118,8 +138,8 @@ cluster:
 from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.task.connection import given_connection
-from ..module_utils.task.gate_options import GATE
-from ..module_utils.task.inputs import given_resources, given_waivers
+from ..module_utils.task.gate_options import BATCH, GATE
+from ..module_utils.task.inputs import SOURCES, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
@@ -134,6 +154,8 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **RESULTS,
     **CONNECTION,
     **GATE,
+    **BATCH,
+    **SOURCES,
     "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
 }
 
@@ -146,9 +168,14 @@ def run(task: Task) -> Report:
     else:
         law = Law(None, given_waivers(params), engines)
     options = GateOptions.of(
-        params, deleting=params["state"] == "absent", check_mode=task.check_mode, record=task.record
+        params,
+        deleting=params["state"] == "absent",
+        check_mode=task.check_mode,
+        record=task.record,
+        tell_progress=task.tell_progress,
     )
-    outcome = gated_apply(given_connection(task), given_resources(params), law, options)
+    connection = given_connection(task)
+    outcome = gated_apply(connection, given_resources(params, connection), law, options)
     details = {**outcome.details(), "gate": params["gate"], "cue_version": engines.cue.version}
     return Report(outcome.verdict, details, outcome.lines(), outcome.changed, outcome.diff() if task.diff else None)
 

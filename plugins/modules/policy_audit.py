@@ -16,7 +16,9 @@ description:
   - The values of Secrets appear in no finding.
 extends_documentation_fragment:
   - bulwark.k8s.inputs.policies
+  - bulwark.k8s.inputs.sources
   - bulwark.k8s.inputs.engines
+  - bulwark.k8s.gate.apply_set
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
   - bulwark.k8s.results.read_only
@@ -49,6 +51,49 @@ options:
     description: The namespace of a namespaced object in the O(baseline) that names none.
     type: str
     default: default
+  exclusive:
+    description:
+      - Whether a field that someone added to an object of the O(baseline) by hand is a C(fail), and not a C(warn).
+    type: bool
+    default: false
+    version_added: 0.2.0
+  ignore_fields:
+    description: Live fields that are never drift, in the form that M(bulwark.k8s.gated_apply) takes.
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.2.0
+  field_manager:
+    description:
+      - The field manager that applies the O(baseline). A field that it still owns and no longer gives is reported.
+    type: str
+    default: bulwark
+    version_added: 0.2.0
+  target:
+    description:
+      - If given, the policies must be installed just as M(bulwark.k8s.policy_install) would install them for this
+        target. One that is missing or changed is a C(fail).
+      - Give the same O(action), O(exempt_namespaces), O(set_name) and waivers as there. O(namespaces) turns this off.
+    type: str
+    choices: [vap, kinitiras]
+    version_added: 0.2.0
+  action:
+    description:
+      - The action with which the policies should be installed. The default is as in M(bulwark.k8s.policy_install).
+    type: str
+    choices: [Audit, Warn, Deny]
+    version_added: 0.2.0
+  exempt_namespaces:
+    description: The namespaces that the installed policies should exempt. They are audited all the same.
+    type: list
+    elements: str
+    default: []
+    version_added: 0.2.0
+  set_name:
+    description: The set in which the policies should be installed.
+    type: str
+    default: default
+    version_added: 0.2.0
 seealso:
   - module: bulwark.k8s.policy_evaluate
   - module: bulwark.k8s.generate_waivers
@@ -120,7 +165,9 @@ cluster:
 
 from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.task.connection import given_connection
-from ..module_utils.task.inputs import given_manifests, given_waivers
+from ..module_utils.task.enforcement import ENFORCEMENT, given_settings
+from ..module_utils.task.gate_options import APPLY_SET, GATE, OWNERSHIP
+from ..module_utils.task.inputs import SOURCES, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import (
     CONNECTION,
@@ -133,6 +180,7 @@ from ..module_utils.task.options import (
 )
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.task.task import Report, Task
+from ..module_utils.workflows.audit.baseline import BaselineOptions
 from ..module_utils.workflows.audit.run import AuditOptions, audit
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -143,6 +191,12 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **CONNECTION,
     **NAMESPACE,
     **manifests_options("baseline", "baseline_paths"),
+    **SOURCES,
+    **OWNERSHIP,
+    **APPLY_SET,
+    **{name: ENFORCEMENT[name] for name in ("action", "exempt_namespaces", "set_name")},
+    "target": ENFORCEMENT["target"] | {"required": False},
+    "field_manager": GATE["field_manager"],
     "namespaces": {"type": "list", "elements": "str", "default": []},
     "installed_policies": {"type": "bool", "default": False},
 }
@@ -152,9 +206,17 @@ def run(task: Task) -> Report:
     params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, "api-server", "baseline")
     policies = given_policies(params, engines, required=not params["installed_policies"])
-    baseline = given_manifests(params, "baseline", "baseline_paths")
-    options = AuditOptions(params["namespaces"], params["installed_policies"], params["namespace"], task.tell_progress)
-    audited = audit(given_connection(task), policies, baseline, engines, options)
+    options = AuditOptions(
+        params["namespaces"],
+        params["installed_policies"],
+        params["namespace"],
+        task.tell_progress,
+        BaselineOptions.of(params),
+        given_settings(params) if params["target"] else None,
+    )
+    connection = given_connection(task)
+    baseline = given_resources(params, connection, "baseline", "baseline_paths")
+    audited = audit(connection, policies, baseline, engines, options)
     details = {**audited.details(), "cue_version": engines.cue.version}
     return Report(waivers.applied_to(audited.verdict), details, notes=audited.lines())
 

@@ -17,9 +17,12 @@ description:
 extends_documentation_fragment:
   - bulwark.k8s.inputs.policies
   - bulwark.k8s.inputs.resources
+  - bulwark.k8s.inputs.sources
   - bulwark.k8s.inputs.engines
   - bulwark.k8s.enforcement
   - bulwark.k8s.gate
+  - bulwark.k8s.gate.apply_set
+  - bulwark.k8s.gate.batch
   - bulwark.k8s.results
   - bulwark.k8s.connection
 options:
@@ -28,7 +31,10 @@ options:
     type: bool
     default: false
   prune:
-    description: Whether to delete the installed policies of this O(set_name) that are no longer given, if need be all.
+    description:
+      - Whether to delete the installed policies of this O(set_name) that are no longer given, if need be all.
+      - With O(apply_set), it also deletes the set's objects that have left O(resources), as M(bulwark.k8s.gated_apply)
+        does.
     type: bool
     default: false
 """
@@ -100,8 +106,8 @@ from ..module_utils.policy.compile.run import unsupported_rules
 from ..module_utils.policy.model import PolicySet
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.enforcement import ENFORCEMENT, given_settings
-from ..module_utils.task.gate_options import GATE
-from ..module_utils.task.inputs import given_resources
+from ..module_utils.task.gate_options import BATCH, GATE
+from ..module_utils.task.inputs import SOURCES, given_resources
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
@@ -116,10 +122,11 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **ENGINES,
     **ENFORCEMENT,
     **GATE,
+    **BATCH,
+    **SOURCES,
     **RESULTS,
     **CONNECTION,
     "accept_violations": {"type": "bool", "default": False},
-    "prune": {"type": "bool", "default": False},
 }
 
 
@@ -128,9 +135,14 @@ def run(task: Task) -> Report:
     engines, settings = given_engines(params), given_settings(params)
     policies = given_policies(params, engines, required=not params["prune"])
     law = Law(PolicySet(policies) if params["gate"] else None, settings.waivers, engines)
-    gate = GateOptions.of(params, deleting=False, check_mode=task.check_mode, record=task.record)
+    # Without an apply set, only policies are pruned.
+    gate_params = params | {"prune": params["prune"] and bool(params["apply_set"])}
+    gate = GateOptions.of(
+        gate_params, deleting=False, check_mode=task.check_mode, record=task.record, tell_progress=task.tell_progress
+    )
     options = InstallOptions(settings, gate, params["accept_unsupported"], params["accept_violations"], params["prune"])
-    outcome, compiled = install(given_connection(task), policies, given_resources(params), law, options)
+    connection = given_connection(task)
+    outcome, compiled = install(connection, policies, given_resources(params, connection), law, options)
     details = {"unsupported": unsupported_rules(compiled), "gate": params["gate"], "cue_version": engines.cue.version}
     diff = outcome.diff() if task.diff else None
     return Report(outcome.verdict, outcome.details() | details, outcome.lines(), outcome.changed, diff)

@@ -168,7 +168,8 @@ def test_the_baseline(audit, create, lab, namespace):
     assert found(audit(NO_HOST_NETWORK, **options)) == ["b", "a", "c"]
     create(*baseline)
     lab.kubectl("label", "pod/a", "added=later", "-n", namespace)
-    assert audit(NO_HOST_NETWORK, **options)["findings"] == []
+    findings = audit(NO_HOST_NETWORK, **options)["findings"]
+    assert [(one["result"], one["path"]) for one in findings] == [("warn", "/metadata/labels/added")]
 
     lab.kubectl("delete", "pod/a", "configmap/b", "secret/c", "-n", namespace)
     create(

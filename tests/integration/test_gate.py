@@ -81,7 +81,7 @@ def test_one_refusal_stops_every_write_and_all_are_reported(gate, lab, namespace
         "violation": "0",
         "misspelt": "dry-run",
         "invalid": "dry-run",
-        "homeless": "dry-run",
+        "no-such-namespace": "missing-namespace",
         "unknown-kind": "discovery",
         "unknown-group": "discovery",
     }

@@ -1,4 +1,4 @@
-"""A throwaway cluster: a real etcd and kube-apiserver on loopback, with no nodes, controllers or operators."""
+"""A throwaway cluster: a real etcd and kube-apiserver on loopback, with no nodes or operators."""
 
 import json
 import os
@@ -18,7 +18,7 @@ from tests.routes import route
 
 UPSTREAM = Path(os.environ["BULWARK_UPSTREAM"]) if os.environ.get("BULWARK_UPSTREAM") else None
 
-_METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE"}
+_METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE", "GET": "GET"}
 OWN_CRDS = Path(__file__).with_name("crds")
 _OPERATOR_NAMESPACES = ("security-profiles-operator", "config-management-system")
 
@@ -80,7 +80,7 @@ class Lab:
             steps = [_collection(body), *([] if operation == "CREATE" else [body["metadata"]["name"], subresource])]
             target = "/".join(filter(None, steps)) + "?fieldValidation=Strict" + "&dryRun=All" * dry_run
             connection.request(
-                _METHODS[operation], target, None if operation == "DELETE" else json.dumps(body), headers
+                _METHODS[operation], target, None if operation in ("DELETE", "GET") else json.dumps(body), headers
             )
             response = connection.getresponse()
             return response.status, json.load(response)
@@ -124,8 +124,9 @@ def _collection(body):
 
 
 @contextmanager
-def running_lab(name="lab", flags=(), kubernetes=None):
-    """Start a cluster whose kubeconfig context is `name`."""
+def running_lab(name="lab", flags=(), kubernetes=None, controllers=False):
+    """Start a cluster whose kubeconfig context is `name`. With `controllers`, it has kube-controller-manager."""
+    flags = [*flags, *["--controllers"] * controllers]
     with subprocess.Popen(
         [sys.executable, "-I", str(Path(__file__).with_name("keeper.py")), *flags],
         stdin=subprocess.PIPE,

@@ -2,6 +2,7 @@
 
 The pipe closes however the owner ends, SIGKILL included, so the servers and their folder never outlive it.
 Its arguments are more flags for the API server, and may choose the ports and the certificate.
+With `--controllers`, it also runs kube-controller-manager.
 Prints one line of JSON once the API server is ready.
 """
 
@@ -24,6 +25,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 _POLLS = 900
 _POLL_SECONDS = 0.1
 _ATTEMPTS = 3
+_CONTROLLERS = "--controllers"
 
 
 def main():
@@ -34,7 +36,9 @@ def main():
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bulwark-lab-")))
             lab, servers = _start(folder, stack)
-            if _wait_until_ready(lab, servers):
+            if _wait_until_ready(lab, servers, "/readyz", "/api/v1/namespaces/default") and (
+                _CONTROLLERS not in sys.argv or _start_controllers(lab, servers, stack)
+            ):
                 print(json.dumps({**lab, "pids": [server.pid for server in servers]}), flush=True)
                 sys.stdin.read()
                 return
@@ -76,18 +80,12 @@ def _start(folder, stack):
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
             "--allow-privileged",
-            "--disable-admission-plugins=ServiceAccount",
-            *sys.argv[1:],
+            # Without controllers, no Namespace gets the ServiceAccount that this plugin demands.
+            *["--disable-admission-plugins=ServiceAccount"] * (_CONTROLLERS not in sys.argv),
+            *(flag for flag in sys.argv[1:] if flag != _CONTROLLERS),
         ],
     ]
-    servers = []
-    for command in commands:
-        log = stack.enter_context((folder / f"{command[0]}.log").open("w"))
-        server = stack.enter_context(
-            subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        )
-        stack.callback(server.kill)
-        servers.append(server)
+    servers = [_run(command, folder, stack) for command in commands]
     lab = {
         "url": f"https://127.0.0.1:{secure}",
         "etcd": etcd,
@@ -98,14 +96,46 @@ def _start(folder, stack):
     return lab, servers
 
 
-def _wait_until_ready(lab, servers):
+def _run(command, folder, stack):
+    log = stack.enter_context((folder / f"{command[0]}.log").open("w"))
+    server = stack.enter_context(
+        subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+    )
+    stack.callback(server.kill)
+    return server
+
+
+def _start_controllers(lab, servers, stack):
+    folder = Path(lab["folder"])
+    config = {
+        "current-context": "lab",
+        "clusters": [{"name": "lab", "cluster": {"server": lab["url"], "certificate-authority": lab["ca_file"]}}],
+        "users": [{"name": "lab", "user": {"token": lab["tokens"]["admin"]}}],
+        "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab"}}],
+    }
+    (folder / "controllers.kubeconfig").write_text(json.dumps({"apiVersion": "v1", "kind": "Config", **config}))
+    command = [
+        "kube-controller-manager",
+        "--kubeconfig=controllers.kubeconfig",
+        "--secure-port=0",
+        "--leader-elect=false",
+        "--service-account-private-key-file=signing.key",
+        "--flex-volume-plugin-dir=volume-plugins",
+        "--kube-api-qps=200",
+        "--kube-api-burst=400",
+    ]
+    servers.append(_run(command, folder, stack))
+    return _wait_until_ready(lab, servers, "/api/v1/namespaces/default/serviceaccounts/default")
+
+
+def _wait_until_ready(lab, servers, *paths):
     for _ in range(_POLLS):
         if select.select([sys.stdin], [], [], _POLL_SECONDS)[0]:
             sys.exit(0)
         if any(server.poll() is not None for server in servers):
             return False
         with suppress(OSError):
-            for path in ("/readyz", "/api/v1/namespaces/default"):
+            for path in paths:
                 _get(lab, path)
             return True
     return False

@@ -109,6 +109,7 @@ class Api:
         if code == 404 and self._is_unserved(path):
             return StatusError(code, {"message": "the server could not find the requested resource"})
         message = f"the answer was HTTP {code} without the API server's Status; is a proxy in the way?"
+        message += f" It said: {said}" if (said := dig(content, "message")) else ""
         return StatusError(_BAD_GATEWAY if code == 404 else code, {"message": message}, is_proven=False)
 
     def _is_unserved(self, path: str) -> bool:

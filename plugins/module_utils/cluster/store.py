@@ -50,21 +50,25 @@ class Store:
         guarded = {**body, "metadata": {**body["metadata"], **_preconditions(seen)}}
         return _holding_an_object(self.api.request("PATCH", path, query, guarded, "application/apply-patch+yaml"))
 
+    def create(self, path: str, body: Object, *, dry_run: bool) -> Reply:
+        """Unlike an apply, it fails if the object exists."""
+        return _holding_an_object(self.api.request("POST", path.rpartition("/")[0], self._query(dry_run), body))
+
     def overwrite(self, path: str, spec: Object, metadata: Object, *, seen: Object | None, dry_run: bool) -> Reply:
         """Replace the spec and some fields of the metadata whole, whoever owns them."""
         fields = {f"/metadata/{name}": value for name, value in (metadata | _preconditions(seen)).items()}
         return self._patch(path, {"/spec": spec, **fields}, dry_run=dry_run)
 
-    def replace(self, path: str, body: Object, *, seen: Object) -> Reply:
+    def replace(self, path: str, body: Object, *, seen: Object, dry_run: bool = False) -> Reply:
         """Replace the whole object. It is a patch, so that it needs no permission that applying does not."""
         guarded = {**body, "metadata": {**body["metadata"], **_preconditions(seen)}}
         fields = {_pointer(name): value for name, value in guarded.items()}
-        return self._patch(path, fields, [_pointer(name) for name in seen if name not in body], dry_run=False)
+        return self._patch(path, fields, [_pointer(name) for name in seen if name not in body], dry_run=dry_run)
 
-    def set_owners(self, path: str, managed_fields: list[Object], *, seen: Object) -> Reply:
+    def set_owners(self, path: str, managed_fields: list[Object], *, seen: Object, dry_run: bool = False) -> Reply:
         # To the server an empty list means no change, and one empty entry means none.
         metadata = {"managedFields": managed_fields or [{}], **_preconditions(seen)}
-        return self._patch(path, {f"/metadata/{name}": value for name, value in metadata.items()}, dry_run=False)
+        return self._patch(path, {f"/metadata/{name}": value for name, value in metadata.items()}, dry_run=dry_run)
 
     def _patch(self, path: str, fields: Object, removed: Sequence[str] = (), *, dry_run: bool) -> Reply:
         patch = [{"op": "add", "path": pointer, "value": value} for pointer, value in fields.items()]

@@ -18,10 +18,11 @@ from ..policy.offline import Given, evaluate_offline
 from ..task.enforcement import ENFORCEMENT, given_settings
 from ..task.manifest_file import write_manifests
 from ..task.task import Report
+from ..workflows.audit.baseline import BaselineOptions
 from ..workflows.audit.run import AuditOptions, audit
 from ..workflows.gate.judge import Law
 from ..workflows.gate.outcome import Outcome
-from ..workflows.gate.run import GateOptions, gated_apply
+from ..workflows.gate.run import GateOptions, gated_apply, run_gate
 from ..workflows.install.cluster import with_crds
 from ..workflows.install.run import InstallOptions, install
 from .context import Run
@@ -43,7 +44,9 @@ class Batch:
         audits = self._run.mode == "audit" and (
             has_policies or (self._run.has_own_objects and variables["policy_gate"])
         )
-        return bool(not self._has_components or self._is_enforcing or self._has_objects or audits)
+        # The last object to leave the source must still be found.
+        has_a_set = self._run.mode != "plan" and self._run.options["apply_set"]
+        return bool(not self._has_components or self._is_enforcing or self._has_objects or audits or has_a_set)
 
     def perform(self) -> Report:
         """Adds its steps to the run, and gives the last."""
@@ -89,14 +92,24 @@ class Batch:
 
     def _apply(self) -> Report:
         run, is_gated = self._run, self._variables["policy_gate"]
-        options = GateOptions.of(run.options, deleting=False, check_mode=run.task.check_mode, record=run.record)
+        options = GateOptions.of(
+            self._options(),
+            deleting=False,
+            check_mode=run.task.check_mode,
+            record=run.record,
+            tell_progress=run.task.tell_progress,
+        )
         details: Object = {"gate": is_gated}
         if self._is_enforcing:
             outcome, details["unsupported"] = self._install(options)
         else:
             waivers = run.waivers(POLICY_CHECKS) if is_gated else run.waivers()
-            law = Law(PolicySet(self._policies()) if is_gated else None, waivers, run.engines)
-            outcome = gated_apply(run.connection, self._objects(), law, options, run.discovery)
+            is_idle = self._has_components and not self._has_objects
+            law = Law(PolicySet(self._policies(required=not is_idle)) if is_gated else None, waivers, run.engines)
+            if is_idle:
+                outcome = run_gate(run.api, run.discovery, [], law, options, batch=options.batch)
+            else:
+                outcome = gated_apply(run.connection, self._objects(), law, options, run.discovery)
         diff = outcome.diff(brief=not run.task.verbosity) if run.task.diff else None
         return Report(outcome.verdict, outcome.details() | details, outcome.lines(), outcome.changed, diff)
 
@@ -115,10 +128,20 @@ class Batch:
         run, variables = self._run, self._variables
         namespaces, installed = variables["policy_audit_namespaces"], variables["policy_audit_installed"]
         options = AuditOptions(namespaces, installed, run.options["namespace"], run.task.tell_progress)
+        if variables["policy_audit_baseline"]:
+            enforcement = self._settings() if self._is_enforcing else None
+            options = replace(options, baseline=BaselineOptions.of(self._options()), enforcement=enforcement)
         waivers, policies = run.waivers(POLICY_CHECKS, "api-server", "baseline"), self._policies(required=not installed)
         baseline = self._objects() if variables["policy_audit_baseline"] else ()
         audited = audit(run.connection, policies, baseline, run.engines, options, run.discovery)
         return Report(waivers.applied_to(audited.verdict), audited.details(), notes=audited.lines())
+
+    def _options(self) -> Object:
+        """A role that runs alone has a set of its own, or it would take the other roles' objects for orphans."""
+        run, name = self._run, self._run.options["apply_set"]
+        if not name or (run.task.params["roles"] == ["all"] and run.has_own_objects):
+            return run.options
+        return run.options | {"apply_set": f"{name}.{run.task.params['batch'].replace('_', '-').lower()}"}
 
     def _objects(self) -> Iterable[Manifest]:
         return chain(self._rendered, self._run.stream_manifests())

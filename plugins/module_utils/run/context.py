@@ -16,7 +16,7 @@ from ..core.waivers.waiver import Waiver, read_waivers
 from ..policy.loader import load_policies
 from ..policy.model import Policy
 from ..policy.request import Engines
-from ..task.gate_options import GATE
+from ..task.gate_options import BATCH, GATE
 from ..task.inputs import SOURCES, given_manifests, given_resources
 from ..task.options import NAMESPACE
 from ..task.policy_inputs import ENGINES, given_engines
@@ -33,7 +33,7 @@ class Run:
         self.root = Path(task.params["root"])
         self.output = Path(task.params["output"])
         self.variables: Object = task.params["variables"] | {"root": str(self.root)}
-        self.options = options_from(self.variables, {**ENGINES, **SOURCES, **GATE, **NAMESPACE})
+        self.options = options_from(self.variables, {**ENGINES, **SOURCES, **GATE, **BATCH, **NAMESPACE})
         """Those that the modules share, under the modules' names."""
         self.has_own_objects: bool = task.params["with_manifests"]
         """Whether the user's manifests and compiled policies are part of the batch."""

@@ -174,7 +174,7 @@ argument_specs:
           - If it is set, a manifest that does not fit fails. Otherwise it gets a warning.
         type: str
       bulwark_on_failure:
-        description: Whether a write that fails in mid-batch leaves the earlier ones in place, or has them undone.
+        description: Whether a write or a wait that fails leaves the earlier writes in place, or has them undone.
         type: str
         choices: [stop, rollback]
         default: stop
@@ -182,6 +182,72 @@ argument_specs:
         description: Whether to take over fields that another field manager owns.
         type: bool
         default: false
+      bulwark_adopt:
+        description: Whether to take over what client-side C(kubectl apply) wrote, and remove what is no longer given.
+        type: bool
+        default: false
+        version_added: 0.2.0
+      bulwark_exclusive:
+        description: Whether fields that someone added by hand fail an audit, and an apply removes them.
+        type: bool
+        default: false
+        version_added: 0.2.0
+      bulwark_ignore_fields:
+        description: Live fields to leave to whoever has them, each as C(kind), C(namespace), C(name) and C(paths).
+        type: list
+        elements: dict
+        default: []
+        version_added: 0.2.0
+      bulwark_recreate:
+        description: Whether to delete and create an object whose immutable field has changed, unless it holds data.
+        type: bool
+        default: false
+        version_added: 0.2.0
+      bulwark_create_namespaces:
+        description: Whether to create the Namespaces that objects need and nothing else provides.
+        type: bool
+        default: false
+        version_added: 0.2.0
+      bulwark_apply_set:
+        description: The name under which the cluster records what was applied, so that orphans can be found.
+        type: str
+        version_added: 0.2.0
+      bulwark_apply_set_namespace:
+        description: The namespace of the apply set's record and Lease.
+        type: str
+        default: kube-system
+        version_added: 0.2.0
+      bulwark_lease_timeout:
+        description: How many seconds to wait for another run of the apply set to end.
+        type: float
+        default: 120
+        version_added: 0.2.0
+      bulwark_prune:
+        description: Whether to delete the objects of the apply set that have left the source.
+        type: bool
+        default: false
+        version_added: 0.2.0
+      bulwark_prune_kinds:
+        description: The kinds that hold data, such as V(Namespace), which may be pruned all the same.
+        type: list
+        elements: str
+        default: []
+        version_added: 0.2.0
+      bulwark_allow_empty:
+        description: Whether a source with no objects may prune the whole apply set.
+        type: bool
+        default: false
+        version_added: 0.2.0
+      bulwark_wait:
+        description: Whether an apply waits until its objects are ready, and fails if they do not get there.
+        type: bool
+        default: false
+        version_added: 0.2.0
+      bulwark_wait_timeout:
+        description: How many seconds the waits for the batch's objects may take together.
+        type: float
+        default: 300
+        version_added: 0.2.0
   test:
     short_description: Run the tests of your policies, with no cluster
     options: *options

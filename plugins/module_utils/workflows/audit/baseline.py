@@ -3,57 +3,151 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 
-from ...cluster.api import Api, StatusError, UnreachableError
+from ...cluster.api import StatusError, UnreachableError
 from ...cluster.discovery import Discovery
 from ...cluster.parallel import in_parallel
-from ...cluster.store import get_object
+from ...cluster.store import Store
+from ...core.data import Object
 from ...core.findings import Finding, Result, Verdict, own_error
 from ...core.objects import Manifest
 from ..gate.batch import locate, prepare
-from ..gate.change import Change
+from ..gate.change import Change, is_terminating
+from ..gate.extras import extras
+from ..gate.fields import Field
+from ..gate.ignore import Ignored, IgnoreFields
+from ..gate.inventory import Inventory, RecordError
+from ..gate.options import BatchOptions
+from ..gate.prune import find_orphans
+from ..gate.takeover import without_fields
+from ..install.enforcer import Enforcer
 from .drift import differences
 
 _REMEDY = "Apply the baseline, or change it to match."
 
 
+@dataclass(frozen=True)
+class BaselineOptions:
+    namespace: str = "default"
+    field_manager: str = "bulwark"
+    exclusive: bool = False
+    ignore_fields: IgnoreFields = field(default_factory=IgnoreFields)
+    batch: BatchOptions = field(default_factory=BatchOptions)
+
+    @classmethod
+    def of(cls, params: Object) -> BaselineOptions:
+        apply_set = {name: params.get(name) for name in ("apply_set", "apply_set_namespace")}
+        return cls(
+            params["namespace"] or cls.namespace,
+            params["field_manager"],
+            params["exclusive"],
+            IgnoreFields.of(params["ignore_fields"]),
+            BatchOptions.of(apply_set),
+        )
+
+
 class Baseline:
-    def __init__(self, manifests: Iterable[Manifest]) -> None:
-        self._changes = prepare(manifests, deleting=False)
+    def __init__(self, manifests: Iterable[Manifest], options: BaselineOptions) -> None:
+        self._changes = [change for change in prepare(manifests, deleting=False) if not change.is_held_back]
+        self._options = options
 
     def __bool__(self) -> bool:
-        return bool(self._changes)
+        return bool(self._changes or self._options.batch.apply_set)
 
-    def compare(self, api: Api, discovery: Discovery, default_namespace: str, namespaces: Collection[str]) -> Verdict:
+    @property
+    def bodies(self) -> list[Object]:
+        return [change.given for change in self._changes]
+
+    def expect(self, enforcers: Iterable[Enforcer]) -> None:
+        self._changes += enforcers
+
+    def compare(self, discovery: Discovery, namespaces: Collection[str]) -> Verdict:
         """If the connection is lost, what was found until then is kept, beside an error."""
-        verdict = Verdict()
+        verdict, store = Verdict(), Store(discovery.api, self._options.field_manager)
         try:
-            locate(self._changes, discovery, default_namespace)
+            locate(self._changes, discovery, self._options.namespace)
+            if self._options.batch.apply_set:
+                verdict.findings += self._on_the_set(store, discovery, namespaces)
             changes = [change for change in self._changes if not namespaces or change.identity.home in namespaces]
-            for findings in in_parallel(lambda change: list(_findings(api, change)), changes):
-                verdict.add(Verdict(1, int(not findings), findings))
+            for findings in in_parallel(lambda change: list(self._findings(store, change)), changes):
+                verdict.add(Verdict(1, int(not any(finding.blocks for finding in findings)), findings))
         except UnreachableError as error:
             verdict.findings.append(own_error("connection", str(error)))
         return verdict
 
+    def _on_the_set(self, store: Store, discovery: Discovery, namespaces: Collection[str]) -> Iterator[Finding]:
+        inventory = Inventory(store, self._options.batch.apply_set_namespace, self._options.batch.apply_set)
+        try:
+            inventory.load()
+        except RecordError as error:
+            yield own_error("apply-set", str(error))
+            return
+        if not inventory.exists and any(change.is_whole for change in self._changes):
+            message = (
+                f"no orphan can be found, as {inventory.identity} does not exist; apply the set, or check its name"
+            )
+            yield Finding("error", "baseline", "apply-set", "high", message, inventory.identity)
+        for change in self._changes:
+            change.has_run = inventory.has_run(change.given)
+        given = {change.identity.key for change in self._changes}
+        absent = (member for key, member in inventory.members.items() if key not in given)
+        in_scope = (member for member in absent if not namespaces or member.identity.home in namespaces)
+        for orphan in find_orphans(in_scope, inventory, store, discovery):
+            is_going = orphan.live and is_terminating(orphan.live)
+            yield from orphan.findings or [orphan.finding("fail", "it is being deleted" * bool(is_going))]
 
-def _findings(api: Api, change: Change) -> Iterator[Finding]:
-    def finding(result: Result, rule: str, message: str, path: str = "") -> Finding:
-        remedy = _REMEDY if result == "fail" else ""
-        return Finding(
-            result, "baseline", rule, "high", message, change.identity, change.manifest.source, path, "", remedy
-        )
+    def _findings(self, store: Store, change: Change) -> Iterator[Finding]:
+        if not change.path:
+            yield from (_finding(change, "error", "read", refusal.message) for refusal in change.findings)
+            return
+        try:
+            live = change.read(store)
+        except StatusError as error:
+            yield _finding(change, "error", "read", f"cannot be read: {error}")
+            return
+        if live:
+            yield from self._differences(change, live)
+        elif not change.has_run:
+            yield _finding(change, "fail", "missing", "is in the baseline, and not in the cluster")
 
-    if not change.path:
-        yield from (finding("error", "read", refusal.message) for refusal in change.findings)
-        return
-    try:
-        live = get_object(api, change.path)
-    except StatusError as error:
-        yield finding("error", "read", f"cannot be read: {error}")
-        return
-    if live is None:
-        yield finding("fail", "missing", "is in the baseline, and not in the cluster")
-    else:
-        for path in differences(change.desired(live), live):
-            yield finding("fail", "drift", "differs from the baseline", path)
+    def _differences(self, change: Change, live: Object) -> Iterator[Finding]:
+        manager, ignored = self._options.field_manager, self._options.ignore_fields.within(change.identity)
+        wanted = ignored.left_alone(change.desired(live), live)
+        root, paths = Field.root(live, wanted), list(differences(wanted, live))
+        paths = paths and list(differences(wanted, _without_items_of_others(root, ignored)))
+        for path in paths:
+            yield _finding(change, "fail", "drift", f"differs from the baseline: {_blame(root, path, manager)}", path)
+        # Whatever is added to a compiled policy can only weaken it.
+        exclusive = self._options.exclusive or change.is_enforcer
+        for extra in () if change.is_partial else extras(root, manager, ignored, distrusts=change.is_enforcer):
+            if not any(f"{extra.field.pointer}/".startswith(f"{path}/") for path in paths):
+                yield extra.finding(change.manifest, exclusive=exclusive)
+
+
+def _finding(change: Change, result: Result, rule: str, message: str, path: str = "") -> Finding:
+    remedy = _REMEDY if result == "fail" else ""
+    return Finding(result, "baseline", rule, "high", message, change.identity, change.manifest.source, path, "", remedy)
+
+
+def _without_items_of_others(root: Field, ignored: Ignored) -> Object:
+    """An item that a controller has added to a list, or that is ignored, does not make the list differ."""
+    items = (one for one in root.descendants() if isinstance(one.keys[-1], int) and one.wanted is None)
+    theirs = (
+        one
+        for one in items
+        if not one.is_in_atomic
+        and (ignored.covers(one) or (one.managers and all(by.is_controller for by in one.managers)))
+    )
+    return without_fields(root.live, {item.steps for item in theirs})
+
+
+def _blame(root: Field, path: str, own_manager: str) -> str:
+    keys = [key.replace("~1", "/").replace("~0", "~") for key in path.split("/")[1:]]
+    found = root.at(keys)
+    if (len(found.keys) == len(keys) or found.is_in_atomic) and found.managers:
+        return f"set by {max(found.managers, key=lambda one: (one.name != own_manager, one.time, one))}"
+    # Nobody owns a field that was removed or defaulted.
+    writers = [one for one in root.managers if one.subresource != "status"]
+    last = max(writers, key=lambda one: (one.time, one.name != own_manager, one), default=None)
+    return "no field manager has it" + (f", and the last recorded write was by {last}" if last else "")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...cluster.api import Api
@@ -17,10 +17,15 @@ from ...core.findings import Verdict, own_error
 from ...core.lines import abridged
 from ...core.objects import Manifest
 from ...core.schema import list_of, then, word
+from ...policy.compile.output import Settings
+from ...policy.compile.run import check_settings, compile_policies
 from ...policy.loader import NO_POLICY
 from ...policy.model import Policy
 from ...policy.request import Engines, Outside
-from .baseline import Baseline
+from ..install.cluster import Cluster
+from ..install.run import enforcers_of
+from ..schemas import cluster_schemas
+from .baseline import Baseline, BaselineOptions
 from .progress import Progress
 from .reader import Reader
 from .scope import is_audited
@@ -35,6 +40,9 @@ class AuditOptions:
     installed_policies: bool = False
     namespace: str = "default"
     tell_progress: Callable[[str], None] = lambda line: None
+    baseline: BaselineOptions | None = None
+    enforcement: Settings | None = None
+    """How the policies should be installed, if that is to be checked."""
 
 
 class Audited(NamedTuple):
@@ -68,20 +76,26 @@ def audit(
     discovery: Discovery | None = None,
 ) -> Audited:
     refuse(list_of(then(word, NAMESPACE_NAME))(list(options.namespaces), "namespaces"))
-    expected = Baseline(baseline)
+    expected = Baseline(baseline, options.baseline or BaselineOptions(options.namespace))
     discovery = discovery or Discovery(Api(connection))
     api = discovery.api
     reader = Reader(api, discovery, set(options.namespaces))
     policies = given + (reader.installed_policies(given, engines) if options.installed_policies else [])
     if not policies and not reader.findings:
         raise InputError(NO_POLICY)
+    compares_baseline = bool(expected)
+    if options.enforcement and given and not options.namespaces:
+        check_settings(given, options.enforcement)
+        cluster = Cluster(api, expected.bodies)
+        settings = replace(cluster.adapt(options.enforcement), schemas=cluster_schemas(discovery, expected.bodies))
+        expected.expect(enforcers_of(compile_policies(given, settings)))
     reader.check_namespaces()
     evaluation, lost = sweep(
         reader, policies, Outside(engines, Finder(api, discovery).find), Progress(options.tell_progress).count
     )
     verdict = evaluation.verdict
     if not lost:
-        compared = expected.compare(api, discovery, options.namespace, options.namespaces)
+        compared = expected.compare(discovery, options.namespaces)
         verdict.findings += evaluation.warnings()
         verdict.add(compared)
         if not evaluation.ran and not compared.resources and compared.passed:
@@ -89,7 +103,7 @@ def audit(
             verdict.findings.append(own_error("nothing-evaluated", message))
     verdict.findings += reader.findings
     return Audited(
-        verdict, list(_rules_not_run(policies)), reader.kinds_not_listed, sorted(options.namespaces), bool(expected)
+        verdict, list(_rules_not_run(policies)), reader.kinds_not_listed, sorted(options.namespaces), compares_baseline
     )
 
 

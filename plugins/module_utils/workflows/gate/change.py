@@ -11,26 +11,39 @@ from ...cluster.api import Reply, StatusError
 from ...cluster.store import Store
 from ...core.data import Object
 from ...core.findings import Finding, Result
+from ...core.manifests.hooks import is_never_written
 from ...core.manifests.writer import to_yaml
 from ...core.objects import CRD, NAMESPACE, Identity, Manifest
 from ...core.secrets import masked, scrubbed
 from ...policy.request import Request
+from .kstatus import readiness
 from .respelling import in_live_spelling
+from .wait import Readiness
+
+ADMISSION_GROUP = "admissionregistration.k8s.io"
 
 _SERVER_METADATA = frozenset(["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"])
-_ADMISSION_GROUP = "admissionregistration.k8s.io"
 _ADMISSION_DEFAULTS = ("IngressClass", "LimitRange", "PriorityClass", "RuntimeClass", "ServiceAccount", "StorageClass")
+
+Action = Literal["create", "update", "recreate", "delete", "none"]
 
 
 @dataclass(eq=False)
 class Change:
     manifest: Manifest
+    """What is sent. Its ignored fields have their live values."""
     deleting: bool
     path: str = ""
     """Empty if the cluster does not serve the kind."""
     live: Object | None = None
     stored: Object | None = None
     """What the server would store, or has stored. None until a dry run has succeeded."""
+    refusal: StatusError | None = None
+    owners: list[Object] | None = None
+    """The `managedFields` to set before the apply, so that it removes fields which are not ours yet."""
+    is_recreated: bool = False
+    has_run: bool = False
+    """The apply set has seen this very Job before, and its TTL may have removed it since."""
     written: bool | None = False
     """None if a write was sent and its outcome is unknown."""
     created: bool = False
@@ -40,10 +53,30 @@ class Change:
     """Why a rollback did not undo the write, or not all of it."""
     findings: list[Finding] = field(default_factory=list)
     """What the server had to say."""
+    extras: list[Finding] = field(default_factory=list)
+    """Warnings of the live fields that will stay, though the manifest does not give them."""
 
     is_enforcer: ClassVar[bool] = False
     """A policy that the cluster is to enforce. It is written first."""
     is_judged: ClassVar[bool] = True
+    is_partial: ClassVar[bool] = False
+    """Only some fields of the object are ours, so it is never adopted, stripped, recreated or pruned."""
+
+    def __post_init__(self) -> None:
+        self.given: Object = self.manifest.body
+        """The manifest as the source has it."""
+        self.identity: Identity = self.manifest.identity
+        self.is_held_back = not self.deleting and is_never_written(self.given)
+        """A Helm hook for a test, a deletion or a rollback. Policy judges it, and it is never written."""
+        self._compared: tuple[Object | None, Object | None, bool] = (None, None, False)
+
+    def give(self, manifest: Manifest) -> None:
+        self.manifest, self.given, self.identity = manifest, manifest.body, manifest.identity
+
+    def forget_dry_run(self) -> None:
+        self.manifest = self.manifest._replace(body=self.given)
+        self.findings, self.extras, self.is_recreated = [], [], False
+        self.stored = self.refusal = self.owners = None
 
     @classmethod
     def claims(cls, manifest: Manifest) -> bool:
@@ -69,9 +102,20 @@ class Change:
         """Whether writing this may lift the server's refusal of another object."""
         return False
 
+    def read(self, store: Store) -> Object | None:
+        return store.get(self.path)
+
+    def readiness(self, live: Object) -> Readiness:
+        return readiness(live)
+
     @property
-    def identity(self) -> Identity:
-        return self.manifest.identity
+    def is_whole(self) -> bool:
+        """Whether an apply set may count it as a member."""
+        return not (self.is_partial or self.is_enforcer or self.is_held_back)
+
+    @property
+    def is_skipped(self) -> bool:
+        return self.is_held_back or (self.has_run and self.live is None)
 
     @property
     def is_foundation(self) -> bool:
@@ -82,29 +126,33 @@ class Change:
     def shapes_admission(self) -> bool:
         """Once this is written, the server may store other objects differently than their dry runs showed."""
         group, kind = self.identity.group_kind
-        return group == _ADMISSION_GROUP or kind in _ADMISSION_DEFAULTS
+        return group == ADMISSION_GROUP or kind in _ADMISSION_DEFAULTS
 
     @property
     def refused(self) -> bool:
         return any(finding.blocks for finding in self.findings)
 
     @property
-    def action(self) -> Literal["create", "update", "delete", "none"]:
+    def action(self) -> Action:
         if self.deleting:
             return "delete" if self.refused or (self.live and not is_terminating(self.live)) else "none"
         if self.live is None:
-            return "create"
-        return "none" if self.stored and same_content(self.live, self.stored) else "update"
-
-    def request(self) -> Request | None:
-        """What policy is asked: about the dry run's result if there is one, otherwise about the object as written."""
-        if self.deleting:
-            return Request(self.manifest._replace(body=self.live), "DELETE") if self.live else None
-        proposed = self.manifest._replace(body=self.stored) if self.stored else self.manifest
-        return Request(proposed, "UPDATE", self.live) if self.live else Request(proposed, "CREATE")
+            return "none" if self.is_skipped else "create"
+        if self.is_recreated:
+            return "recreate"
+        if self._compared[0] is not self.live or self._compared[1] is not self.stored:
+            self._compared = self.live, self.stored, bool(self.stored and same_content(self.live, self.stored))
+        return "none" if self._compared[2] and not self.owners else "update"
 
     def requests(self) -> list[Request]:
-        return [request] if (request := self.request()) else []
+        """What policy is asked: about the dry run's result if there is one, otherwise about the object as written."""
+        deletion = [Request(self.manifest._replace(body=self.live), "DELETE")] if self.live else []
+        if self.deleting:
+            return deletion
+        proposed = self.manifest._replace(body=self.stored) if self.stored else self.manifest
+        if self.live and not self.is_recreated:
+            return [Request(proposed, "UPDATE", self.live)]
+        return [*deletion, Request(proposed, "CREATE")]
 
     def report(self, result: Result, rule: str, message: str, remedy: str = "") -> None:
         self.findings.append(
@@ -165,6 +213,6 @@ def _comparable(body: Object) -> Object:
 
 
 def same_content(first: Object, second: Object) -> bool:
-    # Compared as JSON, because to Python true equals 1.
-    left, right = (json.dumps(without_server_metadata(body), sort_keys=True) for body in (first, second))
-    return left == right
+    left, right = without_server_metadata(first), without_server_metadata(second)
+    # Compared as JSON too, because to Python true equals 1.
+    return left == right and json.dumps(left, sort_keys=True) == json.dumps(right, sort_keys=True)

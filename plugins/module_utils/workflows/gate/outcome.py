@@ -9,7 +9,7 @@ from ...core.waivers.register import Waivers
 from .change import Change
 
 _CHANGES_SHOWN = 50
-_PAST_TENSE = {"create": "created", "update": "updated", "delete": "deleted"}
+_PAST_TENSE = {"create": "created", "update": "updated", "recreate": "recreated", "delete": "deleted"}
 
 
 class Outcome:
@@ -39,7 +39,8 @@ class Outcome:
 
     def lines(self) -> list[str]:
         if not self._passed and not self.changed:
-            return ["Refused: nothing was written."]
+            has_waited = any(finding.rule == "wait" for finding in self.verdict.findings)
+            return [f"{'Not ready' if has_waited else 'Refused'}: nothing was written."]
         # What a rollback has left needs someone's attention, so it must not be cut off.
         changes = sorted(self._changes, key=lambda change: not change.left)
         return [self._headline(), *abridged(list(map(self._line, changes)), _CHANGES_SHOWN, "changes")]

@@ -5,32 +5,26 @@ from __future__ import annotations
 from typing import Any
 
 from ...core.data import Object, dig, strings_in
-from ...core.objects import CRD, NAMESPACE
 from .change import Change, same_content
+from .fields import Field
+from .storage import HOLD_DATA, VOLUME, deletes_what_it_synced
+from .takeover import without_fields
 
-_VOLUME = ("", "PersistentVolume")
-_HOLD_DATA = (
-    NAMESPACE,
-    CRD,
-    _VOLUME,
-    ("", "PersistentVolumeClaim"),
-    ("snapshot.storage.k8s.io", "VolumeSnapshot"),
-    ("snapshot.storage.k8s.io", "VolumeSnapshotContent"),
-)
-_SYNC_DELETION = "configsync.gke.io/deletion-propagation-policy"
 _KEPT_BY_CONTROLLERS = ("annotations", "finalizers")
 
 
 def hazard(change: Change) -> str | None:
     """Why the write must stay, whatever has happened since."""
     before, after = change.live, change.stored or change.manifest.body
+    if change.is_recreated:
+        return "the old object is deleted, and cannot be brought back"
     if change.deleting:
         return "a deleted object is never recreated"
-    if before is None and change.identity.group_kind in _HOLD_DATA:
+    if before is None and change.identity.group_kind in HOLD_DATA:
         return f"a {change.identity.kind} is never deleted"
     if before is None and change.written and not change.created:
         return "someone else created it first"
-    if before is None and dig(after, "metadata", "annotations", _SYNC_DELETION) == "Foreground":
+    if before is None and deletes_what_it_synced(after):
         return "deleting it would delete all that it has synced"
     if _may_cost_a_volume(change, before, after):
         return "undoing it could delete a volume"
@@ -38,26 +32,31 @@ def hazard(change: Change) -> str | None:
 
 
 def _may_cost_a_volume(change: Change, before: Object | None, after: Object) -> bool:
-    if change.identity.group_kind == _VOLUME:
+    if change.identity.group_kind == VOLUME:
         was, now = (dig(body, "spec", "persistentVolumeReclaimPolicy") for body in (before, after))
         return bool(was != now and was != "Retain")
     retention = dig(before or after, "spec", "persistentVolumeClaimRetentionPolicy")
     return bool(dig(retention, "whenScaled" if before else "whenDeleted") == "Delete")
 
 
-def may_need(user: Change, change: Change) -> bool:
+def names_in(change: Change) -> set[str]:
     """Objects refer to each other by name, in too many fields to list."""
-    content = {name: value for name, value in (user.stored or {}).items() if name != "metadata"}
-    return change.identity.namespace in ("", user.identity.namespace) and change.identity.name in strings_in(content)
+    return set(strings_in({name: value for name, value in (change.stored or {}).items() if name != "metadata"}))
 
 
-def alike(first: Object, second: Object) -> bool:
-    """But for what controllers write within moments of any change."""
-    return same_content(_essence(first), _essence(second))
+def alike(written: Object, live: Object) -> bool:
+    """But for what controllers have written since."""
+    if same_content(written, live):
+        return True
+    root = Field.root(live, None)
+    controllers = {manager for manager in root.managers if manager.is_controller}
+    # The scheduler's binding leaves no trace in `managedFields`.
+    theirs = {("f:spec", "f:nodeName"), *(field.steps for field in root.ungiven(controllers, lambda field: False))}
+    return same_content(*(_normalised(without_fields(body, theirs)) for body in (written, live)))
 
 
-def _essence(body: Object) -> Object:
-    metadata = {name: value for name, value in body["metadata"].items() if name not in _KEPT_BY_CONTROLLERS}
+def _normalised(body: Object) -> Object:
+    metadata = {name: value for name, value in body["metadata"].items() if value and name not in _KEPT_BY_CONTROLLERS}
     return {**body, "metadata": metadata, "status": None}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from ...cluster.api import StatusError, UnreachableError
@@ -12,8 +13,10 @@ from ...core.findings import Finding
 from ...core.interruption import reason_for
 from ...core.secrets import scrubbed
 from .change import Change, same_content
-from .reversal import alike, hazard, may_need, restored, restored_owners
-from .steps import ATTEMPTS, POLICY_RELOAD_SECONDS, polls
+from .execution import RELOAD_SECONDS
+from .reversal import alike, hazard, names_in, restored, restored_owners
+from .steps import ATTEMPTS
+from .wait import polls
 
 _RETRY_SECONDS = 1
 
@@ -32,12 +35,17 @@ class Rollback:
         self._store = store
         self._objections = objections
         self._sent = [change for change in in_write_order if change.written is not False]
-        self._standing = list(self._sent)
+        self._standing = dict.fromkeys(self._sent)
+        self._enforcers = [change for change in self._sent if change.is_enforcer]
+        self._naming: dict[str, list[Change]] = defaultdict(list)
         self._refused: set[Change] = set()
 
     def run(self) -> None:
         try:
-            for _ in polls(POLICY_RELOAD_SECONDS, _RETRY_SECONDS):
+            for change in self._sent:
+                for name in () if change.is_enforcer else names_in(change):
+                    self._naming[name].append(change)
+            for _ in polls(RELOAD_SECONDS, _RETRY_SECONDS):
                 # Undoing one change may clear the way for another.
                 while self._undo_what_can_be():
                     pass
@@ -56,11 +64,11 @@ class Rollback:
 
     def _undo_what_can_be(self) -> bool:
         count = len(self._standing)
-        for change in self._standing[::-1]:
+        for change in list(reversed(self._standing)):
             change.left = ""
             try:
                 self._undo(change)
-                self._standing.remove(change)
+                del self._standing[change]
             except _MustStayError as error:
                 change.left = str(error)
             except StatusError as error:
@@ -116,12 +124,16 @@ class Rollback:
     def _check_dependents(self, change: Change) -> None:
         if change.is_enforcer:
             # Half of a new set and half of the old may enforce neither, or deny what nobody has audited.
-            later = self._standing[self._standing.index(change) + 1 :]
-            if other := next((one for one in later if one.is_enforcer), None):
+            later = self._enforcers[self._enforcers.index(change) + 1 :]
+            if other := next((one for one in later if one in self._standing), None):
                 raise _MustStayError(f"it goes with the change to {other.identity}, which stays")
         elif change.live is None:
-            users = (one for one in self._standing if one is not change and (one.left or one.live or hazard(one)))
-            if other := next((one for one in users if not one.is_enforcer and may_need(one, change)), None):
+            _, _, namespace, name = change.identity
+            near = (
+                one for one in self._naming[name] if namespace in ("", one.identity.namespace) and one is not change
+            )
+            users = (one for one in near if one in self._standing and (one.left or one.live or hazard(one)))
+            if other := next(users, None):
                 raise _MustStayError(f"{other.identity} stays, and may need it")
 
     def _restore(self, change: Change, before: Object, written: Object, live: Object) -> None:

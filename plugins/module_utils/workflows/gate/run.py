@@ -1,59 +1,37 @@
-"""Gate first, write second: the order in which a batch of changes is checked and written."""
+"""Gate first, write second: a batch's whole way, and the record of it however it ends."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
 
 from ...cluster.api import Api, StatusError, UnreachableError
 from ...cluster.connection import Connection
 from ...cluster.discovery import Discovery
-from ...cluster.parallel import in_parallel
 from ...cluster.store import Store
-from ...core.data import Object
-from ...core.errors import InputError
+from ...core.errors import BulwarkError, InputError
 from ...core.findings import Finding, Verdict, not_checked, own_error
-from ...core.interruption import ignore_interruptions
-from ...core.objects import CRD, Manifest
-from .batch import locate, prepare
-from .change import Change, same_content
-from .foundations import Foundations
+from ...core.interruption import ignore_interruptions, postponing_interruptions
+from ...core.objects import Manifest
+from .apply_set import EMPTY_SOURCE, ApplySet
+from .batch import locate, prepare, relocate
+from .change import Change
+from .execution import Execution
 from .judge import Judge, Law
 from .kinds import guards
+from .options import BatchOptions, GateOptions
 from .outcome import Outcome
+from .plan import Plan
+from .prerequisites import Prerequisites
+from .refusals import explained
 from .rollback import Rollback
-from .steps import ATTEMPTS, POLICY_RELOAD_SECONDS, Excuse, Steps, no_excuse, polls
+from .steps import Steps
+from .surroundings import check_namespaces, missing_namespaces, outside_dependencies
+from .watch import Watch
 
-_SCHEMA_RELOAD_SECONDS = 5
+__all__ = ["BatchOptions", "GateOptions", "gated_apply", "run_gate"]
 
-
-@dataclass(frozen=True)
-class GateOptions:
-    deleting: bool = False
-    check_mode: bool = False
-    force_conflicts: bool = False
-    field_manager: str = "bulwark"
-    namespace: str = "default"
-    accept_profile_loss: bool = False
-    rolls_back: bool = False
-    record: Callable[[Outcome], None] = lambda outcome: None
-    """Keeps what may have been written, for a run that gets no further. It is called before the writes, and after."""
-
-    @classmethod
-    def of(
-        cls, params: Object, *, deleting: bool, check_mode: bool, record: Callable[[Outcome], None] = record
-    ) -> GateOptions:
-        return cls(
-            deleting,
-            check_mode,
-            params["force_conflicts"],
-            params["field_manager"],
-            params["namespace"] or cls.namespace,
-            params["accept_profile_loss"],
-            params["on_failure"] == "rollback",
-            record,
-        )
+Review = Callable[[], list[Finding]]
 
 
 def gated_apply(
@@ -63,11 +41,13 @@ def gated_apply(
     options: GateOptions,
     discovery: Discovery | None = None,
 ) -> Outcome:
-    changes = prepare(manifests, deleting=options.deleting)
-    if not changes:
-        raise InputError("there are no objects to apply or delete")
+    changes, batch = prepare(manifests, deleting=options.deleting), options.batch
+    if batch.prune and options.deleting:
+        raise InputError("prune: cannot be used with state: absent")
+    if not changes and not (batch.apply_set and batch.allow_empty):
+        raise InputError(EMPTY_SOURCE if batch.prune else "there are no objects to apply or delete")
     discovery = discovery or Discovery(Api(connection))
-    return run_gate(discovery.api, discovery, changes, law, options)
+    return run_gate(discovery.api, discovery, changes, law, options, batch=batch)
 
 
 def run_gate(
@@ -76,160 +56,162 @@ def run_gate(
     changes: list[Change],
     law: Law,
     options: GateOptions,
-    review: Callable[[], list[Finding]] = list,
+    review: Review = list,
     known: Sequence[Finding] = (),
+    batch: BatchOptions | None = None,
 ) -> Outcome:
-    """`review` has a say after the dry runs, and before any write."""
+    """`review` has a say after the dry runs, and before any write. Only a whole source may give `batch`."""
     locate(changes, discovery, options.namespace)
-    guarding = list(guards(changes, api, discovery, accept_profile_loss=options.accept_profile_loss))
-    judge = Judge(law, changes, api, discovery, guarding, known)
     store = Store(api, options.field_manager)
-    steps = Steps(store, force_conflicts=options.force_conflicts)
-    gate = _Gate(changes, judge, steps, deleting=options.deleting)
-    verdict, remarks = Verdict(), list[Finding]()
-    is_writing = False
-    try:
-        gate.preview_everything()
-        remarks += review()
-        verdict = judge.verdict()
-        may_write = verdict.passed and not any(finding.blocks for finding in remarks) and not options.check_mode
-        if may_write and any(change.action != "none" for change in changes):
-            options.record(Outcome(list(map(_perhaps_written, gate.in_write_order)), verdict, check_mode=False))
-            is_writing = True
-            is_complete = gate.write_everything()
-            verdict = judge.verdict()
-            if verdict.passed and not is_complete:
-                remarks.append(own_error("stopped", "a check failed just before a write, and passes now; run again"))
-    except (UnreachableError, StatusError) as error:
-        ignore_interruptions()
-        verdict = judge.verdict()
-        remarks.append(own_error("connection", str(error)))
-    except BaseException as error:
-        if not is_writing:
-            raise
-        ignore_interruptions()
-        remarks += [one for change in changes for one in change.findings if one.blocks]
-        remarks.append(not_checked(error))
-    verdict.findings += remarks
+    return _Run(store, discovery, changes, law, options, batch or BatchOptions(), review, known).perform()
 
-    def objections(change: Change) -> list[Finding]:
-        found = (
-            one for guard in guards([change], api, discovery, accept_profile_loss=False) for one in guard.findings()
+
+class _Run:
+    _judge: Judge
+    _execution: Execution
+
+    def __init__(
+        self,
+        store: Store,
+        discovery: Discovery,
+        changes: list[Change],
+        law: Law,
+        options: GateOptions,
+        batch: BatchOptions,
+        review: Review,
+        known: Sequence[Finding],
+    ) -> None:
+        self._store, self._discovery, self._given = store, discovery, changes
+        self._law, self._options, self._batch = law, options, batch
+        self._review, self._known = review, known
+        self._set = ApplySet(store, discovery, batch, options.tell_progress) if batch.apply_set else None
+        self._changes = changes
+        """With the Namespaces that are to be created, and the orphans that are to be pruned."""
+        self._outside: list[Change] = []
+        self._notes: list[Finding] = []
+        """Findings that no dry run and no policy made. Waivers apply to them."""
+        self._verdict, self._remarks = Verdict(), list[Finding]()
+        self._announced: set[Change] = set()
+        self._has_begun = False
+
+    def perform(self) -> Outcome:
+        try:
+            if self._set:
+                self._set.enrol(self._given)
+                if not self._options.check_mode:
+                    self._set.await_turn()
+            self._plan()
+            self._carry_out()
+            return self._conclude()
+        finally:
+            if self._set:
+                self._set.lease.release()
+
+    def _plan(self) -> None:
+        store, discovery, options = self._store, self._discovery, self._options
+        pruned, findings = (
+            self._set.load(self._given, self._law.waivers, deleting=options.deleting) if self._set else ([], [])
         )
-        return [finding for finding in found if finding.blocks and not law.waivers.waive(finding)]
+        created = missing_namespaces(self._given, store, discovery) if options.create_namespaces else []
+        self._changes = changes = [*created, *self._given, *pruned]
+        self._outside, unmet = outside_dependencies(changes, store, discovery)
+        guarding = list(guards(changes, store.api, discovery, accept_profile_loss=options.accept_profile_loss))
+        self._notes = [*self._known, *findings, *unmet]
+        self._judge = Judge(self._law, changes, store.api, discovery, guarding, self._notes)
+        prerequisites = Prerequisites(changes)
+        self._execution = Execution(
+            Plan(changes, prerequisites, self._outside, self._judge.is_guarded, wait=self._batch.wait),
+            prerequisites,
+            self._judge,
+            Steps(store, options),
+            Watch(store),
+            lambda change: relocate(change, discovery, options.namespace),
+            self._batch.wait_timeout,
+            options.tell_progress,
+        )
 
-    if options.rolls_back and not verdict.passed:
-        ignore_interruptions()
-        Rollback(store, gate.in_write_order, objections).run()
-    outcome = Outcome(gate.in_write_order, verdict, options.check_mode)
-    if is_writing:
-        options.record(outcome)
-    return outcome
+    def _check(self) -> bool:
+        """Whether the batch may be written."""
+        self._execution.dry_run()
+        check_namespaces(self._changes, self._store)
+        self._notes += [finding for change in self._changes for finding in change.extras]
+        self._notes += self._set.moves() if self._set else []
+        self._remarks = self._review()
+        self._verdict = self._judge.verdict()
+        return self._verdict.passed and not any(one.blocks for one in self._remarks) and not self._options.check_mode
+
+    def _carry_out(self) -> None:
+        """Whatever ends it after the first write becomes a finding."""
+        try:
+            if self._check() and self._take_turn():
+                self._execute()
+        except (UnreachableError, StatusError) as error:
+            ignore_interruptions()
+            self._verdict = self._judge.verdict()
+            self._remarks.append(own_error("connection", str(error)))
+        except BaseException as error:
+            if not self._announced:
+                raise
+            ignore_interruptions()
+            self._remarks += [one for change in self._changes for one in change.findings if one.blocks]
+            self._remarks.append(not_checked(error))
+
+    def _take_turn(self) -> bool:
+        """A run that has nothing to write does not take the Lease, and so writes nothing at all."""
+        if self._set is None or not (self._has_writes() or self._set.is_outdated) or self._set.take_turn():
+            return True
+        self._plan()
+        return self._check()
+
+    def _has_writes(self) -> bool:
+        return any(change.action != "none" for change in self._changes)
+
+    def _execute(self) -> None:
+        self._has_begun = True
+        if not (self._has_writes() or self._batch.wait):
+            return
+        is_complete = self._execution.run(self._before_write)
+        if self._announced or not is_complete:
+            self._verdict = self._judge.verdict()
+        self._remarks += [finding for change in self._outside for finding in change.findings]
+        if not is_complete and self._verdict.passed and not any(one.blocks for one in self._remarks):
+            self._remarks.append(own_error("stopped", "a check failed just before a write, and passes now; run again"))
+
+    def _before_write(self, change: Change) -> None:
+        """Names every object that may be written. One that a later dry run adds to them is named before its write."""
+        if self._set:
+            self._set.lease.confirm()
+        if change in self._announced:
+            return
+        changes = self._execution.in_order()
+        if self._set:
+            with postponing_interruptions():
+                self._set.save_intentions()
+        self._options.record(Outcome(list(map(_perhaps_written, changes)), self._verdict, check_mode=False))
+        self._announced.update(one for one in changes if one.action != "none")
+
+    def _conclude(self) -> Outcome:
+        verdict, changes = self._verdict, self._execution.in_order()
+        verdict.findings = explained(verdict.findings + self._remarks, self._law.waivers)
+        if self._options.rolls_back and not verdict.passed:
+            ignore_interruptions()
+            Rollback(self._store, changes, self._objections).run()
+        if self._announced:
+            self._options.record(Outcome(changes, verdict, self._options.check_mode))
+        if self._set and self._has_begun:
+            try:
+                self._set.save_results()
+            except BulwarkError as error:
+                verdict.findings.append(own_error("apply-set", str(error)))
+        return Outcome(changes, verdict, self._options.check_mode)
+
+    def _objections(self, change: Change) -> list[Finding]:
+        guarding = guards([change], self._store.api, self._discovery, accept_profile_loss=False)
+        found = (finding for guard in guarding for finding in guard.findings())
+        return [finding for finding in found if finding.blocks and not self._law.waivers.waive(finding)]
 
 
 def _perhaps_written(change: Change) -> Change:
     pending = copy(change)
-    pending.written = None
+    pending.written = change.written or None
     return pending
-
-
-class _Gate:
-    def __init__(self, changes: list[Change], judge: Judge, steps: Steps, *, deleting: bool) -> None:
-        self._judge = judge
-        self._steps = steps
-        self._deleting = deleting
-        self._enforcers = [change for change in changes if change.is_enforcer]
-        self._foundations = [change for change in changes if change.is_foundation]
-        self._others = [change for change in changes if not change.is_enforcer and not change.is_foundation]
-        self._others.sort(key=judge.is_guarded)
-        self._denied: set[Change] = set()
-        """By a policy in the cluster that the batch replaces, perhaps to add the very waiver that they need."""
-        rest = self._others + self._foundations if deleting else self._foundations + self._others
-        self.in_write_order = self._enforcers + rest
-
-    def preview_everything(self) -> None:
-        self._preview(self._enforcers)
-        self._preview(self._foundations, self._awaits_enforcer)
-        pending = Foundations([] if self._deleting else self._foundations)
-        self._preview(self._others, lambda *failure: self._awaits_enforcer(*failure) or pending.excuse(*failure))
-
-    def write_everything(self) -> bool:
-        """Whether it got to the end."""
-        if self._deleting:
-            return self._write(self.in_write_order)
-        return (
-            self._write(self._enforcers)
-            and self._check_denied()
-            and self._write(self._foundations)
-            and self._check_dependents()
-            and self._write(self._others)
-        )
-
-    def _awaits_enforcer(self, change: Change, error: StatusError) -> str | None:
-        if not any(enforcer.may_have_denied(error) for enforcer in self._enforcers):
-            return None
-        self._denied.add(change)
-        return "the new version of the policy that denies it"
-
-    def _check_denied(self) -> bool:
-        """Dry-run and gate again whatever a replaced policy denied. The server takes a moment to drop that policy."""
-        denied = [change for change in self.in_write_order if change in self._denied]
-        pending = Foundations(self._foundations)
-        return self._check_again(denied, POLICY_RELOAD_SECONDS, lambda change: True, pending.excuse)
-
-    def _check_dependents(self) -> bool:
-        """Dry-run and gate again whatever rests on a Namespace or CRD that has just been written."""
-        for change in self._foundations:
-            if change.written and change.identity.group_kind == CRD:
-                self._steps.wait_until_established(change)
-        if any(change.refused for change in self._foundations):
-            return False
-        written = Foundations(self._foundations)
-        dependents = [change for change in self._others if written.underlie(change)]
-        # The server loads a CRD's schema a moment after it has stored it.
-        return self._check_again(dependents, _SCHEMA_RELOAD_SECONDS, written.define)
-
-    def _check_again(
-        self, changes: list[Change], seconds: float, may_mend: Callable[[Change], bool], excuse: Excuse = no_excuse
-    ) -> bool:
-        if not changes:
-            return True
-        for _ in polls(seconds):
-            self._preview(changes, excuse)
-            changes = [change for change in changes if change.refused and may_mend(change)]
-            if not changes:
-                break
-        return self._judge.verdict().passed
-
-    def _preview(self, changes: list[Change], excuse: Excuse = no_excuse) -> None:
-        list(in_parallel(lambda change: self._steps.preview(change, excuse), [one for one in changes if one.path]))
-
-    def _write(self, changes: list[Change]) -> bool:
-        """Write in order, and stop at the first failure."""
-        previews_hold = True
-        for change in changes:
-            if not self._write_one(change, preview_holds=previews_hold and not self._judge.is_guarded(change)):
-                return False
-            if change.written and change.shapes_admission:
-                previews_hold = False
-        return True
-
-    def _write_one(self, change: Change, *, preview_holds: bool) -> bool:
-        for attempts_left in reversed(range(ATTEMPTS)):
-            if not preview_holds:
-                self._steps.preview(change)
-                if not self._judge.passes(change):
-                    return False
-            if change.action == "none":
-                return True
-            previewed = change.stored
-            self._steps.write(change, may_retry=bool(attempts_left))
-            if change.written or change.refused:
-                break
-            preview_holds = False  # Someone else has changed the object.
-        if change.written and (
-            change.deleting or (previewed and change.stored and same_content(previewed, change.stored))
-        ):
-            return True
-        # What was really stored is judged too, so that no surprise goes unreported.
-        return self._judge.passes(change)

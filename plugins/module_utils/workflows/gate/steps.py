@@ -1,109 +1,223 @@
-"""The conversations with the server about one change: preview it, write it, wait for it."""
+"""The conversations with the server about one change: its dry run, and its write."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import json
+import secrets
+from contextlib import suppress
+from copy import copy
 
-from ...cluster.api import StatusError, UnreachableError
+from ...cluster.api import Reply, StatusError, UnreachableError
 from ...cluster.store import Store
-from ...core.data import dig
+from ...core.data import Object, dig
 from ...core.interruption import postponing_interruptions
+from .annotations import FORCE_CONFLICTS, RECREATE, asks_for
 from .change import Change, is_terminating, same_content
-from .wait import polls
+from .extras import extras, has_other_writers
+from .fields import Field
+from .managers import client_side_appliers
+from .options import GateOptions
+from .refusals import forbidden_defaults, immutable_fields, report_refusal
+from .storage import why_never_recreated
+from .takeover import Takeover
+from .wait import READY, pending, polls, wait_for
 
-__all__ = ["polls"]
+__all__ = ["ATTEMPTS", "Steps", "polls"]
 
 ATTEMPTS = 5
 """How often an object that others keep changing is looked at afresh."""
 
-POLICY_RELOAD_SECONDS = 10
-
-_ESTABLISH_SECONDS = 30
-
-Excuse = Callable[[Change, StatusError], str | None]
-"""Names what the batch will write that may cure a failed dry run."""
-
-
-def no_excuse(change: Change, error: StatusError) -> None:
-    return None
+_INVALID = 422
+_DELETION_SECONDS = 120
 
 
 class Steps:
-    def __init__(self, store: Store, *, force_conflicts: bool) -> None:
+    def __init__(self, store: Store, options: GateOptions) -> None:
         self._store = store
-        self._force = force_conflicts
+        self._options = options
 
-    def preview(self, change: Change, excuse: Excuse = no_excuse) -> None:
-        """Read the live object and dry-run the change. If a refusal is excused, it is to be judged as written."""
+    def preview(self, change: Change) -> None:
+        """Read the live object and dry-run the change."""
         for attempts_left in reversed(range(ATTEMPTS)):
-            change.findings, change.stored = [], None
+            change.forget_dry_run()
             try:
-                change.live = self._store.get(change.path)
+                change.live = change.read(self._store)
                 self._dry_run(change)
             except StatusError as error:
                 if error.is_stale and attempts_left:
                     continue
-                if awaited := excuse(change, error):
-                    change.report("warn", "as-written", f"judged as written: a dry run needs {awaited} first")
-                else:
-                    _report_refusal(change, "dry-run", error)
+                change.refusal = error
+                report_refusal(change, "dry-run", error)
             return
 
     def write(self, change: Change, *, may_retry: bool) -> None:
         """Write a previewed change. If the live object has moved on, it may end neither written nor refused."""
         with postponing_interruptions():
-            self._write(change, may_retry=may_retry)
+            change.written = None
+            try:
+                reply = self._send(change)
+            except StatusError as error:
+                change.written = False if error.is_refusal else None
+                if not (may_retry and (error.is_stale or (change.deleting and error.code == 404))):
+                    change.refusal = error
+                    report_refusal(change, "write", error)
+            except UnreachableError as error:
+                change.written = None if error.may_have_acted else False
+                change.report("error", "write", str(error))
+            else:
+                change.written, change.created = True, reply.created
+                change.stored = None if change.deleting else reply.body
 
-    def _write(self, change: Change, *, may_retry: bool) -> None:
-        change.written = None
-        try:
-            reply = change.send(self._store, force=self._force, dry_run=False)
-        except StatusError as error:
-            change.written = False if error.is_refusal else None
-            if may_retry and (error.is_stale or (change.deleting and error.code == 404)):
-                return
-            _report_refusal(change, "write", error)
-        except UnreachableError as error:
-            change.written = None if error.may_have_acted else False
-            change.report("error", "write", str(error))
-        else:
-            change.written, change.created = True, reply.created
-            change.stored = None if change.deleting else reply.body
-
-    def wait_until_established(self, crd: Change) -> None:
-        for _ in polls(_ESTABLISH_SECONDS):
-            conditions = dig(self._store.get(crd.path), "status", "conditions") or []
-            by_type = {condition["type"]: condition for condition in conditions}
-            if dig(by_type, "NamesAccepted", "status") == "False":
-                crd.report("error", "write", f"its names were not accepted: {dig(by_type, 'NamesAccepted', 'message')}")
-                return
-            if dig(by_type, "Established", "status") == "True":
-                return
-        crd.report("error", "write", f"was not established within {_ESTABLISH_SECONDS} seconds")
+    def _forces(self, change: Change) -> bool:
+        return self._options.force_conflicts or asks_for(change.given, FORCE_CONFLICTS)
 
     def _dry_run(self, change: Change) -> None:
-        if change.deleting and change.action == "none":
+        live = change.live
+        if change.is_skipped or (change.deleting and change.action == "none"):
             return
-        if change.live and is_terminating(change.live):
+        if live and is_terminating(live):
             change.report("error", "dry-run", "is being deleted, so what is applied now would not last")
             return
+        if change.deleting or live is None:
+            reply: Reply | None = change.send(self._store, force=self._forces(change), dry_run=True)
+        else:
+            reply = self._dry_run_update(change, live)
+        if reply:
+            change.stored = None if change.deleting else reply.body
+            for warning in reply.warnings:
+                change.report("warn", "warning", change.quoted(warning))
+            _warn_of_scaling(change)
+
+    def _dry_run_update(self, change: Change, live: Object) -> Reply | None:
+        manager, ignored = self._store.field_manager, self._options.ignore_fields.within(change.identity)
+        body = ignored.left_alone(change.given, live, None if change.is_partial else manager)
+        change.manifest = change.manifest._replace(body=body)
+        if change.is_partial:
+            return self._dry_run_apply(change, live)
+        takeover = self._takeover(change, live) if has_other_writers(live, manager) else None
         try:
-            reply = change.send(self._store, force=self._force, dry_run=True)
+            return self._dry_run_taking_over(change, live, takeover)
         except StatusError as error:
-            if not error.conflicts or change.live is None:
+            may_recreate = self._options.recreate or asks_for(change.given, RECREATE)
+            if may_recreate and immutable_fields(error) and not why_never_recreated(change):
+                return self._dry_run_recreation(change, live)
+            raise
+
+    def _takeover(self, change: Change, live: Object) -> Takeover:
+        """What `adopt` and `exclusive` take. Each field that stays without being given is a warning."""
+        options, manager = self._options, self._store.field_manager
+        root, ignored = Field.root(live, change.desired(live, manager)), options.ignore_fields.within(change.identity)
+        takeover = Takeover(root, manager, ignored)
+        if options.adopt:
+            takeover.adopt(client_side_appliers(live))
+        for extra in extras(root, manager, ignored):
+            if extra.rule == "dropped" or (extra.rule == "leftover" and options.adopt):
+                continue
+            if options.exclusive and extra.is_certain:
+                takeover.take([extra.field])
+            else:
+                change.extras.append(extra.finding(change.manifest, exclusive=False))
+        return takeover
+
+    def _dry_run_taking_over(self, change: Change, live: Object, takeover: Takeover | None) -> Reply:
+        """Also takes, in order to remove them, the defaults that the change makes invalid."""
+        try:
+            return self._dry_run_result(change, live, takeover) if takeover else self._dry_run_apply(change, live)
+        except StatusError as error:
+            if takeover is None:
+                manager, ignored = self._store.field_manager, self._options.ignore_fields.within(change.identity)
+                takeover = Takeover(Field.root(live, change.desired(live, manager)), manager, ignored)
+            if not (defaults := list(forbidden_defaults(error, takeover.root, force=self._forces(change)))):
                 raise
-            # The server compares before it normalises, so "0.5" conflicts with another manager's "500m".
-            reply = change.send(self._store, force=True, dry_run=True)
-            if not same_content(change.live, reply.body):
+        takeover.take(defaults)
+        return self._dry_run_result(change, live, takeover)
+
+    def _dry_run_apply(self, change: Change, live: Object) -> Reply:
+        try:
+            return change.send(self._store, force=self._forces(change), dry_run=True)
+        except StatusError as error:
+            if error.conflicts:
+                # The server compares before it normalises, so "0.5" conflicts with another manager's "500m".
+                with suppress(StatusError):
+                    reply = change.send(self._store, force=True, dry_run=True)
+                    if same_content(live, reply.body):
+                        return reply
+            raise
+
+    def _dry_run_result(self, change: Change, live: Object, takeover: Takeover) -> Reply:
+        try:
+            # For its conflicts. What else the server has against it may rest on a field that is to go.
+            change.send(self._store, force=self._forces(change), dry_run=True)
+        except StatusError as error:
+            if error.code not in (_INVALID, 400, 403) and not error.conflicts:
                 raise
-        change.stored = None if change.deleting else reply.body
-        for warning in reply.warnings:
-            change.report("warn", "warning", change.quoted(warning))
+            error.conflicts = [conflict for conflict in error.conflicts if not takeover.resolves(conflict)]
+            if error.conflicts:
+                raise
+        reply = self._store.replace(change.path, takeover.result(), seen=live, dry_run=True)
+        self._store.set_owners(change.path, takeover.managed_fields(), seen=live, dry_run=True)
+        change.owners = takeover.managed_fields()
+        return reply
+
+    def _dry_run_recreation(self, change: Change, live: Object) -> Reply | None:
+        """The name is taken until the delete, so the new object is tried under another."""
+        change.manifest, change.extras = change.manifest._replace(body=change.given), []
+        change.is_recreated = True
+        self._store.delete(change.path, seen=live, dry_run=True)
+        name = change.identity.name
+        alias = f"{name[:-8]}x{secrets.token_hex(4)[1:]}"
+        renamed = {**change.given, "metadata": {**change.given["metadata"], "name": alias}}
+        with suppress(StatusError):
+            reply = self._store.create(change.path, renamed, dry_run=True)
+            return reply._replace(body=json.loads(json.dumps(reply.body).replace(alias, json.dumps(name)[1:-1])))
+        try:
+            return self._store.create(change.path, change.given, dry_run=True)
+        except StatusError as error:
+            # The server looks for the name last, so this says that all else is in order.
+            if not error.is_stale:
+                raise
+        change.report("warn", "as-written", "judged as written: a dry run needs the live object to be deleted first")
+        return None
+
+    def _send(self, change: Change) -> Reply:
+        if change.live and change.is_recreated:
+            return self._recreate(change, change.live)
+        if not (change.live and change.owners):
+            return change.send(self._store, force=self._forces(change), dry_run=False)
+        owned = copy(change)
+        owned.live = self._store.set_owners(change.path, change.owners, seen=change.live).body
+        try:
+            return owned.send(self._store, force=self._forces(change), dry_run=False)
+        except StatusError as error:
+            if error.is_refusal:
+                self._give_back(change, change.live, owned.live)
+            raise
+
+    def _give_back(self, change: Change, before: Object, owned: Object) -> None:
+        """Or a later apply would remove the fields, even if it was not asked to."""
+        with suppress(StatusError):
+            self._store.set_owners(change.path, before["metadata"].get("managedFields") or [], seen=owned)
+
+    def _recreate(self, change: Change, live: Object) -> Reply:
+        self._store.delete(change.path, seen=live, dry_run=False)
+
+        def is_gone(path: str) -> bool:
+            return bool(dig(self._store.get(path), "metadata", "uid") != live["metadata"]["uid"])
+
+        seen = wait_for(
+            [change.path], lambda path: READY if is_gone(path) else pending("it is still there"), _DELETION_SECONDS
+        )
+        try:
+            if seen[change.path] == READY:
+                return self._store.apply(change.path, change.given, seen=None, force=False, dry_run=False)
+            cause = f"after {_DELETION_SECONDS} seconds {seen[change.path].cause}"
+        except (StatusError, UnreachableError) as error:
+            cause = change.quoted(error)
+        raise StatusError(500, {"message": f"was deleted, and has not been created again: {cause}"})
 
 
-def _report_refusal(change: Change, rule: str, error: StatusError) -> None:
-    if error.conflicts:
-        message = f"another field manager owns {', '.join(f'{one.field} ({one.message})' for one in error.conflicts)}"
-        change.report("error", "conflict", message, "Leave these fields out, or take them over with force_conflicts.")
-    else:
-        change.report("error", rule, change.quoted(error))
+def _warn_of_scaling(change: Change) -> None:
+    before, after = (dig(body, "spec", "replicas") for body in (change.live, change.stored))
+    if change.stored and before not in (None, after) and dig(change.manifest.body, "spec", "replicas") is None:
+        message = f"the manifest does not give spec.replicas, so it goes from {before} to {after or 'the default'}"
+        change.report("warn", "replicas", message, "Give it, or keep the live number with ignore_fields.")

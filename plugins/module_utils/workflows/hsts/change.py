@@ -19,6 +19,7 @@ from ..gate.change import Change
 
 class _Merged(Change):
     group_kind: tuple[str, str]
+    is_partial = True
 
     def __init__(self, manifest: Manifest, deleting: bool) -> None:
         metadata = manifest.body["metadata"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ...cluster.api import Api
@@ -11,16 +11,19 @@ from ...cluster.connection import Connection
 from ...cluster.discovery import Discovery
 from ...core.errors import BulwarkError
 from ...core.findings import Finding
-from ...core.objects import Identity, Manifest
+from ...core.objects import Manifest, group_of
 from ...policy.compile.output import Compiled, Settings
 from ...policy.compile.run import check_settings, compile_policies, verdict_on
 from ...policy.compile.webhook import blind_spots, kinitiras_webhooks
+from ...policy.lint.run import lint
 from ...policy.model import Policy
 from ..gate.batch import prepare
 from ..gate.change import Change
 from ..gate.judge import Law
 from ..gate.outcome import Outcome
+from ..gate.prune import sort_out
 from ..gate.run import GateOptions, run_gate
+from ..schemas import cluster_schemas
 from .cluster import Cluster
 from .enforcer import Enforcer
 from .preflight import Preflight
@@ -46,7 +49,8 @@ def install(
     check_settings(policies, options.settings)
     changes = prepare(others, deleting=False)
     cluster = Cluster(Api(connection), [change.manifest.body for change in changes], discovery)
-    settings = cluster.adapt(options.settings)
+    schemas = cluster_schemas(cluster.discovery, (change.given for change in changes))
+    settings = replace(cluster.adapt(options.settings), schemas=schemas)
     compiled = compile_policies(policies, settings)
     known = [
         *verdict_on(compiled, accept_unsupported=options.accept_unsupported).findings,
@@ -55,8 +59,8 @@ def install(
     if settings.target == "kinitiras" and compiled.rules:
         known += _webhook_findings(cluster, compiled, settings)
     if not changes or not law.policies:
-        known += [warning for policy in policies for warning in policy.trap_warnings()]
-    enforcers = [Enforcer(Manifest(body, "the compiled policies"), deleting=False) for body in compiled.manifests]
+        known += lint(policies, schemas)
+    enforcers = enforcers_of(compiled)
     if settings.action != "Deny":
         # Or a new rule would stand for a moment under a binding that still denies.
         enforcers.sort(key=lambda enforcer: not enforcer.is_binding)
@@ -72,7 +76,12 @@ def install(
         return preflight.findings(compiled, enforcers, accept=options.accept_violations)
 
     batch = [*enforcers, *pruned, *changes]
-    return run_gate(cluster.api, cluster.discovery, batch, law, options.gate, review, known + warnings), compiled
+    gate = options.gate
+    return run_gate(cluster.api, cluster.discovery, batch, law, gate, review, known + warnings, gate.batch), compiled
+
+
+def enforcers_of(compiled: Compiled) -> list[Enforcer]:
+    return [Enforcer(Manifest(body, "the compiled policies"), deleting=False) for body in compiled.manifests]
 
 
 def _leftovers(
@@ -81,26 +90,31 @@ def _leftovers(
     """What is installed and not in the batch: to prune, or to warn of."""
     wanted = {change.identity.key for change in batch}
     left_out = {policy.name for policy in policies} - {one.identity.name for one in batch if isinstance(one, Enforcer)}
-    pruned, warnings = [], []
-    for body in cluster.installed(options.settings.set_name):
-        identity = Identity.of(body)
-        if identity.key in wanted:
-            continue
-        if identity.name in left_out:
+    installed = (
+        Enforcer(Manifest(body, "the cluster"), deleting=True) for body in cluster.installed(options.settings.set_name)
+    )
+
+    def objection(leftover: Enforcer) -> Finding | None:
+        if leftover.identity.name in left_out:
             message = "stays in force as it was installed, since no rule of the present version can be"
         elif options.prune:
-            pruned.append(Enforcer(Manifest(body, "the cluster"), deleting=True))
-            continue
+            return None
         else:
             message = "is installed and no longer given; set prune to delete it"
-        warnings.append(Finding("warn", "bulwark", "leftover", "low", message, identity))
-    return pruned, warnings
+        return Finding("warn", "bulwark", "leftover", "low", message, leftover.identity)
+
+    return sort_out((one for one in installed if one.identity.key not in wanted), objection)
 
 
 def _unserved(cluster: Cluster, compiled: Compiled) -> Iterator[Finding]:
     for policy in dict.fromkeys(policy for policy, _ in compiled.rules):
+        served = {
+            (group_of(one.api_version), one.kind)
+            for one in policy.selectors
+            if cluster.served_plural(one.api_version, one.kind)
+        }
         for index, selector in enumerate(policy.selectors):
-            if not cluster.served_plural(selector.api_version, selector.kind):
+            if not selector.is_optional and (group_of(selector.api_version), selector.kind) not in served:
                 message = (
                     f"enforces nothing for {selector.kind} in {selector.api_version}, which the cluster does not serve"
                 )

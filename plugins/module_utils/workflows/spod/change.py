@@ -30,6 +30,8 @@ def layout_of(spod: Object) -> Release:
 
 
 class PartialSpod(Change):
+    is_partial = True
+
     @classmethod
     def claims(cls, manifest: Manifest) -> bool:
         is_marked = dig(manifest.body, "metadata", "annotations", GIVEN_ANNOTATION) is not None
@@ -99,6 +101,8 @@ class PartialSpod(Change):
 
 class RestoredSpod(Change):
     """Puts back the whole spec of an earlier version."""
+
+    is_partial = True
 
     def send(self, store: Store, *, force: bool, dry_run: bool) -> Reply:
         body = self.manifest.body

@@ -1,0 +1,74 @@
+"""What a batch needs of the cluster, and does not bring: its Namespaces, and the objects that it depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ...cluster.api import StatusError
+from ...cluster.discovery import Discovery
+from ...cluster.parallel import in_parallel
+from ...cluster.store import Store
+from ...core.findings import Finding
+from ...core.objects import NAMESPACE, Identity, Manifest
+from .annotations import DEPENDS_ON, dependencies
+from .change import Change
+from .refusals import report_missing_namespace
+
+
+def missing_namespaces(changes: list[Change], store: Store, discovery: Discovery) -> list[Change]:
+    """Their creation. They are not in the source, so no apply set counts them as its own."""
+    users = [change for change in changes if not (change.deleting or change.is_held_back or change.is_partial)]
+    identities = (Identity("v1", "Namespace", "", name) for name in _missing(users, changes, store))
+    return [_bare(identity, "create_namespaces", discovery) for identity in identities]
+
+
+def check_namespaces(changes: list[Change], store: Store) -> None:
+    """For the objects whose dry run was put off, and so could not tell."""
+    deferred = [change for change in changes if change.refusal and not change.refused and not change.deleting]
+    missing = _missing(deferred, changes, store)
+    for change in deferred:
+        if change.identity.namespace in missing:
+            change.findings = []
+            report_missing_namespace(change)
+
+
+def outside_dependencies(
+    changes: list[Change], store: Store, discovery: Discovery
+) -> tuple[list[Change], list[Finding]]:
+    """The live objects outside the batch that `depends-on` names, and an error for each name that is in neither."""
+    applied = [change for change in changes if not (change.deleting or change.is_held_back)]
+    given = {change.identity.key for change in applied}
+    users = {key: change for change in applied for key in dependencies(change.given) if key not in given}
+    outside, findings = [], []
+    for (group, kind, namespace, name), user in users.items():
+        identity = Identity(f"{group}/v1".lstrip("/"), kind, namespace, name)
+        try:
+            served = discovery.in_served_version(identity)
+            if served and (needed := _bare(served, DEPENDS_ON, discovery)).read(store):
+                outside.append(needed)
+                continue
+            problem = "is neither in the batch nor in the cluster"
+        except StatusError as error:
+            problem = f"cannot be read: {error}"
+        message = f"depends on {identity}, which {problem}"
+        findings.append(Finding("error", "bulwark", "depends-on", "high", message, user.identity, user.manifest.source))
+    return outside, findings
+
+
+def _missing(users: Iterable[Change], batch: list[Change], store: Store) -> list[str]:
+    def is_missing(name: str) -> bool:
+        # If we may not read it, the dry runs will tell.
+        with suppress(StatusError):
+            return store.get(f"/api/v1/namespaces/{name}") is None
+        return False
+
+    coming = {change.identity.name for change in batch if change.identity.group_kind == NAMESPACE}
+    names = sorted({change.identity.namespace for change in users} - coming - {""})
+    return [name for name, missing in zip(names, in_parallel(is_missing, names), strict=True) if missing]
+
+
+def _bare(identity: Identity, origin: str, discovery: Discovery) -> Change:
+    metadata = {"name": identity.name, **({"namespace": identity.namespace} if identity.namespace else {})}
+    body = {"apiVersion": identity.api_version, "kind": identity.kind, "metadata": metadata}
+    return Change(Manifest(body, origin), False, discovery.endpoint(identity).path(identity))
