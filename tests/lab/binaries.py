@@ -31,7 +31,7 @@ def search_path(version=None):
 
 def cue_search_path(version=CUE):
     """A value for PATH whose `cue` has this minor version. Verdicts depend on it, so the machine's own will not do."""
-    return _with(_installed(f"cue-{version}", [f"cue {version}.*"]))
+    return program_search_path("cue", version)
 
 
 def helm_folder(version=HELM):
@@ -43,7 +43,11 @@ def kustomize_folder():
 
 
 def conftest_search_path(version):
-    return _with(_installed(f"conftest-{version}", [f"conftest {version}.*"]))
+    return program_search_path("conftest", version)
+
+
+def program_search_path(package, version):
+    return _with(_installed(f"{package}-{version}", [f"{package} {version}.*"]))
 
 
 def _with(folder):
