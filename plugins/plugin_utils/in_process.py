@@ -63,7 +63,8 @@ class ModuleAction(ActionBase):  # type: ignore[misc]  # ansible-core ships no t
         in_background = self._task.async_val and not self._connection.has_native_async
         result: Object = self._execute_module(
             module_name=f"bulwark.k8s.{self._name}",
-            module_args=arguments,
+            # Ansible packs only a module's Python files, so any others go with its arguments.
+            module_args=arguments | getattr(self.module, "packed_files", dict)(),
             task_vars=task_vars,
             wrap_async=in_background,
         )

@@ -37,17 +37,15 @@ def repo(lab, tmp_path):
 def test_they_are_decrypted_and_then_shown_nowhere(repo, play, lab, namespace, tmp_path, in_the_worker):
     old = [config_map(name, namespace, token="hunter0") for name in ("part", "whole", "inline")]
     lab.kubectl("apply", "-f-", objects=old)
-    inline = "[{apiVersion: v1, kind: ConfigMap, metadata: {name: inline}, data: {token: !vault %s}}]"
-    repo.write({"vars.yml": "inline: " + inline % json.dumps(encrypted("hunter4"))})
     where = {"kubeconfig": "kubeconfig", "namespace": namespace, "resource_paths": ["app"]}
-    where["resources"] = "{{ inline }}"
+    where["resources"] = [config_map("inline", token={"__ansible_vault": encrypted("hunter4")})]
     # The same Python under another name is not known to be the worker's.
     python = {"ansible_python_interpreter": sys.executable if in_the_worker else f"/.{sys.executable}"}
     tasks = [
         {"bulwark.k8s.gated_apply": {**where, "policies": [QUOTING], "dest": "refused.json"}, "ignore_errors": True},
         {"bulwark.k8s.gated_apply": {**where, "gate": False, "force_conflicts": True, "dest": "applied.json"}},
     ]
-    said = play([{**task, "vars": python} for task in tasks], UNLOCK, "-e@vars.yml", "--diff", "-vvv")
+    said = play([{**task, "vars": python} for task in tasks], UNLOCK, "--diff", "-vvv")
     live = {one["metadata"]["name"]: one["data"] for one in lab.get("secrets,configmaps", "-n", namespace)["items"]}
     assert base64.b64decode(live["db"]["password"]) == b"hunter1"
     assert [live[name]["token"] for name in ("part", "whole", "inline")] == ["hunter2", "hunter3", "hunter4"]
