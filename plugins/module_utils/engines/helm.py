@@ -49,7 +49,10 @@ def render(
     output = helm.run("template", *flags, "--", helm.release(), helm.reference, stdin=to_yaml([values.merged]))
     for events in _UNKNOWN_HOOK.findall(output.complaint):
         warn("unknown-hook", f"{chart.option}: Helm leaves out an object, since it knows no hook {events}")
-    _, *parts = _SOURCE.split(output.text)
+    # Helm 4 says there what it pulled.
+    opening, *parts = _SOURCE.split(output.text)
+    if "apiVersion" in opening:
+        raise InputError(f"{chart.option}: this helm prints objects without naming their templates")
     manifests = [
         manifest
         for template, text in zip(parts[::2], parts[1::2], strict=True)

@@ -25,7 +25,7 @@ from .renderer import fit_to_show, run_renderer
 _MAY_BE_A_TAG = re.compile(r"(?<![^\s\[{,])!")
 _VAULT_VALUE = re.compile(r"!vault +\|[-+]?\s+(\$ANSIBLE_VAULT;[^\n]*(?:\n +[0-9a-f]+(?=\r?\n|\Z)\r?)+)")
 _SOPS_VALUE = b"ENC[AES256_GCM,data:"
-_NOT_SECRET = ("apiVersion", "kind", "metadata", "type")
+_NOT_SECRET = [("apiVersion",), ("kind",), ("metadata",), ("type",)]
 
 
 def build(kustomization: Kustomization, seconds: float, problems: list[str]) -> list[Manifest]:
@@ -115,8 +115,11 @@ class _Inputs:
             return content
         found = [document.value for document in file_documents(text, name)]
         self.vaulted += [text for one in found for text in _values_in_document(one)] if was_encrypted else []
-        # A tag inside other text belongs to that text, except in a kustomization, whose patches are text.
-        embedded = "" if Path(name).name in KUSTOMIZATION_NAMES else " ".join(strings_in(found))
+        # A tag inside other text belongs to that text, unless that is a patch in a kustomization.
+        patches = [patch for one in found if Path(name).name in KUSTOMIZATION_NAMES for patch in _inline_patches(one)]
+        for patch in patches:
+            file_documents(patch, f"{name}: a patch")
+        embedded = " ".join(text for text in strings_in(found) if text not in patches)
 
         def decrypted(match: re.Match[str]) -> str:
             if match[1].split()[1] in embedded:
@@ -127,12 +130,18 @@ class _Inputs:
         return _VAULT_VALUE.sub(decrypted, text).encode()
 
 
+def _inline_patches(kustomization: object) -> Iterator[str]:
+    for field in ("patches", "patchesJson6902", "patchesStrategicMerge"):
+        texts = (dig(entry, "patch") or entry for entry in one_or_many(dig(kustomization, field)))
+        yield from (text for text in texts if isinstance(text, str))
+
+
 def _as_text(content: bytes) -> str:
     return content.decode(json.detect_encoding(content), "replace")
 
 
 def _values_in_document(value: object) -> list[str]:
-    return [text for path, text in vaulted.leaves(value) if not path or path[0] not in _NOT_SECRET]
+    return [text for path, text in vaulted.leaves(value) if "annotations" in path or path[:1] not in _NOT_SECRET]
 
 
 def _values_in_data(text: str) -> list[str]:

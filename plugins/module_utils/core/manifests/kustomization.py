@@ -99,11 +99,14 @@ class Kustomizations:
             yield from ((path, name) for path, name in self._named_by(settings, kustomization) if not path.is_dir())
 
     def _named_by(self, value: Any, kustomization: Kustomization) -> Iterator[tuple[Path, str]]:
-        """Any text that is the path of something, so that a field of a later kustomize is covered too."""
+        """Any text that is the path of something, so that a field of a later kustomize is covered too.
+
+        kustomize reads no file outside the folder, so a setting such as `LOG=/dev/stdout` names none.
+        """
         for text in strings_in(value):
             for written in filter(None, (text, text.partition("=")[2])):
                 path = Path(os.path.normpath(kustomization.folder / written))
-                if exists(path):
+                if exists(path) and (path.is_relative_to(kustomization.folder) or path.is_dir()):
                     name = os.path.normpath(Path(kustomization.file).parent / written)
                     is_same = os.path.realpath(self._root / name) == os.path.realpath(path)
                     yield path, name if is_same else str(path)
