@@ -122,6 +122,8 @@ cluster:
   type: dict
 """
 
+from functools import partial
+
 from ..module_utils.cluster.api import Api
 from ..module_utils.core.data import dig, plain
 from ..module_utils.core.waivers.register import POLICY_CHECKS
@@ -131,6 +133,7 @@ from ..module_utils.task.connection import given_connection
 from ..module_utils.task.gate_options import GATE
 from ..module_utils.task.inputs import given_manifests, given_waivers
 from ..module_utils.task.module import run_module
+from ..module_utils.task.notes import note_write
 from ..module_utils.task.options import CONNECTION, OPERATOR, POLICIES, RESULTS, SPOD, WAITING, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.task.task import Report, Task
@@ -158,8 +161,9 @@ def run(task: Task) -> Report:
     engines, spec = given_engines(params), plain(params["spec"])
     policies = PolicySet(given_policies(params, engines)) if params["gate"] else None
     law = Law(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
-    waits = params["wait"] or params["restore"]
-    waiting = Waiting(params["wait_timeout"], params["restore"], task.tell_progress) if waits else None
+    waiting = None
+    if params["wait"] or params["restore"]:
+        waiting = Waiting(params["wait_timeout"], params["restore"], task.tell_progress, partial(note_write, task))
     rendering = Rendering(
         keep_operator_tolerations=params["keep_operator_tolerations"], profile_namespace=params["profile_namespace"]
     )

@@ -101,11 +101,14 @@ cluster:
   type: dict
 """
 
+from functools import partial
+
 from ..module_utils.cluster.api import Api
 from ..module_utils.core.findings import Verdict
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.inputs import given_waivers
 from ..module_utils.task.module import run_module
+from ..module_utils.task.notes import note_write
 from ..module_utils.task.options import CONNECTION, RESULTS, WAITING, ArgumentSpec
 from ..module_utils.task.task import Report, Task
 from ..module_utils.workflows.gate.run import GateOptions
@@ -120,8 +123,10 @@ def run(task: Task) -> Report:
     params = task.params
     before = Snapshot.from_info(params["previous"])
     operator = find_operator(Api(given_connection(task)), params["previous"]["namespace"])
-    waiting = None if task.check_mode else Waiting(params["wait_timeout"], params["restore"], task.tell_progress)
-    settled = settle(operator, before, waiting, given_waivers(params), GateOptions(record=task.record))
+    waiting = None
+    if not task.check_mode:
+        waiting = Waiting(params["wait_timeout"], params["restore"], task.tell_progress, partial(note_write, task))
+    settled = settle(operator, before, waiting, given_waivers(params), GateOptions())
     verdict = Verdict(1, int(bool(waiting) and not settled.findings), settled.findings)
     return Report(verdict, settled.details(), settled.lines(), settled.restored)
 

@@ -1,8 +1,10 @@
 """The SPOD and its DaemonSet. `tests/lab/spo_controller.py` plays the operator's part, defects included."""
 
+import json
+
 import pytest
 
-from tests.builders import waiver
+from tests.builders import NO_HOST_NETWORK, waiver
 from tests.lab import spo
 from tests.lab.cluster import UPSTREAM, running_lab
 from tests.lab.spo_controller import Controller
@@ -46,11 +48,19 @@ def found(result):
     return sorted((one["result"], one["rule"]) for one in result["findings"])
 
 
-def test_a_switch_that_stays_on_is_named_everywhere(spod, module, lab, controller):
+def test_a_switch_that_stays_on_is_named_everywhere(spod, module, run, lab, controller, tmp_path):
+    def playbook(name):
+        variables = {"spod_spec": {SWITCH: False}, "policy_gate": False, "policy_definitions": [NO_HOST_NETWORK]}
+        run("ansible-playbook", "-i", "lab,", f"bulwark.k8s.{name}", "-e", json.dumps(variables), env=lab.env)
+        findings = json.loads((tmp_path / f"output/lab/baseline.{name}.json").read_text())["findings"]
+        return found({"findings": [one for one in findings if one["policy"] == "spod"]})
+
     with controller.running():
         assert found(spod({SWITCH: True}, wait=True)) == []
     assert found(spod({SWITCH: False})) == [("warn", "not-rolled-out")]
     controller.settle()
+    assert playbook("apply") == [("warn", "daemonset-differs")]
+    assert playbook("audit") == [("fail", "daemonset-differs")]
     [difference] = module("spod_info", env=lab.env)["differences"]
     assert [difference[key] for key in ("field", "asked", "found", "cause")] == [SWITCH, False, True, "leftover"]
     waited = spod({SWITCH: False}, wait=True, wait_timeout=1)
@@ -59,6 +69,7 @@ def test_a_switch_that_stays_on_is_named_everywhere(spod, module, lab, controlle
     assert ("skip", "daemonset-differs") in found(spod({SWITCH: False}, wait=True, waivers=accepted))
 
     lab.kubectl("delete", "daemonset/spod", *IN_NAMESPACE)
+    assert playbook("audit") == [("fail", "daemonset-missing")]
     with controller.running():
         assert found(spod({SWITCH: False}, wait=True)) == []
 

@@ -54,6 +54,7 @@ class ConfigSync(Component):
             checks=["status"],
             wait_seconds=self.variables["config_sync_wait_timeout"],
             earlier={standing.identity.key: standing.progress.mark for standing in self._before if applied.changed},
+            tell_progress=self.run.task.tell_progress,
         )
         inspected = inspect(self._cluster(), inquiry)
         verdict = self.run.waivers().applied_to(inspected.verdict)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..core.data import Object, dig
 from ..core.errors import InputError
@@ -11,10 +11,11 @@ from ..core.objects import Manifest
 from ..spod.config import Rendering, configure
 from ..spod.findings import accepted
 from ..spod.releases import SPOD
+from ..task.notes import note_write
 from ..task.task import Report
 from ..workflows.gate.run import GateOptions
 from ..workflows.spod.operator import Operator, find_operator
-from ..workflows.spod.rollout import Snapshot
+from ..workflows.spod.rollout import Snapshot, audit_daemon_set
 from ..workflows.spod.run import Waiting, settle
 from .component import Component
 
@@ -46,21 +47,36 @@ class Spod(Component):
         config = configure(spec or {}, version, rendering, run.read("spod_profiles", "spod_profile_paths"))
         if variables["spod_accept_profile_loss"]:
             config.verdict.findings = accepted(config.verdict.findings)
-        verdict = run.waivers("spod").applied_to(config.verdict)
+        # A waiver for the DaemonSet has nothing to waive here, and is not unused for that.
+        verdict = run.waivers("spod", report_unused=run.mode == "plan").applied_to(config.verdict)
         self.add_offline_verdict(verdict)
-        for finding in verdict.ordered() if run.mode == "audit" else ():
+        if run.mode == "audit":
+            self._audit(verdict)
+        return [*config.profiles, *([] if spec is None else [Manifest(config.manifest, "spod_spec")])]
+
+    def _audit(self, offline: Verdict) -> None:
+        run, namespaces = self.run, self.variables.get("policy_audit_namespaces")
+        for finding in offline.ordered():
             if finding.result == "warn":
                 run.task.warn(str(finding).removeprefix("WARN "))
-        return [*config.profiles, *([] if spec is None else [Manifest(config.manifest, "spod_spec")])]
+        if self.variables["spod_spec"] is not None and (not namespaces or self._operator.namespace in namespaces):
+            run.add(Report(run.waivers().applied_to(audit_daemon_set(self._operator, self._before))))
 
     def finish(self, applied: Report) -> None:
         run, variables = self.run, self.variables
-        if variables["spod_spec"] is None or not (variables["spod_wait"] or variables["spod_restore"]):
+        if variables["spod_spec"] is None:
             return
-        has_changed = any(dig(change, "resource", "kind") == SPOD[1] for change in applied.details["changes"])
-        waiting = Waiting(variables["spod_wait_timeout"], variables["spod_restore"] and has_changed)
-        waits = not run.task.check_mode
-        settled = settle(self._operator, self._before, waiting if waits else None, run.waivers(), GateOptions())
-        verdict = Verdict(1, int(waits and not settled.findings), settled.findings)
+        is_asked = variables["spod_wait"] or variables["spod_restore"]
+        waiting = None
+        if is_asked and not run.task.check_mode:
+            has_changed = any(dig(change, "resource", "kind") == SPOD[1] for change in applied.details["changes"])
+            restores = variables["spod_restore"] and has_changed
+            note = partial(note_write, run.task)
+            waiting = Waiting(variables["spod_wait_timeout"], restores, run.task.tell_progress, note)
+        options = GateOptions(field_manager=run.options["field_manager"])
+        settled = settle(self._operator, self._before, waiting, run.waivers(), options)
+        verdict = Verdict(int(is_asked), int(bool(waiting) and not settled.findings), settled.findings)
         run.add(Report(verdict, lines=settled.lines(), changed=settled.restored))
-        run.facts["spod_rollout"] = Report(verdict, settled.details(), settled.lines(), settled.restored).returned()
+        if is_asked:
+            fact = Report(verdict, settled.details(), settled.lines(), settled.restored)
+            run.facts["spod_rollout"] = fact.returned()

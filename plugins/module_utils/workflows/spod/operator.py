@@ -16,7 +16,7 @@ from ...spod.daemon_set import Installation, variables_of
 from ...spod.releases import GROUP, NAME, OPERATOR, SPOD, Release
 
 _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-_OPENSHIFT = "/apis/config.openshift.io/v1"
+_OPENSHIFT = "config.openshift.io/v1"
 _SPODS = Endpoint("securityprofilesoperatordaemons", namespaced=True)
 _DEPLOYMENTS = Endpoint("deployments", namespaced=True)
 
@@ -89,10 +89,10 @@ def find_operator(api: Api, namespace: str | None) -> Operator:
 
 def _is_openshift(api: Api) -> bool:
     """By the operator's own test, or if that may not be made, by the API that only OpenShift serves."""
-    if get_object(api, _OPENSHIFT) is None:
+    if _OPENSHIFT not in api.api_versions():
         return False
     with suppress(StatusError):
-        return get_object(api, f"{_OPENSHIFT}/clusteroperators/openshift-apiserver") is not None
+        return get_object(api, f"/apis/{_OPENSHIFT}/clusteroperators/openshift-apiserver") is not None
     return True
 
 

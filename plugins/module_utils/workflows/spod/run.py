@@ -33,6 +33,7 @@ class Waiting:
     seconds: float
     restore: bool = False
     tell_progress: Callable[[str], None] = lambda line: None
+    note_write: Callable[[str], None] = lambda line: None
 
 
 class Settled(NamedTuple):
@@ -89,7 +90,8 @@ def settle(
                 now, [*findings, own_error("restore", "not restored: someone else has changed the SPOD since")]
             )
         # The old allow list can cost profiles too, so it passes the same guard.
-        options = replace(options, accept_profile_loss=False, rolls_back=False)
+        options = GateOptions(field_manager=options.field_manager)
+        waiting.note_write("The rollout failed, and the previous spec may be back.")
         change = RestoredSpod(Manifest(without_server_metadata(before.spod), "the previous SPOD"), deleting=False)
         outcome = run_gate(
             operator.api, Discovery(operator.api), [change], Law(None, waivers, Engines(Cue(), Web(()).fetch)), options
