@@ -10,7 +10,7 @@ version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
   - Ansible makes a folder on the controller for each run, and removes it at the end. It is the same for every host.
-  - The roles keep the results of their steps there, and take the default run id from its name.
+  - It is kept for playbooks that were written for 0.1.0. The roles no longer need it.
 """
 
 EXAMPLES = r"""

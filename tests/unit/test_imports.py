@@ -5,11 +5,11 @@ import ast
 from tests.builders import ROOT
 
 MODULE_UTILS = ROOT / "plugins/module_utils"
-SUBJECTS = {"policy", "schema", "spod", "config_sync", "openshift", "report"}
+SUBJECTS = {"policy", "cel", "schema", "spod", "config_sync", "openshift", "report"}
 MAY_IMPORT = {
     "core": set(),
     **{package: {"core"} for package in (*SUBJECTS, "cluster", "engines")},
-    "policy": {"core", "schema"},
+    "policy": {"core", "cel", "schema"},
     "workflows": {"core", "cluster", "engines", *SUBJECTS},
     "task": {"core", *SUBJECTS, "cluster", "engines"},
     "run": {"core", *SUBJECTS, "cluster", "engines", "workflows", "task"},
