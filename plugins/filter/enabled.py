@@ -11,6 +11,7 @@ author: The bulwark.k8s maintainers
 description:
   - The C(bool) filter takes V(y), which a role's argument spec accepts as true, for false. This agrees with the spec.
   - Text that is neither true nor false is an error.
+  - It is kept for playbooks that were written for 0.1.0. The roles no longer need it.
 options:
   _input:
     description: A boolean, or text such as a survey gives.

@@ -10,6 +10,7 @@ version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
   - Takes a list, or text in which commas or white space separate the entries. Null and empty text give an empty list.
+  - It is kept for playbooks that were written for 0.1.0. The roles no longer need it.
 options:
   _input:
     description: The answer.

@@ -13,6 +13,7 @@ description:
   - Gives one verdict from what M(bulwark.k8s.server_files) returned on each machine, and applies the waivers, which
     are on the controller.
   - A machine that was unreachable, or gave no whole result, is an C(error) that no waiver lifts.
+  - It is kept for playbooks that were written for 0.1.0. The roles no longer need it.
 extends_documentation_fragment:
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on

@@ -12,6 +12,7 @@ author: The bulwark.k8s maintainers
 description:
   - Writes objects as P(bulwark.k8s.to_masked_yaml#filter) gives them, with the values of Secrets hidden.
   - The file is replaced atomically, and missing folders are created.
+  - It is kept for playbooks that were written for 0.1.0. The roles no longer need it.
 options:
   resources:
     description: Kubernetes objects. They are never logged.
