@@ -31,11 +31,13 @@ _list:
 
 from typing import Any
 
+from ansible import constants
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
 from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.errors import InputError, refuse
+from ..module_utils.report.text import visible
 from ..plugin_utils.roles.command_line import is_dry_listing, ways_round_the_first_task
 from ..plugin_utils.roles.hosts import Inventory
 from ..plugin_utils.roles.rollout import ANSWERING, must_stop, wave_sizes
@@ -65,7 +67,7 @@ class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no t
             is_sliced = "awx_workflow_job_id" in variables and variables["__bulwark_playbook"] in ("plan", "audit")
             inventory.check(patterns, may_be_a_slice=is_sliced)
         except InputError as error:
-            Display().error(str(error))
+            Display().display(f"[ERROR]: {visible(str(error))}", color=constants.COLOR_ERROR, stderr=True)
             # Under an exception from here, Ansible would quote the playbook as if the fault lay there.
             raise SystemExit(_BAD_INPUT) from None
         return patterns

@@ -39,6 +39,8 @@ class Rollout:
                 stderr=log,
                 pass_fds=[inherited],
                 start_new_session=True,
+                # A shell's background job ignores it, and hands that down.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         os.close(inherited)
         assert self.playbook.wait(120)

@@ -49,9 +49,10 @@ class RoleVariables:
         """Any variable, or None."""
         try:
             # In a map, from which newer releases of Ansible drop a value that is `omit`.
-            marked = self._template({name: self._task_vars.get(name)})
-            remember_vaulted(marked)
-            value = plain(marked)
+            written = {name: self._task_vars.get(name)}
+            templated = self._template(written)
+            remember_vaulted([written, templated])  # Older releases drop the mark in templating.
+            value = plain(templated)
         except Exception as error:  # Lookups and filters raise what they like.
             raise InputError(_reason(error)) from None
         return _without(self._task_vars.get("omit"), value).get(name)
