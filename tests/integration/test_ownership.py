@@ -118,10 +118,7 @@ def test_adopting_takes_nothing_from_others_and_a_refused_write_takes_nothing(
     assert found(gate(wanted, adopt=True)) == [("error", "conflict", "a")]
 
 
-def test_a_default_that_a_changed_discriminator_forbids_is_removed(gate, live, namespace, new_name):
-    mode = {"type": "object", "properties": {"type": {"type": "string"}}}
-    group = f"{new_name}.example.com"
-
+def test_a_default_that_a_changed_discriminator_forbids_is_removed(gate, live, namespace):
     def batch(changed):
         return [
             deployment("a", namespace, **{"strategy": {"type": "Recreate"}} if changed else {}),
@@ -130,7 +127,7 @@ def test_a_default_that_a_changed_discriminator_forbids_is_removed(gate, live, n
             service_for("d", namespace, type="ClusterIP" if changed else "NodePort"),
         ]
 
-    gate(crd(group, "Gadget", mode=mode), *batch(False))
+    gate(*batch(False))
     assert done(gate(*batch(True))) == [f"update {name}" for name in "abcd"]
     assert live(batch(True)[0])["spec"]["strategy"] == {"type": "Recreate"}
     assert is_quiet(gate(*batch(True)))
@@ -145,6 +142,33 @@ def test_a_forbidden_field_that_someone_set_is_not_taken_for_a_default(gate, nam
         True,
         ["update a"],
     ]
+
+
+def test_forcing_also_removes_what_a_crds_rule_forbids(gate, live, namespace, new_name, patch):
+    rules = [{"rule": "self.type == 'paced' || !has(self.pace)", "message": "pace needs the type paced"}]
+    fields = {"type": {"type": "string"}, "pace": {"type": "integer"}}
+    definition = crd(
+        f"{new_name}.example.com",
+        "Gadget",
+        mode={"type": "object", "properties": fields, "x-kubernetes-validations": rules},
+    )
+    paced, sudden = (
+        resource("Gadget", "a", namespace, f"{new_name}.example.com/v1", spec={"mode": {"type": mode}})
+        for mode in ("paced", "sudden")
+    )
+    gate(definition, paced)
+    patch(paced, {"spec": {"mode": {"pace": 1}}}, "--type=merge", "--field-manager=an-operator")
+    assert (done(gate(sudden)), done(gate(sudden, force_conflicts=True))) == ([], ["update a"])
+    assert live(sudden)["spec"] == sudden["spec"]
+
+
+def test_an_object_from_before_field_management_is_adopted_too(gate, audit, lab, live, namespace, patch):
+    wanted = deny_all("a", namespace)
+    lab.kubectl("apply", "-f-", objects=[deny_all("a", namespace, **OPEN)])
+    patch(wanted, {"metadata": {"managedFields": [{}]}}, "--type=merge")
+    assert "managedFields" not in live(wanted)["metadata"]
+    assert [found(run(wanted)) for run in (gate, audit)] == [[("warn", "leftover", "/spec/ingress")]] * 2
+    assert (done(gate(wanted, adopt=True)), live(wanted)["spec"]) == (["update a"], wanted["spec"])
 
 
 def test_dropping_replicas_is_a_warning_and_ignore_fields_keeps_them(gate, live, namespace):

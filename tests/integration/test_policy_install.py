@@ -164,6 +164,28 @@ def test_another_sets_policy_and_a_narrowed_binding_are_refused(install, lab):
     assert "narrowed it with spec.matchResources" in install(NETWORK, action="Deny", force_conflicts=True)["msg"]
 
 
+def test_an_audit_sees_a_policy_that_is_missing_changed_or_narrowed(install, module, lab):
+    def audit(**options):
+        options = {"kubeconfig": lab.config, "policies": [NETWORK], "target": "vap", "action": "Deny", **options}
+        findings = module("policy_audit", **options)["findings"]
+        return [(one["result"], one["rule"], one["path"]) for one in findings if one["policy"] == "baseline"]
+
+    assert audit() == [("fail", "missing", "")] * 2
+    install(NETWORK, action="Deny", accept_violations=True)
+    assert (audit(), audit(action="Warn")[-1]) == ([], ("fail", "drift", "/spec/validationActions/0"))
+    selector = {"objectSelector": {"matchLabels": LABEL}}
+    for kind, field in (
+        ("validatingadmissionpolicy", "matchConstraints"),
+        ("validatingadmissionpolicybinding", "matchResources"),
+    ):
+        patch = json.dumps({"spec": {field: selector}})
+        lab.kubectl("patch", f"{kind}/test", "--type=merge", "--field-manager=who-knows", "--patch", patch)
+    assert audit() == [
+        ("fail", "added", "/spec/matchConstraints/objectSelector"),
+        ("fail", "added", "/spec/matchResources"),
+    ]
+
+
 def test_a_binding_stops_denying_before_its_policy_changes_and_an_unserved_version_is_named(install):
     install(NETWORK, action="Deny")
     result = install(

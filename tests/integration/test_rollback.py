@@ -18,10 +18,10 @@ def path(namespace):
 def fail(gate, lab, service, namespace, path):
     """Apply the objects and one more, whose write is refused after `meanwhile` has run."""
 
-    def fail(*objects, meanwhile=lambda: None, **options):
+    def fail(*objects, meanwhile=lambda: None, last=None, **options):
         inject(service, lab, path("last"), "write", lambda handler: (meanwhile(), answering(403)(handler)))
         options = {"on_failure": "rollback", **through(service, lab), **options}
-        result = gate(*objects, config_map("last", namespace), **options)
+        result = gate(*objects, config_map("last", namespace, last), **options)
         assert (result["failed"], result["changed"]) == (True, True), result["msg"]
         return result
 
@@ -148,6 +148,26 @@ def test_no_namespace_crd_or_volume_is_deleted(fail, lab, namespace, new_name):
     assert f"created Namespace {new_name}, and left: a Namespace is never deleted" in result["msg"]
     found = json.loads(lab.kubectl("get", "-f-", "-ojson", objects=kept))["items"]
     assert ["deletionTimestamp" in body["metadata"] for body in found] == [False] * 5
+
+
+def test_a_webhook_that_stays_keeps_its_workload(fail, lab, namespace, new_name):
+    def edit():
+        lab.kubectl("label", f"validatingwebhookconfiguration/{new_name}", "edited=yes")
+
+    hook = {"name": "a.example.com", "sideEffects": "None", "admissionReviewVersions": ["v1"]}
+    hook["clientConfig"] = {"service": {"name": "hook", "namespace": namespace}}
+    registration = resource(
+        "ValidatingWebhookConfiguration", new_name, None, "admissionregistration.k8s.io/v1", webhooks=[hook]
+    )
+    after = {
+        "annotations": {
+            "config.kubernetes.io/depends-on": f"admissionregistration.k8s.io/{registration['kind']}/{new_name}"
+        }
+    }
+    assert fates(fail(registration, deployment(namespace, "app:1"), meanwhile=edit, last=after)) == {
+        "web": f"ValidatingWebhookConfiguration {new_name} stays, and may need it",
+        new_name: "someone else has changed it since",
+    }
 
 
 def test_a_deleted_object_is_not_recreated(fail, gate, live, namespace):

@@ -5,12 +5,18 @@ import select
 import socket
 import ssl
 from contextlib import closing
+from functools import cache
 from urllib.parse import urlsplit
+
+
+@cache
+def _trusting(ca_file):
+    return ssl.create_default_context(cafile=ca_file)
 
 
 def ask(lab, handler):
     """Put a request to a test's service to the lab, and give the lab's body and status."""
-    tls = ssl.create_default_context(cafile=lab.ca_file)
+    tls = _trusting(lab.ca_file)
     with closing(http.client.HTTPSConnection(urlsplit(lab.url).netloc, context=tls)) as connection:
         connection.request(handler.command, handler.path, handler.body or None, dict(handler.headers))
         response = connection.getresponse()

@@ -39,9 +39,7 @@ class Lease:
 
     def rival(self) -> str | None:
         """Who holds it now."""
-        before, self._live = self._live, self._store.get(self._path)
-        if self._live is None or self._live != before:
-            self._unchanged_since = time.monotonic()
+        self._read()
         spec = dig(self._live, "spec") or {}
         duration = spec.get("leaseDurationSeconds") or DURATION_SECONDS
         # Our own clock tells how long it has not been renewed. The holder's may be wrong, so it gets a margin.
@@ -73,6 +71,11 @@ class Lease:
             with suppress(StatusError, UnreachableError):
                 self._pass_on("")
 
+    def _read(self) -> None:
+        before, self._live = self._live, self._store.get(self._path)
+        if self._live != before:
+            self._unchanged_since = time.monotonic()
+
     def _keep_renewing(self) -> None:
         while not self._released.wait(_RENEW_SECONDS):
             with suppress(StatusError, UnreachableError):
@@ -82,7 +85,7 @@ class Lease:
 
     def _pass_on(self, holder: str) -> bool:
         with self._lock:
-            self._live = self._store.get(self._path)
+            self._read()
             is_ours = bool(dig(self._live, "spec", "holderIdentity") == self._holder)
             if is_ours:
                 self._write(holder)

@@ -12,9 +12,11 @@ from ..core.objects import Manifest
 from ..core.waivers.register import POLICY_CHECKS
 from ..policy.compile.output import Settings
 from ..policy.compile.run import check_settings, compile_policies, unsupported_rules, verdict_on
+from ..policy.lint.run import lint
 from ..policy.loader import NO_POLICY
 from ..policy.model import Policy, PolicySet
 from ..policy.offline import Given, evaluate_offline
+from ..schema.manifests import SCHEMA_CHECK
 from ..task.enforcement import ENFORCEMENT, given_settings
 from ..task.manifest_file import write_manifests
 from ..task.task import Report
@@ -25,6 +27,7 @@ from ..workflows.gate.outcome import Outcome
 from ..workflows.gate.run import GateOptions, gated_apply, run_gate
 from ..workflows.install.cluster import with_crds
 from ..workflows.install.run import InstallOptions, install
+from ..workflows.schemas import cluster_schemas
 from .context import Run
 from .variables import options_from
 
@@ -71,15 +74,16 @@ class Batch:
         verdict = evaluate_offline(PolicySet(self._policies()), given, run.engines)
         shown = [manifest.body for manifest in self._rendered]
         self._write("yaml", shown + self._variables["policy_manifests"] * run.has_own_objects)
-        return Report(run.waivers(POLICY_CHECKS).applied_to(verdict))
+        return Report(run.waivers(POLICY_CHECKS, SCHEMA_CHECK).applied_to(verdict))
 
     def _compile(self) -> None:
         run, policies, settings = self._run, self._policies(), self._settings()
         check_settings(policies, settings)
         known = [manifest.body for manifest in (*self._rendered, *run.manifests, *run.references)]
-        compiled = compile_policies(policies, with_crds(settings, known))
+        schemas = cluster_schemas(None, known)
+        compiled = compile_policies(policies, replace(with_crds(settings, known), schemas=schemas))
         verdict = verdict_on(compiled, accept_unsupported=self._variables["policy_enforce_accept_unsupported"])
-        verdict.findings += [warning for policy in policies for warning in policy.trap_warnings()]
+        verdict.findings += lint(policies, schemas)
         run.add(Report(settings.waivers.applied_to(verdict)))
         self._write("policies.yaml", compiled.manifests)
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ...cluster.api import StatusError, UnreachableError
-from ...cluster.discovery import Discovery
+from ...cluster.discovery import Discovery, Endpoint
+from ...cluster.listing import list_objects
 from ...cluster.parallel import in_parallel
 from ...cluster.store import Store
 from ...core.data import Object
@@ -102,7 +103,7 @@ class Baseline:
             yield from (_finding(change, "error", "read", refusal.message) for refusal in change.findings)
             return
         try:
-            live = change.read(store)
+            live = _read_by_listing(store, change) if change.is_enforcer else change.read(store)
         except StatusError as error:
             yield _finding(change, "error", "read", f"cannot be read: {error}")
             return
@@ -128,6 +129,12 @@ class Baseline:
 def _finding(change: Change, result: Result, rule: str, message: str, path: str = "") -> Finding:
     remedy = _REMEDY if result == "fail" else ""
     return Finding(result, "baseline", rule, "high", message, change.identity, change.manifest.source, path, "", remedy)
+
+
+def _read_by_listing(store: Store, change: Change) -> Object | None:
+    """An auditor is granted `list`, and `get` only on the baseline's kinds."""
+    endpoint = Endpoint(change.path.split("/")[-2], namespaced=False)
+    return next(list_objects(store.api, endpoint, change.identity, "", f"metadata.name={change.identity.name}"), None)
 
 
 def _without_items_of_others(root: Field, ignored: Ignored) -> Object:

@@ -86,7 +86,7 @@ def audit(
     compares_baseline = bool(expected)
     if options.enforcement and given and not options.namespaces:
         check_settings(given, options.enforcement)
-        cluster = Cluster(api, expected.bodies)
+        cluster = Cluster(api, expected.bodies, discovery)
         settings = replace(cluster.adapt(options.enforcement), schemas=cluster_schemas(discovery, expected.bodies))
         expected.expect(enforcers_of(compile_policies(given, settings)))
     reader.check_namespaces()

@@ -196,6 +196,12 @@ class Guard(Protocol):
         """With a change, it reads the cluster afresh, and may leave out what has no bearing on that change."""
 
 
+def bare_manifest(identity: Identity) -> Object:
+    """It names the object, and gives no field."""
+    metadata = {"name": identity.name, **({"namespace": identity.namespace} if identity.namespace else {})}
+    return {"apiVersion": identity.api_version, "kind": identity.kind, "metadata": metadata}
+
+
 def is_terminating(live: Object) -> bool:
     return bool(live["metadata"].get("deletionTimestamp"))
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from ...core.data import Object
 from ...core.findings import Finding
 from ...core.objects import Manifest
-from .annotations import APPLY_SET, LAST_APPLIED, annotation
+from .annotations import APPLY_SET, LAST_APPLIED
 from .defaults import is_default
 from .fields import Field
 from .ignore import Ignored
-from .managers import Manager, client_side_appliers, managers_of
+from .managers import Manager, client_side_appliers, last_applied, managers_of
 
 Rule = Literal["leftover", "added", "unknown-manager", "dropped"]
 
@@ -72,7 +70,7 @@ def extras(root: Field, own_manager: str, ignored: Ignored, *, distrusts: bool =
     """If it `distrusts`, any manager that is not known for a controller counts as a person."""
     appliers = client_side_appliers(root.live)
     rules = {one: rule for one in root.managers if (rule := _rule(one, own_manager, appliers, distrusts))}
-    last_applied = _last_applied(root) if appliers else None
+    once_given = _once_given(root) if appliers else None
 
     def is_kept(field: Field) -> bool:
         return field.keys[-1] in _BOOKKEEPING or field.keys == ("status",) or ignored.covers(field)
@@ -80,9 +78,11 @@ def extras(root: Field, own_manager: str, ignored: Ignored, *, distrusts: bool =
     for field in (*root.ungiven(set(rules), is_kept), *_in_atomic_values(root, set(rules), is_kept)):
         manager = max(field.managers, key=lambda one: (rules[one] != "dropped", one.time, one))
         rule = rules[manager]
-        if rule == "leftover" and last_applied is not None:
+        if rule == "leftover" and once_given is not None:
             # Client-side apply also owns what the server filled in.
-            is_news = field.steps in last_applied and not field.is_in_atomic
+            is_news = field.steps in once_given and not (
+                (field.is_in_atomic or not field.live) and is_default(field, root)
+            )
         elif rule == "unknown-manager":
             is_news = "metadata" not in field.keys and not is_default(field, root)
         else:
@@ -102,12 +102,11 @@ def _rule(manager: Manager, own_manager: str, appliers: set[Manager], distrusts:
     return None if manager.is_controller or manager.operation == "Apply" else "unknown-manager"
 
 
-def _last_applied(root: Field) -> set[tuple[str, ...]] | None:
+def _once_given(root: Field) -> set[tuple[str, ...]] | None:
     """The live fields that the last client-side apply gave."""
-    with suppress(ValueError, RecursionError):
-        given = root._replace(wanted=json.loads(annotation(root.live, LAST_APPLIED)))
-        return {field.steps for field in given.descendants() if field.wanted is not None and field.live not in ({}, [])}
-    return None
+    if (given := last_applied(root.live)) is None:
+        return None
+    return {field.steps for field in root._replace(wanted=given).descendants() if field.wanted is not None}
 
 
 def _in_atomic_values(field: Field, among: set[Manager], is_kept: Callable[[Field], bool]) -> Iterator[Field]:

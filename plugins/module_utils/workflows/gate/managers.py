@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
-from ...core.data import Object, dig
-from .annotations import LAST_APPLIED
+from ...core.data import Object, dig, plain
+from ...core.errors import InputError
+from .annotations import LAST_APPLIED, annotation
 
 _CLIENT_SIDE_APPLY = "kubectl-client-side-apply"
 _HAND_TOOLS = re.compile(
@@ -46,11 +49,28 @@ class Manager(NamedTuple):
         return (self.name, self.operation, self.subresource) == (name, "Apply", "")
 
     def __str__(self) -> str:
-        return f'"{self.name}"' + (f" at {self.time}" if self.time else "")
+        return f'"{self.name}"' + f" at {self.time or 'a time that is not recorded'}"
 
 
 def entries_of(live: Object | None) -> list[Object]:
-    return dig(live, "metadata", "managedFields") or []
+    """An object from before field management has none. Its last client-side apply then stands in for them."""
+    if entries := dig(live, "metadata", "managedFields"):
+        return list(entries)
+    if (given := last_applied(live)) is None:
+        return []
+    return [{"manager": _CLIENT_SIDE_APPLY, "operation": "Update", "fieldsV1": _fields_of(given)}]
+
+
+def last_applied(live: Object | None) -> Object | None:
+    with suppress(ValueError, RecursionError, InputError):
+        given = json.loads(annotation(live, LAST_APPLIED))
+        return plain(given) if isinstance(given, dict) else None
+    return None
+
+
+def _fields_of(value: object) -> Object:
+    entries = value.items() if isinstance(value, dict) else ()
+    return {f"f:{key}": _fields_of(entry) for key, entry in entries if key not in ("name", "namespace")}
 
 
 def managers_of(live: Object | None) -> list[Manager]:

@@ -45,6 +45,7 @@ class Strength(IntEnum):
     ADMISSION_INPUT = 1
     SERVES = 2
     MATCHED = 3
+    MAY_SERVE = 4
 
 
 Rank = tuple[int, int, str]
@@ -159,14 +160,19 @@ class Plan:
                 self._graph.add(change, filter(None, map(by_key.get, keys)), Strength.ADMISSION_INPUT)
 
     def _link_webhooks(self, webhooks: Webhooks) -> None:
-        for registration, backend in webhooks.registrations():
+        clients = {one: first for one, first in webhooks.clients() if self._graph.ranks.get(one, (0,))[0] >= Phase.MAIN}
+        for client, first in clients.items():
+            self._graph.add(client, first, Strength.MATCHED)
+            self._delay(client, Phase.WEBHOOK_CLIENTS)
+        registrations = list(webhooks.registrations())
+        for registration, backend in registrations:
             self._graph.add(registration, [*backend.workloads, *backend.services], Strength.SERVES)
             if self._wait:
                 self._awaited[registration] += backend.workloads
-        for client, first in webhooks.clients():
-            if self._graph.ranks.get(client, (0,))[0] >= Phase.MAIN:
-                self._graph.add(client, first, Strength.MATCHED)
-                self._delay(client, Phase.WEBHOOK_CLIENTS)
+            # Its workload may need an object that another webhook must admit, such as a Certificate.
+            own = {*backend.workloads, *(one for one, other in registrations if other.workloads == backend.workloads)}
+            beside = (one for one in clients if one.identity.namespace == backend.namespace != "")
+            self._graph.add(registration, (one for one in beside if own.isdisjoint(clients[one])), Strength.MAY_SERVE)
         # A workload that depends on its own webhook's registration cannot be ready before that exists.
         for change, awaited in self._awaited.items():
             for other in awaited:

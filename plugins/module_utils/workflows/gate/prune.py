@@ -13,7 +13,7 @@ from ...core.data import Object
 from ...core.findings import Finding, Result
 from ...core.objects import CRD, NAMESPACE, Identity, Manifest, defined_kind
 from .annotations import APPLY_SET, RESOURCE_POLICY, annotation, dependencies
-from .change import Change, is_terminating, without_server_metadata
+from .change import Change, bare_manifest, is_terminating, without_server_metadata
 from .inventory import Inventory, Member
 from .storage import loss_on_deletion
 
@@ -26,10 +26,7 @@ class Orphan(Change):
     """The deletion of a member. Any other object that has its name counts as absent."""
 
     def __init__(self, member: Member, inventory: Inventory) -> None:
-        api_version, kind, namespace, name = member.identity
-        metadata = {"name": name, **({"namespace": namespace} if namespace else {})}
-        body = {"apiVersion": api_version, "kind": kind, "metadata": metadata}
-        super().__init__(Manifest(body, "the apply set"), deleting=True)
+        super().__init__(Manifest(bare_manifest(member.identity), "the apply set"), deleting=True)
         self._member, self._inventory = member, inventory
 
     def read(self, store: Store) -> Object | None:

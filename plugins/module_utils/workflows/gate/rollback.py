@@ -17,6 +17,7 @@ from .execution import RELOAD_SECONDS
 from .reversal import alike, hazard, names_in, restored, restored_owners
 from .steps import ATTEMPTS
 from .wait import polls
+from .webhooks import Webhooks
 
 _RETRY_SECONDS = 1
 
@@ -38,10 +39,14 @@ class Rollback:
         self._standing = dict.fromkeys(self._sent)
         self._enforcers = [change for change in self._sent if change.is_enforcer]
         self._naming: dict[str, list[Change]] = defaultdict(list)
+        self._serving: dict[Change, list[Change]] = defaultdict(list)
         self._refused: set[Change] = set()
 
     def run(self) -> None:
         try:
+            for registration, backend in Webhooks(self._sent).registrations():
+                for server in (*backend.workloads, *backend.services) if backend.namespace else ():
+                    self._serving[server].append(registration)
             for change in self._sent:
                 for name in () if change.is_enforcer else names_in(change):
                     self._naming[name].append(change)
@@ -132,7 +137,11 @@ class Rollback:
             near = (
                 one for one in self._naming[name] if namespace in ("", one.identity.namespace) and one is not change
             )
-            users = (one for one in near if one in self._standing and (one.left or one.live or hazard(one)))
+            users = (
+                one
+                for one in (*self._serving[change], *near)
+                if one in self._standing and (one.left or one.live or hazard(one))
+            )
             if other := next(users, None):
                 raise _MustStayError(f"{other.identity} stays, and may need it")
 

@@ -12,7 +12,7 @@ from ...cluster.store import Store
 from ...core.data import Object, dig
 from ...core.interruption import postponing_interruptions
 from .annotations import FORCE_CONFLICTS, RECREATE, asks_for
-from .change import Change, is_terminating, same_content
+from .change import Change, bare_manifest, is_terminating, same_content
 from .extras import extras, has_other_writers
 from .fields import Field
 from .managers import client_side_appliers
@@ -20,9 +20,7 @@ from .options import GateOptions
 from .refusals import forbidden_defaults, immutable_fields, report_refusal
 from .storage import why_never_recreated
 from .takeover import Takeover
-from .wait import READY, pending, polls, wait_for
-
-__all__ = ["ATTEMPTS", "Steps", "polls"]
+from .wait import READY, pending, wait_for
 
 ATTEMPTS = 5
 """How often an object that others keep changing is looked at afresh."""
@@ -94,6 +92,8 @@ class Steps:
         change.manifest = change.manifest._replace(body=body)
         if change.is_partial:
             return self._dry_run_apply(change, live)
+        if client_side_appliers(live) and not live["metadata"].get("managedFields"):
+            change.live = live = self._with_first_owners(change, live)
         takeover = self._takeover(change, live) if has_other_writers(live, manager) else None
         try:
             return self._dry_run_taking_over(change, live, takeover)
@@ -102,6 +102,12 @@ class Steps:
             if may_recreate and immutable_fields(error) and not why_never_recreated(change):
                 return self._dry_run_recreation(change, live)
             raise
+
+    def _with_first_owners(self, change: Change, live: Object) -> Object:
+        """The `managedFields` that the server gives an old object at its first apply."""
+        bare = bare_manifest(change.identity)
+        applied = self._store.apply(change.path, bare, seen=live, force=False, dry_run=True).body
+        return {**live, "metadata": {**live["metadata"], "managedFields": applied["metadata"].get("managedFields")}}
 
     def _takeover(self, change: Change, live: Object) -> Takeover:
         """What `adopt` and `exclusive` take. Each field that stays without being given is a warning."""

@@ -12,7 +12,7 @@ from ...cluster.store import Store
 from ...core.findings import Finding
 from ...core.objects import NAMESPACE, Identity, Manifest
 from .annotations import DEPENDS_ON, dependencies
-from .change import Change
+from .change import Change, bare_manifest
 from .refusals import report_missing_namespace
 
 
@@ -69,6 +69,4 @@ def _missing(users: Iterable[Change], batch: list[Change], store: Store) -> list
 
 
 def _bare(identity: Identity, origin: str, discovery: Discovery) -> Change:
-    metadata = {"name": identity.name, **({"namespace": identity.namespace} if identity.namespace else {})}
-    body = {"apiVersion": identity.api_version, "kind": identity.kind, "metadata": metadata}
-    return Change(Manifest(body, origin), False, discovery.endpoint(identity).path(identity))
+    return Change(Manifest(bare_manifest(identity), origin), False, discovery.endpoint(identity).path(identity))

@@ -11,6 +11,7 @@ from ...cluster.parallel import in_parallel
 
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 2
+_FIRST_PROGRESS_SECONDS = 2
 _PROGRESS_SECONDS = 10
 
 Subject = TypeVar("Subject", bound=Hashable)
@@ -55,19 +56,19 @@ def wait_for(
 
     remaining = list(subjects)
     seen: dict[Subject, Readiness] = {}
-    last_told = time.monotonic()
+    next_progress = time.monotonic() + _FIRST_PROGRESS_SECONDS
     for _ in polls(seconds):
         seen.update(zip(remaining, list(in_parallel(look_safely, remaining)), strict=True))
         has_failure = any(seen[subject].state == "failed" for subject in remaining)
         remaining = [subject for subject in remaining if seen[subject].state == "pending"]
         if not remaining or (fail_fast and has_failure):
             break
-        if time.monotonic() - last_told >= _PROGRESS_SECONDS:
+        if time.monotonic() >= next_progress:
             first = remaining[0]
             tell_progress(
                 f"{len(seen) - len(remaining)} of {len(seen)} ready; waiting for {first}: {seen[first].cause}"
             )
-            last_told = time.monotonic()
+            next_progress = time.monotonic() + _PROGRESS_SECONDS
     return seen
 
 
