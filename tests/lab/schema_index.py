@@ -26,8 +26,16 @@ PUBLISHED = range(35, 38)
 INDEX = ROOT / "plugins/module_utils/schema/index.py"
 EVERY_API = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"]
 
-_SCALARS = {"Quantity": "quantity", "IntOrString": "int-or-string", "Time": "date-time", "MicroTime": "date-time"}
-_ANY_JSON = re.compile(r"RawExtension|FieldsV1|JSON|JSONSchemaPropsOr\w+")
+_READ_THEIR_OWN_JSON = {
+    **dict.fromkeys(["RawExtension", "FieldsV1", "JSON"], "any"),
+    "Time": "date-time",
+    "MicroTime": "micro-time",
+    "Quantity": "quantity",
+    "IntOrString": "int-or-string",
+    "JSONSchemaPropsOrBool": "schema-or-boolean",
+    "JSONSchemaPropsOrArray": "schema-or-schemas",
+    "JSONSchemaPropsOrStringArray": "schema-or-strings",
+}
 _OFTEN_REQUIRED = ("spec", "image")
 """OpenAPI calls these optional, though the server may insist on them."""
 _DEPRECATION = re.compile(r"is deprecated in v1\.(\d+)\+(?:[^;]*; use (\S+ \w+))?")
@@ -53,8 +61,7 @@ def short_name(name):
 def notation(schema):
     """A field's type, without its enum."""
     if reference := schema.get("$ref") or schema.get("allOf", [{}])[0].get("$ref"):
-        name = reference.rpartition(".")[2]
-        return "any" if _ANY_JSON.fullmatch(name) else _SCALARS.get(name) or short_name(reference)
+        return _READ_THEIR_OWN_JSON.get(reference.rpartition(".")[2]) or short_name(reference)
     if "items" in schema:
         return f"[{notation(schema['items'])}]"
     if "additionalProperties" in schema:

@@ -148,9 +148,9 @@ def record(fields: Mapping[str, Check], required: Collection[str] = (), *, close
     return then(_is_map, check)
 
 
-def suggestion(given: str, valid: Collection[str]) -> str:
+def suggestion(given: str, valid: Collection[str], likeness: float = 0.5) -> str:
     by_lower_case = {name.lower(): name for name in valid}
-    nearest = difflib.get_close_matches(given.lower(), by_lower_case, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(given.lower(), by_lower_case, n=1, cutoff=likeness)
     return f"; did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
 
 

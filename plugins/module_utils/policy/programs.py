@@ -35,6 +35,7 @@ _HTTP = record(
     closed=False,
 )
 _VALIDATE = record({"valid": boolean, "reason": string}, closed=False)
+_FIRST_VERDICT_FIELD = re.compile(r"^[ \t]*validate:\s*(?:\{\s*)?([A-Za-z]\w*):", re.MULTILINE)
 _CAUSE = re.compile(r"(?:^|: )([a-z]+(?: [a-z]+){1,4})\b")
 
 
@@ -63,6 +64,12 @@ class Program:
         with suppress(EvaluationError):
             if error := cue.check(self._source):
                 yield self._described(error, discreetly=makes_requests(self.text))
+
+    def verdict_problem(self) -> str:
+        """One that shows without an object to run on, as when the program is only compiled."""
+        first_field = _FIRST_VERDICT_FIELD.search(self.text)
+        names_valid = re.search(r"(?i)\bvalid\"?[?!]?\s*:", self.text)
+        return _misnamed_verdict({first_field[1]: None}) if first_field and not names_valid else ""
 
     def objections(self, requests: Sequence[Request], outside: Outside) -> list[Objection | None]:
         cases = [self._case(request, outside) for request in requests]

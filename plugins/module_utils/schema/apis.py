@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from ..core.kinds import IS_NAMESPACED
 from ..core.objects import group_of
-from ..core.schema import near_miss
+from ..core.schema import near_miss, suggestion
 from .built_in import NEWEST, ApiType, groups, lifetimes
 from .registry import Schemas
 
@@ -99,7 +99,7 @@ def unknown_type(api_type: ApiType, schemas: Schemas, at_hand: Iterable[ApiType]
     if not is_closed:
         return None
     owner = next((owner for owner, name in IS_NAMESPACED if name == kind), None)
-    hint = f"; did you mean the group {owner}?" if owner else ""
+    hint = f"; did you mean the group {owner}?" if owner else suggestion(kind, kinds, 0.7)
     return ApiProblem("unknown-api", "kind", f"{api_version} has no kind {kind}{hint}")
 
 

@@ -30,7 +30,12 @@ _FIELD = re.compile(
     r"(?P<name>[^:]+):(?P<type>[^<(=!@]+)(?:<(?P<keys>.*)>)?(?:\((?P<enum>.*)\))?(?:=(?P<default>[^!@]+))?"
     r"(?P<required>!)?(?:@(?P<first>\d+)-(?P<last>\d+))?"
 )
-_FORMATS = {"int32": "integer", "byte": "string", "date-time": "string"}
+_WITH_FORMAT = {
+    "int32": {"type": "integer", "format": "int32"},
+    "int-or-string": {"type": "int-or-string", "format": "int32"},
+    **{name: {"type": "string", "format": name} for name in ("byte", "date-time", "micro-time")},
+    **{f"schema-or-{other}": {"format": f"schema-or-{other}"} for other in ("boolean", "schemas", "strings")},
+}
 
 
 class Lifetime(NamedTuple):
@@ -117,4 +122,4 @@ def _schema(notation: str) -> Object:
         return {"type": "object", "additionalProperties": _schema(notation[1:-1])}
     if "." in notation:
         return {"$ref": notation}
-    return {"type": _FORMATS[notation], "format": notation} if notation in _FORMATS else {"type": notation}
+    return dict(_WITH_FORMAT.get(notation) or {"type": notation})

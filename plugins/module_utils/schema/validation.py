@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 from ..core.data import Object, type_name
 from ..core.quantity import as_quantity
-from .fields import FieldType
+from .built_in import named
+from .fields import STRING, FieldType
 
 Keys = tuple[str | int, ...]
 
@@ -40,6 +41,10 @@ _FORMATS = {
     "date-time": (
         re.compile(r"(?i)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:\d\d)"),
         "a time such as 2030-01-31T12:00:00Z",
+    ),
+    "micro-time": (
+        re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{6}(?:Z|[-+]\d\d:\d\d)"),
+        "a time with six decimals, such as 2030-01-31T12:00:00.000000Z",
     ),
 }
 
@@ -107,21 +112,37 @@ def _may_lack(field: FieldType | None, *, is_null: bool) -> bool:
 
 def _check(value: Any, schema: FieldType, keys: Keys, found: list[Mismatch]) -> None:
     kind = type(value)
-    if kind is dict and schema.type in ("object", "any"):
-        if schema.fields or schema.type == "object":
-            _check_object(value, schema, keys, found)
+    if kind is dict and (schema.type == "object" or schema.fields):
+        _check_object(value, schema, keys, found)
     elif kind is list and schema.type == "array":
         _check_list(value, schema, keys, found)
     elif schema.type == "any":
-        return
+        if schema.format.startswith("schema-or-"):
+            _check_inner_schema(value, schema, keys, found)
     elif fault := _scalar_fault(value, schema):
         found.append(Mismatch("wrong-type", keys, schema, fault))
     elif schema.enum and value not in schema.enum:
         found.append(Mismatch("unknown-value", keys, schema))
 
 
+def _check_inner_schema(value: Any, schema: FieldType, keys: Keys, found: list[Mismatch]) -> None:
+    """In a CRD, under `items` or `additionalProperties`. There the server minds types, and ignores unknown fields."""
+    inner: list[Mismatch] = []
+    whole = named("apiextensions.v1.JSONSchemaProps")
+    if type(value) is dict:
+        _check(value, whole, keys, inner)
+    elif schema.format == "schema-or-boolean" and type(value) is not bool:
+        found.append(Mismatch("wrong-type", keys, schema, f"must be a map, true or false, not {type_name(value)}"))
+    elif type(value) is list:
+        for index, item in enumerate(value):
+            _check(item, whole if schema.format == "schema-or-schemas" else STRING, (*keys, index), inner)
+    found += [one for one in inner if one.rule == "wrong-type"]
+
+
 def _scalar_fault(value: Any, schema: FieldType) -> str:
     kind = type(value)
+    if kind is list and schema.format == "byte" and all(type(one) is int and 0 <= one < 256 for one in value):
+        return ""  # Go reads bytes from a list of them too.
     if kind not in _PYTHON_TYPES[schema.type]:
         given = "a fraction" if kind is float and schema.type != "string" else type_name(value)
         hint = "; put it in quotes" if schema.type == "string" and kind in (int, float, bool) else ""

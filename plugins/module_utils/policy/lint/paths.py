@@ -153,7 +153,9 @@ def _unexplained(lacks: str, root: FieldType, steps: Steps) -> DeadPath:
         return DeadPath(f"{lacks}: nothing lies under {steps[depth - 1]}, which is not a map or a list", True)
     if all(parent.type == "array" for parent in parents):
         return DeadPath(f"{lacks}: {steps[depth - 1]} is a list, so * or an index must follow it", True)
-    return DeadPath(lacks + suggestion(str(steps[depth]), {name for one in parents for name in one.fields}), False)
+    key, fields = str(steps[depth]), {name: field for one in parents for name, field in one.fields.items()}
+    holder = next((name for name, field in fields.items() if key in field.fields), None)
+    return DeadPath(lacks + (f"; did you mean {holder}/{key}?" if holder else suggestion(key, fields, 0.7)), False)
 
 
 def _pointer(steps: Steps) -> str:

@@ -9,10 +9,11 @@ from ...core.data import Object, strings_in
 from ...core.findings import Finding
 from ...core.objects import group_of
 from ...schema.built_in import ApiType, lifetimes
+from ...schema.fields import FieldType
 from ...schema.manifests import SCHEMA_CHECK
 from ...schema.registry import Schemas
 from ..model import Policy, Rule
-from ..operators import ORDERINGS
+from ..operators import ORDERINGS, PRESENCE_TESTS
 from ..path_types import Steps, field_types, is_quantity, types_read
 from ..paths import FieldPath, Step, parse_path
 from ..placeholders import parse_text
@@ -78,6 +79,8 @@ class _Lint:
                     traps.remove((place_in_rule, cause))
                     message, is_certain = message if message.endswith("?") else cause, True
                 yield self._finding(rule, Problem(start + place_in_rule, message, is_certain), " beside the path")
+        if rule.program and (message := rule.program.verdict_problem()):
+            yield self._finding(rule, Problem(f"{start}/cue", message, True), "")
         yield from (self._policy.warning(rule, "low", message, start + place) for place, message in traps)
 
     def _compares_quantities(self, condition: Object) -> bool:
@@ -91,16 +94,24 @@ class _Lint:
         for side, written in references.items():
             found = self._reference_problems(rule, written, f"{place}/{side}")
             yield from (problem for problem in found if problem.is_certain or not written.get("optional"))
-        left = compile_reference(condition["dataRef"])
-        read = types_read(left, self._selected)
-        if not read and left.root in ("current", "old"):
-            read = list(self._at_hand) if not any(map(is_custom, self._at_hand)) else []
-        is_known = left.root != "http" and all(map(self._schemas.of, read))
-        fields = field_types(left, read, self._schemas) if is_known else []
-        path = parse_path(condition["dataRef"]["path"])
-        for problem in value_problems(condition, path, fields, self._kinds, place):
+        for problem in self._value_problems(condition, place):
             if problem.is_certain or not condition["dataRef"].get("optional"):
                 yield problem
+
+    def _value_problems(self, condition: Object, place: str) -> list[Problem]:
+        left, path = compile_reference(condition["dataRef"]), parse_path(condition["dataRef"]["path"])
+
+        def problems(fields: list[FieldType]) -> list[Problem]:
+            return list(value_problems(condition, path, fields, self._kinds, place))
+
+        if left.root == "http" or condition["cond"] in PRESENCE_TESTS:
+            return problems([])
+        if read := types_read(left, self._selected):
+            return problems(field_types(left, read, self._schemas) if all(map(self._schemas.of, read)) else [])
+        # Any kind may be read, so only what would be a mistake in the likeliest ones counts.
+        likely = [one for one in self._at_hand if not is_custom(one) or one in self._schemas.defined]
+        fields = field_types(left, likely, self._schemas) or field_types(left, lifetimes(), self._schemas)
+        return [one for one in problems(fields) if one.is_certain] or problems([])
 
     def _reference_problems(self, rule: Rule, written: Object, place: str) -> Iterator[Problem]:
         root, steps = written["from"], parse_path(written["path"]).steps

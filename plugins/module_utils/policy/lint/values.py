@@ -61,6 +61,9 @@ def value_problems(
             yield from _text_problems(cond, text, path, compared if cond != "Contains" or is_item else (), place)
     if (cond in ("In", "NotIn") and form.endswith("Slice")) or is_item:
         yield from _type_problems(form, value, path, compared, place)
+    elif cond in ("Equal", "NotEqual") and not form.endswith("Slice"):
+        # It is an error for each object that has the field, so it passes none unnoticed.
+        yield from (one._replace(is_certain=False) for one in _type_problems(form, value, path, compared, place))
 
 
 def _text_problems(cond: str, text: str, path: FieldPath, fields: Sequence[FieldType], place: str) -> Iterator[Problem]:
