@@ -27,6 +27,8 @@ class Server:
     def __init__(self, request, minor):
         self._request = request
         self.release, self.collections = served(request)
+        # The server publishes a new CRD's OpenAPI only after a while.
+        self.collections["schemas.example.com/v1", "Gadget"] = "/apis/schemas.example.com/v1/namespaces/default/gadgets"
         self._schemas = Schemas(minor)
         self._schemas.define(CRD)
 
@@ -74,10 +76,6 @@ def test_unknown_fields_and_wrong_types(server):
         if cannot_read != bool(server.our_failures(body) & UNREADABLE):
             disagreements.append((body, answer.get("message")))
     print(tally)
-    json.dump(
-        [[str(x) for x in d] for d in disagreements],
-        open(f"/tmp/sch/dis{len(tally) > 2}{server._schemas.minor}.json", "w"),
-    )  # DBG
     assert disagreements == []
     assert min(tally[True], tally[False]) > 250
 
@@ -124,9 +122,5 @@ def test_damaged_objects(server):
             if (ours and status < 300) or (is_unreadable and not ours):
                 disagreements.append((body, ours, said))
     print(tally)
-    json.dump(
-        [[str(x) for x in d] for d in disagreements],
-        open(f"/tmp/sch/dis{len(tally) > 2}{server._schemas.minor}.json", "w"),
-    )  # DBG
     assert disagreements == []
     assert min(tally[name] for name in (*UNREADABLE, "missing-field", "duplicate-key", "accepted")) >= 10

@@ -18,9 +18,11 @@ _Expected = TypeVar("_Expected", str, list[Any], Object)
 class FieldType:
     """A schema may come from a user's CRD, so a part of it that is malformed counts as not given."""
 
-    def __init__(self, schema: Any, definitions: Definitions | None = None) -> None:
+    def __init__(self, schema: Any, definitions: Definitions | None = None, metadata: FieldType | None = None) -> None:
+        """A Go type has `definitions`. A part of a CRD has the type of `metadata`, for the objects that it embeds."""
         self._schema: Object = schema if isinstance(schema, dict) else {}
         self._definitions = definitions
+        self._metadata = metadata
         self.type = _type_of(self._schema)
         """`object`, `array`, `any`, or one of SCALARS."""
         self.format = self._given("format", str)
@@ -28,6 +30,10 @@ class FieldType:
         self.default = self._schema.get("default")
         self.nullable = self._schema.get("nullable") is True
         self.required = [name for name in self._given("required", list) if isinstance(name, str)]
+        if self._schema.get("x-kubernetes-embedded-resource"):
+            self.required = list(dict.fromkeys([*self.required, "apiVersion", "kind"]))
+        self.may_be_null_item = bool(definitions) or self.nullable or self.default is not None or self.type == "any"
+        """In a list, Go reads a null as a zero value. A CRD must allow it."""
         self.list_keys: list[str] | None = None
         """The fields that tell a list's items apart. Empty if the items themselves do, and None if they may repeat."""
         if self._schema.get("x-kubernetes-list-type") in ("map", "set"):
@@ -49,7 +55,7 @@ class FieldType:
         """An object's named fields."""
         fields = {name: self._read(schema) for name, schema in self._given("properties", dict).items()}
         if self._schema.get("x-kubernetes-embedded-resource"):
-            return {"apiVersion": STRING, "kind": STRING, **fields, "metadata": ANY}
+            return {"apiVersion": STRING, "kind": STRING, **fields, "metadata": self._metadata or ANY}
         return fields
 
     @cached_property
@@ -65,7 +71,7 @@ class FieldType:
 
     def as_resource(self, metadata: FieldType) -> FieldType:
         """With the fields that every object has, which a CRD need not list."""
-        resource = FieldType(self._schema | {"type": "object"}, self._definitions)
+        resource = FieldType(self._schema | {"type": "object"}, metadata=metadata)
         resource.fields |= {"apiVersion": STRING, "kind": STRING, "metadata": metadata}
         return resource
 
@@ -74,7 +80,7 @@ class FieldType:
             [first, *_] = schema.get("allOf") or [schema]
             if "$ref" in first:
                 return self._definitions[first["$ref"].rpartition("/")[2]]
-        return FieldType(schema, self._definitions)
+        return FieldType(schema, self._definitions, self._metadata)
 
     def _given(self, keyword: str, expected: type[_Expected]) -> _Expected:
         value = self._schema.get(keyword)

@@ -162,7 +162,7 @@ def _check_list(items: list[Any], schema: FieldType, keys: Keys, found: list[Mis
     item_type = schema.values
     assert item_type
     for index, item in enumerate(items):
-        if item is not None:
+        if item is not None or not item_type.may_be_null_item:
             _check(item, item_type, (*keys, index), found)
         elif item_type.type == "object" and not item_type.nullable:
             _check_object({}, item_type, (*keys, index), found)

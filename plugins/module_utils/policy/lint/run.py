@@ -138,7 +138,8 @@ class _Lint:
             return dead_in_any_kind(steps, self._at_hand, self._schemas)
         if not self._selected:
             return None
-        asks_kind = any(one["dataRef"]["path"].strip("/") == "kind" for *_, one in conditions_of(rule.written))
+        guards = (one for keyword, _, one in conditions_of(rule.written) if keyword != "template")
+        asks_kind = any(guard["dataRef"]["path"].strip("/") == "kind" for guard in guards)
         return dead_in_kinds(steps, self._selected, self._schemas, None if asks_kind else self._paths_read())
 
     def _paths_read(self) -> set[Steps]:
