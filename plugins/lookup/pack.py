@@ -24,6 +24,14 @@ options:
     type: list
     elements: str
     default: []
+  workloads:
+    description:
+      - Custom kinds with a pod template that the policies are to select too, each with C(apiVersion) and C(kind).
+      - Add C(optional) to a kind that only some of the audited clusters serve.
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.2.0
 requirements:
   - PyYAML
   - rapidyaml
@@ -57,12 +65,12 @@ from ..plugin_utils.packs import read_packs
 
 class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.
     def run(self, terms: list[Any], variables: Object | None = None, **options: Any) -> list[Object]:
-        if unknown := sorted(options.keys() - {"registries"}):
-            raise AnsibleLookupError(f"{unknown[0]}: unknown option; the only one is registries")
+        if unknown := sorted(options.keys() - {"registries", "workloads"}):
+            raise AnsibleLookupError(f"{unknown[0]}: unknown option; there are only registries and workloads")
         self.set_options(var_options=variables, direct=options)
         names = [name for term in plain(terms) for name in one_or_many(term)]
         try:
-            return read_packs(names, plain(self.get_option("registries")))
+            return read_packs(names, plain(self.get_option("registries")), plain(self.get_option("workloads")))
         except BulwarkError as error:
             message = str(error)
         raise AnsibleLookupError(message)

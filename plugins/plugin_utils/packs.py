@@ -8,7 +8,7 @@ from pathlib import Path
 from ..module_utils.core.data import Object, plain
 from ..module_utils.core.errors import refuse
 from ..module_utils.core.manifests.reader import read_manifests
-from ..module_utils.core.schema import list_of, matching, not_empty, one_of, then
+from ..module_utils.core.schema import boolean, list_of, matching, not_empty, one_of, record, then, word
 from ..module_utils.policy.compile.patterns import escaped
 
 _FOLDER = Path(__file__).resolve().parents[2] / "packs"
@@ -21,13 +21,22 @@ _NAMES = then(not_empty, list_of(one_of(*_FILES)))
 _REGISTRIES = list_of(
     matching(r"[A-Za-z0-9][-.\w]*(?::[0-9]+)?(?:/[-.\w]+)*/?", "must be a host, or a host and a path")
 )
+_WORKLOADS = list_of(record({"apiVersion": word, "kind": word, "optional": boolean}, required=["apiVersion", "kind"]))
 
 
-def read_packs(names: Sequence[str], registries: Sequence[str] = ()) -> list[Object]:
-    refuse([*_NAMES(list(names), "packs"), *_REGISTRIES(list(registries), "registries")])
+def read_packs(names: Sequence[str], registries: Sequence[str] = (), workloads: Sequence[Object] = ()) -> list[Object]:
+    refuse(
+        [
+            *_NAMES(list(names), "packs"),
+            *_REGISTRIES(list(registries), "registries"),
+            *_WORKLOADS(list(workloads), "workloads"),
+        ]
+    )
     files = [file for name in names for file in _FILES[name]]
     # Copies, as the files share parts through anchors.
     policies = {one.identity.name: plain(one.body) for one in read_manifests(paths=files, root=_FOLDER)}
+    for policy in policies.values():
+        policy["spec"]["resourceSelectors"] += map(dict, workloads)
     if registries and "hygiene-image-registry" in policies:
         prefixes = [registry.removesuffix("/") for registry in registries]
         for rule in policies["hygiene-image-registry"]["spec"]["validateRules"]:

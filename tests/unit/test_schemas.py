@@ -10,6 +10,7 @@ from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import polic
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.schema.built_in import NEWEST, OLDEST, built_in, lifetimes
+from ansible_collections.bulwark.k8s.plugins.plugin_utils.packs import read_packs
 from tests.builders import ROOT, config_map, crd, pod, policy, resource, rule, waiver
 from tests.verdicts import by_name, objections, paths
 
@@ -244,6 +245,15 @@ def test_the_pods_of_custom_kinds():
         "b": "/spec/template/spec/containers/0/tty",
         "c": "/spec/worker/spec/containers/0/tty",
     }
+
+
+def test_the_packs_select_the_workloads_that_they_are_given():
+    kind = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+    rollout = resource("Rollout", "a", api_version=kind["apiVersion"], spec={"template": pod("a", hostPID=True)})
+    found = objections(rollout, read_packs(["pod-security-baseline"], workloads=[kind]))
+    assert paths(found) == ["/spec/template/spec/hostPID"]
+    with pytest.raises(InputError, match=r"workloads\[0\].apiVersion: is required"):
+        read_packs(["pod-security-baseline"], workloads=[{"kind": "Rollout"}])
 
 
 def test_a_pod_template_that_is_not_reached_is_a_warning():

@@ -184,7 +184,7 @@ def _identity(item: Any, list_keys: Sequence[str], item_type: FieldType) -> Any:
     parts = []
     for name in list_keys:
         part = item.get(name)
-        if part is None and name in item_type.fields:
+        if name not in item and name in item_type.fields:
             part = item_type.fields[name].default
         if part is None or type(part) in (list, dict):
             return None

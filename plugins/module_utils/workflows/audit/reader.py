@@ -28,14 +28,20 @@ _ALSO_IN_THE_CORE_GROUP = ("events.k8s.io", "Event")
 
 class Reader:
     def __init__(
-        self, api: Api, discovery: Discovery, namespaces: Collection[str], *, unserved_is_empty: bool = False
+        self,
+        api: Api,
+        discovery: Discovery,
+        namespaces: Collection[str],
+        *,
+        unserved_is_empty: bool = False,
+        coming: Iterable[Object] = (),
     ) -> None:
         self._unserved_is_empty = unserved_is_empty
         self._api = api
         self._discovery = discovery
         self._namespaces = namespaces
         self._named_namespaces: dict[str, Object | StatusError] = {}
-        self.schemas = cluster_schemas(discovery)
+        self.schemas = cluster_schemas(discovery, coming)
         self.findings: list[Finding] = []
         self.kinds_not_listed: list[Object] = []
         """Cluster-scoped kinds, in an audit of some namespaces."""

@@ -58,7 +58,7 @@ class Preflight:
             identity = Identity.of(body)
             return not settings.exempts(identity.home) and identity.key not in coming
 
-        reader = Reader(api, discovery, (), unserved_is_empty=True)
+        reader = Reader(api, discovery, (), unserved_is_empty=True, coming=coming.values())
         evaluation, _ = sweep(reader, policies, Outside(self._engines, Finder(api, discovery).find), stays)
         evaluation.judge(
             Request(change.manifest._replace(body=coming[change.identity.key]), "UPDATE", coming[change.identity.key])
