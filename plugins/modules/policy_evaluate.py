@@ -16,6 +16,7 @@ description:
 extends_documentation_fragment:
   - bulwark.k8s.inputs.policies
   - bulwark.k8s.inputs.resources
+  - bulwark.k8s.inputs.sources
   - bulwark.k8s.inputs.engines
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
@@ -112,7 +113,7 @@ from ..module_utils.policy.model import PolicySet
 from ..module_utils.policy.offline import Given, evaluate_offline
 from ..module_utils.policy.schema import OPERATIONS
 from ..module_utils.schema.manifests import SCHEMA_CHECK
-from ..module_utils.task.inputs import given_manifests, given_resources, given_waivers
+from ..module_utils.task.inputs import SOURCES, given_manifests, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, POLICIES, RESOURCES, RESULTS, ArgumentSpec, manifests_options
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
@@ -121,6 +122,7 @@ from ..module_utils.task.task import Report, Task
 ARGUMENT_SPEC: ArgumentSpec = {
     **POLICIES,
     **RESOURCES,
+    **SOURCES,
     **ENGINES,
     **RESULTS,
     **FAIL_ON,
