@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.findings import Finding, Verdict, own_error
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Identity
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.compare import compared
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.history import History
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.merge import merge
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.results import result_from
 
@@ -36,6 +38,10 @@ def result(name, *findings, uid=None, **fields):
 
 def fleet_of(*results, expected=(), run_id=None):
     return merge([result_from(one, "result.json", "folder") for one in results], expected, run_id)
+
+
+def since(earlier, *results, **options):
+    return compared(fleet_of(*results, **options), History(fleet_of(*earlier).clusters))
 
 
 def save(folder, *results, file="baseline.audit.json"):

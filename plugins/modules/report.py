@@ -43,6 +43,7 @@ options:
   previous:
     description:
       - Earlier results, or an earlier JSON report, against which findings are new or fixed.
+      - Each cluster is compared with the last other run that checked it. A JSON report remembers those runs.
       - They need not exist yet, and are read before anything is written.
     type: list
     elements: path
@@ -89,6 +90,12 @@ options:
     description: The folder against which paths are resolved, those that findings name included.
     type: path
     default: .
+  _page_files:
+    description: For the collection's own use. The action plugin hands over the HTML page's files in it.
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.2.0
 seealso:
   - module: bulwark.k8s.report_publish
 """
@@ -157,23 +164,22 @@ from ..module_utils.core.data import Object
 from ..module_utils.core.errors import BulwarkError
 from ..module_utils.report.artifacts import artifacts
 from ..module_utils.report.fleet import Fleet
-from ..module_utils.report.merge import merge
 from ..module_utils.report.policy_reports import API_GROUPS, ReportSet
-from ..module_utils.report.results import unusable
+from ..module_utils.report.results import MODES
 from ..module_utils.report.terminal import fleet_lines
 from ..module_utils.task.files import replace_file
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, ROOT, ArgumentSpec
 from ..module_utils.task.task import Task
-from ..module_utils.workflows.report.formats import FILE_NAMES, destinations, render
-from ..module_utils.workflows.report.gather import Sources, gather
+from ..module_utils.workflows.report.formats import FILE_NAMES, destinations, read_page_files, render
+from ..module_utils.workflows.report.gather import Sources, failed_report, gather
 
 _SOURCES: ArgumentSpec = {
     "results": {"type": "list", "elements": "path", "default": []},
     "summaries": {"type": "list", "elements": "dict", "default": []},
     "expected_clusters": {"type": "list", "elements": "str", "default": []},
     "run_id": {"type": "str"},
-    "mode": {"type": "str", "choices": ["plan", "apply", "audit"]},
+    "mode": {"type": "str", "choices": list(MODES)},
     "previous": {"type": "list", "elements": "path", "default": []},
 }
 
@@ -189,7 +195,13 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "dest": {"type": "path"},
     "format": {"type": "str", "choices": list(FILE_NAMES)},
     "formats": {"type": "list", "elements": "str", "default": [], "choices": list(FILE_NAMES)},
+    "_page_files": {"type": "list", "elements": "dict", "default": []},
 }
+
+
+def packed_files() -> Object:
+    """The arguments that the module needs when it runs as a process of its own."""
+    return {"_page_files": [{"name": name, "text": text} for name, text in read_page_files().items()]}
 
 
 def run(task: Task) -> Object:
@@ -203,16 +215,18 @@ def _report(params: Object) -> Object:
     root = Path(params["root"]).absolute()
     files = destinations(root, params["dest"], params["format"], params["formats"])
     report_set = ReportSet(params["set_name"], params["api_group"])
+    sources = Sources(root, **{name: params[name] for name in _SOURCES})
+    page_files = {file["name"]: file["text"] for file in params["_page_files"]}
 
     def write(fleet: Fleet) -> None:
         for name, file in files.items():
-            replace_file(file, render(fleet, name, root, report_set))
+            replace_file(file, render(fleet, name, root, report_set, page_files))
 
     try:
-        fleet = gather(Sources(root, **{name: params[name] for name in _SOURCES}))
+        fleet = gather(sources)
     except BulwarkError as error:
         # So that an earlier run's pass does not linger.
-        write(merge([unusable("(all)", "", str(error))], run_id=params["run_id"]))
+        write(failed_report(sources, str(error), files.get("json")))
         raise
     write(fleet)
     summary, prefix = fleet.summary(), params["artifact_prefix"]

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.html.page import to_html
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.report.formats import read_page_files
 
 _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
@@ -23,14 +24,15 @@ def opened(browser, tmp_path):
     file = tmp_path / "report.html"
     pages, complaints = [], []
 
-    def opened(fleet, **settings):
-        file.write_text(to_html(fleet), encoding="utf-8")
+    def opened(fleet, address="", **settings):
+        file.write_text(to_html(fleet, read_page_files()), encoding="utf-8")
         page = browser.new_page(offline=True, **settings)
         pages.append(page)
+        page.set_default_timeout(10_000)
         page.on("console", complaints.append)
         page.on("pageerror", complaints.append)
-        page.on("request", lambda request: request.url == file.as_uri() or complaints.append(request.url))
-        page.goto(file.as_uri())
+        page.on("request", lambda request: request.url.startswith(file.as_uri()) or complaints.append(request.url))
+        page.goto(file.as_uri() + address)
         return page
 
     opened.complaints = complaints

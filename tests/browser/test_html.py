@@ -1,4 +1,4 @@
-"""The HTML report, in Chromium."""
+"""What the HTML report says, in Chromium."""
 
 from collections import Counter
 
@@ -6,103 +6,94 @@ import pytest
 from playwright.sync_api import expect
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Source
-from ansible_collections.bulwark.k8s.plugins.module_utils.report.compare import compared
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.fleet import Cluster, Fleet
-from tests.reporting import WAIVER, finding, fleet_of, result
-
-WEB = finding("web", remedy="Use a Service.", source=Source("web.yaml", 12))
-ROOT = finding("db", policy="non-root", severity="critical")
-WAIVED = finding("agent", result="skip", waiver=WAIVER)
-FLEET = fleet_of(
-    result("prod", WEB, finding("api"), ROOT, WAIVED),
-    result("staging", finding("cache", result="warn", severity="low")),
-    expected=["edge"],
-)
+from tests.browser.pages import FLEET, ROOT, WEB, grid, listed, tile
+from tests.reporting import WAIVER, finding, fleet_of, result, since
 
 
-def grid(page):
-    return [row.locator("th, td").all_text_contents() for row in page.locator("#map tr").all()]
-
-
-def listed(page):
-    return page.locator("#findings .resource").all_text_contents()
-
-
-def test_the_overview_counts_open_findings(opened):
+def test_the_overview_counts_open_findings_and_no_cluster_as_one(opened):
     page = opened(FLEET)
     expect(page.locator("h1")).to_have_text("Not passed 3 clusters: 1 not checked, 1 failed, 1 passed")
-    expect(page.locator(".tile")).to_have_text(["1 critical", "3 high", "0 medium", "1 low", "0 info", "1 waived"])
+    assert page.locator(".tile").all_text_contents() == [
+        *("1 critical", "2 high", "0 medium", "1 low", "0 info", "1 waived"),
+        *("not known new", "not known fixed", "1 not checked"),
+    ]
     assert grid(page) == [
         ["Cluster", "Status", "Open", "no-host", "non-root"],
-        ["edge", "not checked", "1", "no result"],
         ["prod", "failed", "3", "2", "1"],
-        ["staging", "passed", "1", "1", "·"],
+        ["edge", "not checked", "?", "no result"],
+        ["staging", "passed", "1", "1", "✓"],
     ]
+    expect(page.get_by_role("status")).to_have_text("5 findings and 1 cluster not checked")
 
 
-def test_a_cluster_whose_findings_were_cut_has_no_clean_cell(opened):
-    cut = result("cut", WEB)
+@pytest.mark.parametrize(
+    ("fields", "kind"),
+    [
+        ({"mode": "plan"}, "Plan, with no cluster"),
+        ({"mode": "apply", "check_mode": True}, "Apply in check mode"),
+        ({"mode": None}, "Live audit"),
+    ],
+)
+def test_the_page_says_what_kind_of_run_it_is_of(opened, fields, kind):
+    page = opened(fleet_of(result("prod", **fields)), java_script_enabled=False)
+    expect(page.locator("#kind")).to_have_text(kind)
+    assert page.title() == f"Passed: {kind}"
+    assert page.locator("#blocked").is_visible()
+
+
+def test_a_cell_is_green_only_where_the_policy_ran_on_all_of_the_cluster(opened):
+    cut = result("cut", WEB, policies_run=["non-root"])
     cut["summary"]["fail"] = 1200
-    page = opened(fleet_of(cut, result("whole", ROOT)))
-    assert grid(page)[1:] == [["cut", "failed", "1,200", "?", "1+"], ["whole", "failed", "1", "1", "·"]]
-    expect(page.locator(".tile.high")).to_have_text("1+ high")
+    others = [result("other", policies_run=["no-host"]), result("stored-by-0.1.0")]
+    page = opened(fleet_of(cut, result("whole", ROOT, policies_run=["no-host"]), *others))
+    assert grid(page)[1:] == [
+        ["cut", "failed", "1 of 1,200", "?", "1+"],
+        ["whole", "failed", "1", "1", "✓"],
+        ["other", "passed", "0", "\N{EN DASH}", "✓"],
+        ["stored-by-0.1.0", "passed", "0", "?", "?"],
+    ]
+    assert page.locator("#map .clean").count() == 2
+    expect(tile(page, "high")).to_have_text("1+ high")
     expect(page.locator("#notes")).to_contain_text("Findings were cut")
 
 
-def test_search_and_filters_narrow_the_list(opened):
-    page = opened(FLEET)
-    page.get_by_label("Search").fill("SERVICE web.yaml")
-    assert listed(page) == ["Pod shop/web"]
-    page.get_by_role("button", name="1 critical").click()
+def test_a_cells_colour_is_that_of_its_worst_severity(opened):
+    many_low = [finding(str(number), severity="low") for number in range(30)]
+    clusters = {"a": many_low, "b": [*many_low, finding(severity="critical")], "c": [finding(severity="critical")]}
+    page = opened(fleet_of(*(result(name, *found) for name, found in clusters.items())))
+    cells = [page.get_by_title(f"{name}, no-host") for name in clusters]
+    low, mixed, critical = (cell.evaluate("cell => getComputedStyle(cell).backgroundColor") for cell in cells)
+    assert low != mixed == critical
+    assert [cell.get_attribute("data-initial") for cell in cells] == ["L", "C", "C"]
+
+
+def test_new_and_fixed_say_since_when_or_that_they_are_not_known(opened):
+    page = opened(since([result("prod", ROOT, run_id="41")], result("prod", WEB), result("added", WEB)))
+    expect(page.locator(".about")).to_contain_text("Compared with run 41 of 2030-01-31 02:00:00 UTC: prod.")
+    assert [row[:5] for row in grid(page)] == [
+        ["Cluster", "Status", "Open", "New", "Fixed"],
+        ["added", "failed", "1", "?", "?"],
+        ["prod", "failed", "1", "1", "1"],
+    ]
+    expect(tile(page, "new")).to_have_text("1+ new")
+    tile(page, "fixed").click()
     assert listed(page) == ["Pod shop/db"]
-    page.get_by_label("Cluster", exact=True).select_option("staging")
-    expect(page.get_by_role("status")).to_have_text("0 listed")
-    page.get_by_role("button", name="Clear").click()
-    page.get_by_label("Result").select_option("waived")
     page.locator("summary").click()
-    expect(page.get_by_text("is being replaced (platform, until 2999-01-01)")).to_be_visible()
-
-
-def test_the_keyboard_leads_from_the_map_to_a_remedy(opened):
-    page = opened(FLEET)
-
-    def press(*keys):
-        for key in keys:
-            page.keyboard.press(key)
-
-    press(*["Tab"] * 7, "ArrowUp", "ArrowDown", "ArrowDown", *["ArrowRight"] * 6, "ArrowLeft", "Enter")
-    assert listed(page) == ["Pod shop/api", "Pod shop/web"]
-    press("Tab")
-    expect(page.get_by_label("Search")).to_be_focused()
-    press("Shift+Tab")
-    expect(page.get_by_title("prod, no-host: 2 fail")).to_be_focused()
-    press("/", *"web", "Enter", *["Tab"] * 6, "Enter")
-    expect(page.locator("details[open] dd")).to_have_text(["no-host/network", "/spec", "web.yaml:12", "Use a Service."])
-
-
-def test_new_and_fixed_findings_can_be_listed(opened):
-    page = opened(compared(fleet_of(result("prod", WEB)), fleet_of(result("prod", ROOT)).clusters))
-    assert listed(page) == ["Pod shop/web"]
-    expect(page.locator("#findings .badge.new")).to_be_visible()
-    page.get_by_role("button", name="1 fixed").click()
-    assert listed(page) == ["Pod shop/db"]
+    expect(page.locator(".fact-since")).to_contain_text("run 41")
 
 
 @pytest.mark.parametrize("text", ["</script><!--<script><img src=x onerror=alert(1)>\"'&amp; $data", "__proto__"])
-def test_hostile_text_is_shown_as_text(opened, text):
-    texts = dict.fromkeys(["policy", "rule", "message", "path", "title", "remedy"], text)
+def test_odd_text_is_shown_as_text(opened, text):
+    texts = dict.fromkeys(["policy", "rule", "message", "path", "title", "remedy", "container", "value"], text)
     waived = finding(text, result="skip", waiver=dict.fromkeys(WAIVER, text), source=Source(text, 1), **texts)
-    fleet = fleet_of(result(text, waived, finding(**texts), run_id=text, gate=False), run_id=text)
-    page = opened(fleet)
+    page = opened(fleet_of(result(text, waived, finding(**texts), run_id=text, gate=False), run_id=text))
     page.locator("#map .heat").click()
+    page.reload()
     assert listed(page) == ["Pod shop/web"]
     page.get_by_role("button", name="Clear").click()
-    for place in (
-        "#notes",
-        ".about",
-        "#map tbody th",
-        *(f"details:last-child {one}" for one in (".message", ".waiver")),
-    ):
+    page.locator("summary").last.click()
+    for place in ("#notes", ".about", "details[open] .message", ".fact-waiver"):
         assert text in page.locator(place).text_content()
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 
@@ -124,23 +115,17 @@ def test_the_page_runs_and_loads_nothing_but_its_own(opened):
     opened.complaints.clear()
 
 
-def test_the_verdict_shows_without_scripts(opened):
-    page = opened(FLEET, java_script_enabled=False)
-    assert page.locator("body").inner_text().count("Not passed") == 1
-    assert page.locator("#blocked").is_visible()
-
-
 def test_the_page_stays_small_with_50_000_findings(opened):
     def cluster(name):
         findings = [finding(f"{name}-{number}", policy=f"policy-{number % 40}") for number in range(100)]
         return Cluster(name, findings, Counter(fail=100))
 
     page = opened(Fleet([cluster(f"c{number}") for number in range(500)]))
-    expect(page.get_by_role("status")).to_have_text("50,000 listed")
+    expect(page.get_by_role("status")).to_have_text("50,000 findings")
     for noun in ("findings", "clusters", "policies"):
-        page.get_by_label(f"Next {noun}").click()
+        page.get_by_label(f"Next {noun}").first.click()
     assert (listed(page)[0], len(listed(page)), grid(page)[1][0]) == ("Pod shop/c0-50", 50, "c15")
-    assert grid(page)[0][3] == "policy-10"
+    assert grid(page)[0][3] == "policy-8"
     assert page.locator("*").count() < 2500
     page.get_by_label("Search").fill("c499-99")
     assert listed(page) == ["Pod shop/c499-99"]

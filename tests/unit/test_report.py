@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Source
-from ansible_collections.bulwark.k8s.plugins.module_utils.report.compare import compared
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.document import to_json
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.names import short_names
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.results import retyped
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.table import table_lines
-from tests.reporting import LOST, WAIVER, finding, fleet_of, result
+from tests.reporting import LOST, WAIVER, finding, fleet_of, result, since
 
 STALE = "stale result from run old: result.json"
 
@@ -68,6 +68,28 @@ def test_the_table_stays_short_and_shows_failures_during_an_outage():
     assert lines[16:] == ["... and 485 more: 481 not checked, 3 failed, 1 passed"]
 
 
+def test_long_context_names_are_shortened_and_stay_distinct():
+    eks, long = (
+        "arn:aws:eks:{}:{}:cluster/{}".format,
+        "a-very-long-prefix-for-every-cluster-{}-with-a-long-and-common-tail",
+    )
+    expected = {
+        eks("eu-west-1", 111, "prod"): "prod (eu-west-1)",
+        eks("us-east-2", 111, "prod"): "prod (us-east-2)",
+        eks("eu-west-1", 111, "test"): "test (111)",
+        eks("eu-west-1", 222, "test"): "test (222)",
+        "gke_acme_europe-west4_data": "data",
+        long.format("one"): "a-very-long-p...ter-one-with-a-long-a...",
+        long.format("two"): "a-very-long-p...ter-two-with-a-long-a...",
+    }
+    assert short_names(expected) == expected
+
+
+@given(st.lists(st.text("ab.", max_size=16), unique=True))
+def test_no_two_clusters_get_one_short_name(names):
+    assert len(set(short_names(names, 12).values())) == len(names)
+
+
 @given(st.text(min_size=1))
 def test_a_name_cannot_break_the_table(name):
     lines = table_lines(fleet_of(result(name + "x" * 40, gate=False)))
@@ -77,6 +99,12 @@ def test_a_name_cannot_break_the_table(name):
 
 
 WEB = finding()
+UNLISTED = finding("", result="error", policy="api-server")
+
+
+def in_container(position, name):
+    """With no name, it is as 0.1.0 stored it."""
+    return finding(path=f"/spec/containers/{position}", keyed_path=f"/spec/containers/[name={name}]" if name else "")
 
 
 @pytest.mark.parametrize(
@@ -87,20 +115,28 @@ WEB = finding()
         (result("a", WEB), result("a", finding(result="skip", waiver=WAIVER)), 0, 0),
         (result("a", finding(result="skip", waiver=WAIVER)), result("a", WEB), 1, 0),
         (result("a", finding(result="warn")), result("a", WEB), 1, 0),
-        (result("other", WEB), result("a", WEB), 1, 0),
+        (result("other", WEB), result("a", WEB), None, None),
         (result("a", WEB), result("a", finding(result="error", path="")), 1, 0),
         (result("a", WEB), result("a", finding("another", result="error")), 1, 1),
-        (result("a", WEB), result("a", LOST), 1, None),
+        (result("a", WEB), result("a", LOST), None, None),
         (result("a", WEB), result("a", truncated=True), 0, None),
         (result("a", WEB), result("a", mode="plan"), 0, None),
         (result("a", WEB), result("a", gate=False), 0, None),
-        (result("a", WEB, uid="1"), result("a", uid="2"), 0, None),
+        (result("a", WEB, uid="1"), result("a", uid="2"), None, None),
         (result("a", WEB), result("a", finding("", result="error", policy="api-server")), 1, None),
         (result("a", WEB), result("a", finding("", result="skip", waiver=WAIVER | {"result": "error"})), 0, None),
-        (result("a", LOST), result("a", WEB), None, 0),
+        (result("a", LOST), result("a", WEB), None, None),
+        (result("a", namespaces=["other"]), result("a", WEB), None, None),
+        (result("a", namespaces=["other", "shop"]), result("a", WEB, namespaces=["shop"]), 1, None),
+        (result("a", gate=False), result("a", WEB), None, None),
+        (result("a", UNLISTED), result("a", WEB), None, 1),
+        (result("a", UNLISTED), result("a", UNLISTED, WEB), 1, None),
+        (result("a", in_container(0, "app")), result("a", in_container(1, "app")), 0, 0),
+        (result("a", in_container(0, "app")), result("a", in_container(0, "sidecar")), 1, 1),
+        (result("a", in_container(0, None)), result("a", in_container(0, "app")), 0, 0),
         (result("a", truncated=True), result("a", WEB), None, 0),
     ],
 )
 def test_only_what_was_looked_for_twice_is_new_or_fixed(before, now, new, fixed):
-    overview = compared(fleet_of(now), fleet_of(before).clusters).clusters[0].overview()
+    overview = since([before | {"run_id": "earlier"}], now).clusters[0].overview()
     assert (overview["new"], overview["fixed"]) == (new, fixed)

@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Source
 from ansible_collections.bulwark.k8s.plugins.module_utils.report import sarif
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.compare import compared
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.history import History
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.policy_reports import ReportSet
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.text import one_line, visible
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.report.formats import render
@@ -34,7 +35,7 @@ hostile_text = st.lists(st.sampled_from(MARKS) | st.characters(codec="utf-8"), m
 
 
 def rendered(fleet, name, root=ROOT):
-    return render(fleet, name, root, ReportSet("nightly", "wgpolicyk8s.io"))
+    return render(fleet, name, root, ReportSet("nightly", "wgpolicyk8s.io"), {})
 
 
 def everywhere(text):
@@ -110,7 +111,7 @@ def test_text_stays_text_in_markdown(text):
 
 
 def test_markdown_fits_in_a_comment_and_sets_new_and_fixed_apart():
-    fleet = compared(many(200, message="<" * 999, rule="now"), many(300, message="<" * 999).clusters)
+    fleet = compared(many(200, message="<" * 999, rule="now"), History(many(300, message="<" * 999).clusters))
     text = rendered(fleet, "markdown")
     assert len(text) < 65_536
     assert [line for line in text.splitlines() if line.startswith("##")] == ["## New (200)", "## Fixed (300)"]
@@ -120,7 +121,7 @@ def test_markdown_fits_in_a_comment_and_sets_new_and_fixed_apart():
 @pytest.mark.skipif(not UPSTREAM, reason="BULWARK_UPSTREAM is not set")
 def test_sarif_is_valid():
     validator = jsonschema.Draft4Validator(json.loads((UPSTREAM / "schemas/sarif-schema-2.1.0.json").read_text()))
-    for fleet in (FLEET, compared(FLEET, []), fleet_of(result("a")), cut_to_nothing(), everywhere("")):
+    for fleet in (FLEET, compared(FLEET, History()), fleet_of(result("a")), cut_to_nothing(), everywhere("")):
         validator.validate(json.loads(rendered(fleet, "sarif")))
 
 

@@ -69,6 +69,10 @@ class Finding:
     def value_text(self) -> str:
         return "" if self.value is None else json.dumps(self.value, ensure_ascii=False)
 
+    @property
+    def field_text(self) -> str:
+        return f"{self.path}, which is {self.value_text}" if self.value_text else self.path
+
     @classmethod
     def from_dict(cls, written: Object) -> Finding:
         fields = {name: value for name, value in written.items() if name in cls.__slots__ and value is not None}
@@ -111,7 +115,7 @@ class Finding:
         container = self.container and f"(container {self.container})"
         subject = " ".join(str(part) for part in (self.place, self.resource, container) if part)
         said = f"{subject}: {self.message}" if subject else self.message
-        where = f" at {self.path}{self.value_text and f', which is {self.value_text}'}." if self.path else ""
+        where = f" at {self.field_text}." if self.path else ""
         line = f"{self.result.upper()} {said} [{self.policy}/{self.rule}]{where}"
         if self.waiver:
             return f"{line} Waived until {self.waiver['expires']}: {self.waiver['reason']}"

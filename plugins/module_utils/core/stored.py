@@ -11,7 +11,7 @@ from .errors import InputError
 from .findings import RESULTS, SEVERITIES
 from .manifests.files import read_text
 from .objects import Source
-from .schema import Check, boolean, integer, list_of, one_of, record, string, then
+from .schema import Check, boolean, integer, list_of, map_of, one_of, record, string, then
 
 FORMAT = "bulwark.k8s/result"
 VERSION = 1
@@ -20,15 +20,17 @@ count = integer(range(INT64.stop))
 
 _IDENTITY_FIELDS = ("apiVersion", "kind", "namespace", "name")
 _WAIVER_FIELDS = ("reason", "owner", "expires")
+_POSITION = ("line", "field_line", "field_column")
 _ALWAYS = ("result", "policy", "rule", "severity", "message", "path")
-_WHERE_KNOWN = ("title", "remedy", "rule_digest")
+_WHERE_KNOWN = ("title", "remedy", "rule_digest", "container", "keyed_path")
 _FINDING = record(
     {
         **dict.fromkeys([*_ALWAYS, *_WHERE_KNOWN], string),
         "result": one_of(*RESULTS),
         "severity": one_of(*SEVERITIES),
         "resource": record(dict.fromkeys(_IDENTITY_FIELDS, string), required=_IDENTITY_FIELDS),
-        "source": record({"file": string, "line": count}, required=Source._fields, closed=False),
+        "source": record({"file": string, **dict.fromkeys(_POSITION, count)}, required=Source._fields, closed=False),
+        "unused": map_of(string),
         "waiver": record(dict.fromkeys(_WAIVER_FIELDS, string), required=_WAIVER_FIELDS, closed=False),
         "waivable": boolean,
     },

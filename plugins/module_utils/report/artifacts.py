@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import re
+from itertools import islice
 from typing import Any
 
 from ..core.data import Object
 from ..core.stored import FORMAT, VERSION
 from .fleet import Cluster, Fleet, is_lapse
-from .results import CAVEATS
+from .results import CAVEATS, MODES
 
 _LONGEST_TEXT = 500
+_MOST_NAMES = 500
 _OPENS_JINJA = re.compile(r"\{(?=[{%#])")
 
 
@@ -28,15 +30,19 @@ def _key(prefix: str, name: str) -> str:
 def _summary(cluster: Cluster, run_id: str | None, max_findings: int) -> Object:
     lapses = list(filter(is_lapse, cluster.findings))[:1]
     kept = (lapses + [one for one in cluster.findings if one not in lapses])[: max(max_findings, len(lapses))]
+    modes = {check.partition(" ")[0] for check in cluster.checks}
     return {
         "format": FORMAT,
         "version": VERSION,
-        "run_id": run_id,
+        "run_id": run_id or _inert(cluster.run_id),
+        **({"mode": modes.pop()} if len(modes) == 1 and modes <= set(MODES) else {}),
         "finished": cluster.finished,
         "cluster": {"name": cluster.name, "server": _inert(cluster.server), "uid": _inert(cluster.uid)},
         "passed": cluster.status == "passed",
         **{key: value for caveat, (key, value) in CAVEATS.items() if any(caveat in one for one in cluster.checks)},
         "namespaces": cluster.namespaces,
+        "policies_run": _inert(sorted(cluster.policies)) if cluster.states_policies else None,
+        "used_waivers": _inert(sorted(cluster.used_waivers)[:_MOST_NAMES]),
         "summary": cluster.summary(),
         "truncated": cluster.truncated or len(kept) < len(cluster.findings),
         "findings": [_inert(finding.as_dict()) for finding in kept],
@@ -46,5 +52,7 @@ def _summary(cluster: Cluster, run_id: str | None, max_findings: int) -> Object:
 def _inert(value: Any) -> Any:
     """The next job gets this as extra variables, which Ansible may run through Jinja."""
     if isinstance(value, dict):
-        return {key: _inert(entry) for key, entry in value.items()}
+        return {key: _inert(entry) for key, entry in islice(value.items(), _MOST_NAMES)}
+    if isinstance(value, list):
+        return list(map(_inert, value))
     return _OPENS_JINJA.sub("{ ", value[:_LONGEST_TEXT]) if isinstance(value, str) else value

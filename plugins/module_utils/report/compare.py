@@ -7,38 +7,72 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..core.findings import Finding
-from .fleet import Cluster, Fleet, is_blind_spot
+from .fleet import Cluster, Fleet, Run, is_blind_spot
+from .history import History, is_another_cluster, saw_as_much
 from .text import some
 
 
-def compared(fleet: Fleet, earlier: Iterable[Cluster]) -> Fleet:
-    by_name = {cluster.name: cluster for cluster in earlier}
-    pairs = [(cluster, by_name.get(cluster.name) or Cluster(cluster.name)) for cluster in fleet.clusters]
-    clusters = [replace(now, new=_new(now, before), fixed=_fixed(now, before)) for now, before in pairs]
-    unclear = [one.name for one in clusters if one.status != "not checked" and None in (one.new, one.fixed)]
-    notes = [f"Compared only in part, as the two runs did not see the same: {some(unclear)}."] if unclear else []
-    return replace(fleet, clusters=clusters, notes=fleet.notes + notes, compared=True)
+def compared(fleet: Fleet, history: History) -> Fleet:
+    clusters = [_compared(cluster, history) for cluster in fleet.clusters]
+    checked = [one for one in clusters if one.status != "not checked"]
+    doubts = {
+        "New and fixed are not known, as no other run has checked": [one for one in checked if not one.compared_with],
+        "Compared only in part, as the two runs did not see the same": [
+            one for one in checked if one.compared_with and None in (one.new, one.fixed)
+        ],
+    }
+    notes = [f"{doubt}: {some(one.name for one in found)}." for doubt, found in doubts.items() if found]
+    kept = history.worth_keeping(fleet.clusters)
+    return replace(fleet, clusters=clusters, notes=fleet.notes + notes, compared=True, history=kept)
+
+
+def _compared(now: Cluster, history: History) -> Cluster:
+    if now.status == "not checked" or not (before := history.before(now)):
+        return now
+    return replace(
+        now, new=_new(now, before), fixed=_fixed(now, before), compared_with=Run(before.run_id, before.finished)
+    )
+
+
+class _Known:
+    """Findings by their field. A list's item is known by its key, or by its position where a run stored no key."""
+
+    def __init__(self, findings: Iterable[Finding], *, by_result: bool) -> None:
+        self._by_result = by_result
+        self._paths: set[tuple[object, ...]] = set()
+        self._keyed_paths: set[tuple[object, ...]] = set()
+        for finding in findings:
+            self._paths.add(self._key(finding, finding.path))
+            self._keyed_paths.add(self._key(finding, finding.keyed_path or finding.path))
+
+    def __contains__(self, finding: Finding) -> bool:
+        if not finding.keyed_path:
+            return self._key(finding, finding.path) in self._paths
+        return any(self._key(finding, path) in self._keyed_paths for path in (finding.keyed_path, finding.path))
+
+    def _key(self, finding: Finding, path: str) -> tuple[object, ...]:
+        resource = finding.resource and finding.resource.key
+        return finding.policy, finding.rule, resource, path, self._by_result and finding.result
 
 
 def _new(now: Cluster, before: Cluster) -> set[Finding] | None:
     """A finding whose waiver has run out is new, and so is a warning that now fails."""
-    if before.truncated or before.status == "not checked":
+    if not saw_as_much(before, now):
         return None
-    known = {(finding.fingerprint, finding.result) for finding in before.findings}
-    return {finding for finding in _open(now) if (finding.fingerprint, finding.result) not in known}
+    known = _Known(before.findings, by_result=True)
+    return {finding for finding in _open(now) if finding not in known}
 
 
 def _fixed(now: Cluster, before: Cluster) -> list[Finding] | None:
     """Only what was looked for again, and is gone."""
-    is_another_cluster = now.uid and before.uid and now.uid != before.uid
-    if is_another_cluster or not now.is_complete or Counter(before.checks) - Counter(now.checks):
+    if is_another_cluster(before, now) or not now.is_complete or Counter(before.checks) - Counter(now.checks):
         return None
-    remaining = {finding.fingerprint for finding in now.findings}
+    remaining = _Known(now.findings, by_result=False)
     unjudged = {finding.resource.key for finding in now.findings if finding.resource and is_blind_spot(finding)}
     return [
         finding
         for finding in _open(before)
-        if finding.resource and finding.fingerprint not in remaining and finding.resource.key not in unjudged
+        if finding.resource and finding not in remaining and finding.resource.key not in unjudged
     ]
 
 

@@ -4,15 +4,27 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..core.data import Object
 from ..core.findings import RESULTS, SEVERITIES, Finding
+from .names import short_names
+from .text import some
 
 Status = Literal["not checked", "failed", "passed"]
 
 STATUSES: tuple[Status, ...] = ("not checked", "failed", "passed")
 COUNTS = ("resources", "pass", *RESULTS)
+
+_KINDS_OF_CHECK = {
+    **dict.fromkeys(["audit", "policy_audit"], "live audit"),
+    **dict.fromkeys(["apply", "gated_apply", "policy_install", "spod", "config_sync"], "apply"),
+    "plan": "plan, with no cluster",
+    "policy_evaluate": "check of manifests, with no cluster",
+    "policy_fix": "fix of manifests, with no cluster",
+    "policy_test": "test of policies",
+}
+_RUNS_SHOWN = 3
 
 
 def is_lapse(finding: Finding) -> bool:
@@ -35,6 +47,15 @@ def _rank(finding: Finding) -> tuple[bool, int, int]:
     return not is_lapse(finding), RESULTS.index(finding.result), SEVERITIES.index(finding.severity)
 
 
+class Run(NamedTuple):
+    run_id: str | None
+    finished: str | None
+
+    def __str__(self) -> str:
+        time = (self.finished or "").replace("T", " ").replace("+00:00", " UTC")
+        return (f"run {self.run_id}" if self.run_id else "a run") + (f" of {time}" if time else "")
+
+
 @dataclass
 class Cluster:
     name: str
@@ -50,7 +71,14 @@ class Cluster:
     server: str | None = None
     uid: str | None = None
     finished: str | None = None
+    run_id: str | None = None
     changes: int | None = None
+    policies: set[str] = field(default_factory=set)
+    """The policies and built-in checks that are known to have run."""
+    states_policies: bool = False
+    """Whether any other is known not to have run. A result of 0.1.0 does not say."""
+    used_waivers: set[str] = field(default_factory=set)
+    compared_with: Run | None = None
     new: set[Finding] | None = None
     fixed: list[Finding] | None = None
     """Like `new`, None if there is no telling."""
@@ -72,9 +100,13 @@ class Cluster:
         """Whether the absence of a finding says anything."""
         return not self.truncated and not any(map(_may_hide_others, self.findings))
 
+    @property
+    def blind_spots(self) -> set[str]:
+        """The fingerprints of the errors that may hide other findings."""
+        return {finding.fingerprint for finding in self.findings if _may_hide_others(finding)}
+
     def is_new(self, finding: Finding) -> bool:
-        # A waived finding is never new, and cannot be hashed.
-        return bool(self.new and not finding.waiver and finding in self.new)
+        return bool(self.new and finding in self.new)
 
     def summary(self) -> dict[str, int]:
         return {name: self.counts[name] for name in COUNTS}
@@ -88,10 +120,15 @@ class Cluster:
             "truncated": self.truncated,
             "new": None if self.new is None else sum(map(self.is_new, self.findings)),
             "fixed": None if self.fixed is None else len(self.fixed),
+            "compared_with": self.compared_with and self.compared_with._asdict(),
             "changes": self.changes,
             "server": self.server,
             "uid": self.uid,
         }
+
+
+def _time(run: Run) -> str:
+    return run.finished or ""
 
 
 @dataclass
@@ -102,6 +139,10 @@ class Fleet:
     notes: list[str] = field(default_factory=list)
     """What a reader must know to weigh the verdict."""
     compared: bool = False
+    history: list[Cluster] = field(default_factory=list)
+    """What earlier runs found, as far as a later report needs it."""
+    mode: str | None = None
+    """The one that was asked for, which is known even if no cluster was checked."""
 
     @property
     def passed(self) -> bool:
@@ -114,6 +155,33 @@ class Fleet:
     @property
     def finished(self) -> str | None:
         return max((cluster.finished for cluster in self.clusters if cluster.finished), default=None)
+
+    @property
+    def kind(self) -> str:
+        """Such as `live audit`, so that nobody takes a plan for the state of the clusters."""
+        checks = [check for cluster in self.clusters for check in cluster.checks] or [self.mode or "check"]
+        kinds = (
+            _KINDS_OF_CHECK.get(name, name) + " in check mode" * ("in check mode" in caveats)
+            for name, _, caveats in (check.partition(" ") for check in checks)
+        )
+        return "; ".join(sorted(set(kinds)))
+
+    def comparisons(self) -> list[str]:
+        """A sentence for each earlier run that clusters were compared with, latest first."""
+        runs: dict[str | None, list[tuple[Run, str]]] = {}
+        labels = short_names(cluster.name for cluster in self.clusters)
+        for cluster in self.clusters:
+            if run := cluster.compared_with:
+                runs.setdefault(run.run_id, []).append((run, labels[cluster.name]))
+        groups = [(max((run for run, _ in found), key=_time), [name for _, name in found]) for found in runs.values()]
+        groups.sort(key=lambda group: _time(group[0]), reverse=True)
+        checked = sum(not cluster.reason for cluster in self.clusters)
+        lines = [
+            f"Compared with {run}" + ("." if len(names) == checked else f": {some(names)}.")
+            for run, names in groups[:_RUNS_SHOWN]
+        ]
+        rest = [name for _, names in groups[_RUNS_SHOWN:] for name in names]
+        return lines + [f"Compared with older runs: {some(rest)}."] * bool(rest)
 
     def findings(self) -> list[tuple[Cluster, Finding]]:
         """Of all the clusters, worst first, and nothing is worse than not having looked."""

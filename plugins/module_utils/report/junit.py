@@ -45,7 +45,7 @@ def _case(cluster: Cluster, finding: Finding) -> Element:
     if finding.source:
         case.set("file", finding.source.file)
     if finding.source and finding.source.line:
-        case.set("line", str(finding.source.line))
+        case.set("line", str(finding.position[0] if finding.position else finding.source.line))
     if outcome := _OUTCOMES.get(finding.result):
         detail = SubElement(case, outcome, message=finding.message)
     else:

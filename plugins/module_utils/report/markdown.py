@@ -28,7 +28,8 @@ def to_markdown(fleet: Fleet) -> str:
         "Findings": [(cluster, finding) for cluster, finding in findings if not cluster.is_new(finding)],
         "Fixed": [(cluster, finding) for cluster in fleet.clusters for finding in cluster.fixed or []],
     }
-    blocks = [f"# Security baseline: {fleet.verdict.lower()}", f"{fleet.tally()}."]
+    blocks = [f"# Security baseline: {fleet.verdict.lower()}", f"{fleet.tally()}. Kind of run: {escaped(fleet.kind)}."]
+    blocks += map(escaped, fleet.comparisons())
     blocks += [f"> **Note:** {escaped(note)}" for note in fleet.notes[:_NOTES_SHOWN]]
     blocks += _clusters(fleet)
     for title, pairs in sections.items():
@@ -58,9 +59,9 @@ def _row(cluster: Cluster, finding: Finding) -> list[str]:
         ["waived" if finding.result == "skip" else finding.result],
         [finding.severity],
         [cluster.name],
-        [finding.resource, finding.source],
+        [finding.resource, finding.container and f"container {finding.container}", finding.place],
         [f"{finding.policy}/{finding.rule}"],
-        [finding.message, finding.path and f"At {finding.path}", waived or finding.remedy],
+        [finding.message, finding.path and f"At {finding.field_text}", waived or finding.remedy],
     ]
     return ["<br>".join(escaped(str(line)) for line in lines if line) for lines in cells]
 

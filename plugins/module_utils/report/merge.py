@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
 from ..core.findings import Verdict
 from .fleet import STATUSES, Cluster, Fleet
@@ -20,6 +21,19 @@ def merge(results: Iterable[Result], expected: Collection[str] = (), run_id: str
     counted = {name: _of_this_run(name, found, run_id) for name, found in by_cluster.items()}
     clusters = sorted((_joined(name, found) for name, found in counted.items()), key=_worst_first)
     return Fleet(clusters, run_id, list(_notes([result for found in counted.values() for result in found])))
+
+
+def earlier_runs(results: Iterable[Result]) -> list[Cluster]:
+    """A cluster's results add up, unless they repeat a check: then they are of several runs."""
+    by_cluster: dict[str, dict[str | None, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        by_cluster[result.cluster][result.stated["run_id"]].append(result)
+    clusters = []
+    for name, by_run in by_cluster.items():
+        checks = [check for run in by_run.values() for check in {result.check for result in run}]
+        runs = by_run.values() if len(checks) > len(set(checks)) else [list(chain(*by_run.values()))]
+        clusters += [_joined(name, run) for run in runs]
+    return clusters
 
 
 def _is_stale(result: Result, run_id: str | None) -> bool:
@@ -44,10 +58,14 @@ def _joined(name: str, results: Sequence[Result]) -> Cluster:
         return max((result.stated[key] for result in results if result.stated.get(key)), default=None)
 
     cluster = Cluster(name, server=stated("server"), uid=stated("uid"), finished=stated("finished"))
+    cluster.run_id = max(results, key=lambda result: result.stated.get("finished") or "").stated.get("run_id")
     cluster.findings = Verdict(findings=[finding for result in results for finding in result.findings]).ordered()
+    cluster.states_policies = all(result.policies is not None for result in results)
     for result in results:
         cluster.counts += result.counts
         cluster.namespaces += result.namespaces
+        cluster.policies.update(result.policies or (), (finding.policy for finding in result.findings))
+        cluster.used_waivers |= result.used_waivers
         cluster.truncated |= result.truncated
         if result.readable:
             cluster.checks.append(result.check)

@@ -76,6 +76,12 @@ class ReportSet:
         reports[0]["summary"]["pass"] = cluster.counts["pass"]
         return reports
 
+    def to_yaml(self, clusters: Iterable[Cluster]) -> str:
+        """PyYAML would take ten times as long."""
+        from ..core.editing.spelling import Style
+
+        return "---\n".join(Style().block(report) for cluster in clusters for report in self.reports(cluster))
+
     def lapse_report(self, cluster: Cluster) -> Object:
         """Says why the cluster was not checked, beside the reports of the last check that finished."""
         results = next(_split(map(_result, filter(is_lapse, cluster.findings))))
@@ -107,7 +113,7 @@ def _admission_of_cuts(cluster: Cluster) -> Iterator[Finding]:
 
 def _result(finding: Finding) -> Object:
     properties = {
-        **{name: getattr(finding, name) for name in ("fingerprint", "path", "title", "remedy", "source")},
+        **{name: getattr(finding, name) for name in ("fingerprint", "path", "container", "title", "remedy", "source")},
         **{f"waiver.{name}": (finding.waiver or {}).get(name) for name in ("reason", "owner", "expires")},
     }
     return {

@@ -13,8 +13,9 @@ from ..core.schema import anything, boolean, list_of, record, string
 from ..core.stored import FINDINGS, FORMAT, VERSION, count, versioned
 from .fleet import COUNTS
 
-NO_GATE, CHECK_MODE = "with no gate", "in check mode"
-CAVEATS = {NO_GATE: ("gate", False), CHECK_MODE: ("check_mode", True), "with no baseline": ("compared_baseline", False)}
+MODES = ("plan", "apply", "audit")
+NO_GATE, CHECK_MODE, NO_BASELINE = "with no gate", "in check mode", "with no baseline"
+CAVEATS = {NO_GATE: ("gate", False), CHECK_MODE: ("check_mode", True), NO_BASELINE: ("compared_baseline", False)}
 """Each with the field and the value by which a result states it."""
 
 _PROBLEMS_SHOWN = 3
@@ -24,7 +25,7 @@ SUMMARY = record(dict.fromkeys(COUNTS, count), required=COUNTS, closed=False)
 _CONTENT = {
     **dict.fromkeys(["run_id", "mode", "module", "finished"], string),
     **dict.fromkeys(["passed", "truncated", "gate", "check_mode", "compared_baseline"], boolean),
-    "namespaces": list_of(string),
+    **dict.fromkeys(["namespaces", "policies_run", "used_waivers"], list_of(string)),
     "cluster": record(dict.fromkeys(["name", "server", "uid"], string), closed=False),
     "summary": SUMMARY,
     "findings": FINDINGS,
@@ -46,6 +47,9 @@ class Result:
     namespaces: list[str] = field(default_factory=list)
     """If it looked at only some."""
     changes: int | None = None
+    policies: set[str] | None = None
+    """Those that ran, if it says."""
+    used_waivers: set[str] = field(default_factory=set)
     stated: Object = field(default_factory=dict)
     """Its run_id, mode, module, finished, server and uid, where it has them."""
 
@@ -83,6 +87,8 @@ def result_from(document: Any, origin: str, default_name: str) -> Result:
         ],
         namespaces=namespaces,
         changes=None if document.get("changes") is None else len(document["changes"]),
+        policies=None if document.get("policies_run") is None else set(document["policies_run"]),
+        used_waivers=set(document.get("used_waivers") or ()),
         stated={
             **{key: document.get(key) for key in ("run_id", "mode", "module", "finished")},
             **{key: dig(document, "cluster", key) for key in ("server", "uid")},
@@ -92,12 +98,16 @@ def result_from(document: Any, origin: str, default_name: str) -> Result:
 
 def retyped(value: Any, key: str = "") -> Any:
     """Undo what templating does to an inline result: numbers and booleans become text, and digits become numbers."""
+    if key == "value":
+        return value
     if isinstance(value, dict):
         return {name: retyped(entry, name) for name, entry in value.items()}
     if isinstance(value, list):
-        return list(map(retyped, value))
-    if isinstance(value, str) and key in ("version", "line", *COUNTS):
+        return [retyped(entry, key) for entry in value]
+    if isinstance(value, str) and key in ("version", "line", "field_line", "field_column", *COUNTS):
         return int(value) if value.isdecimal() and len(value) <= _LONGEST_NUMBER else value
     if isinstance(value, str) and key in ("passed", "truncated", "gate", "check_mode", "compared_baseline", "waivable"):
         return {"true": True, "false": False}.get(value.lower(), value)
-    return str(value) if type(value) is int and key in ("run_id", "name", "rule") else value
+    return (
+        str(value) if type(value) is int and key in ("run_id", "name", "rule", "container", "policies_run") else value
+    )

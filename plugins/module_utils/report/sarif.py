@@ -77,6 +77,7 @@ def _run(fleet: Fleet, alerts: list[_Alert], category: str, uri_of: UriOf) -> Ob
     return {
         "tool": {"driver": {"name": "bulwark.k8s", "rules": list(rules.values())}},
         "automationDetails": {"id": f"{category}/"},
+        "columnKind": "unicodeCodePoints",
         "invocations": [invocation],
         "results": [_result(alert, uri_of) for alert in alerts],
     }
@@ -100,10 +101,11 @@ def _rule(finding: Finding) -> Object:
 def _result(alert: _Alert, uri_of: UriOf) -> Object:
     finding, names = alert.finding, {cluster.name for cluster in alert.clusters}
     said = f"{finding.resource}: {finding.message}" if finding.resource else finding.message
-    where = ", ".join(f"{word} {place}" for word, place in {"at": finding.path, "on": some(names)}.items() if place)
+    places = {"in container": finding.container, "at": finding.field_text, "on": some(names)}
+    where = ", ".join(f"{word} {place}" for word, place in places.items() if place)
     uri = uri_of(finding.source.file) if finding.source else _live_uri(finding, some(names))
-    line = max(finding.source.line, 1) if finding.source else 1
-    region = {"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 2}
+    line, column = finding.position or (max(finding.source.line, 1) if finding.source else 1, 1)
+    region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + 1}
     identity = hashlib.sha256(f"{finding.fingerprint} {uri}".encode()).hexdigest()[:32]
     result = {
         "ruleId": _rule_id(finding),

@@ -6,6 +6,7 @@ from collections import Counter
 
 from ..core.lines import abridged
 from .fleet import Cluster, Fleet
+from .names import short_names
 from .text import one_line
 
 _CLUSTERS_SHOWN = 15
@@ -18,10 +19,12 @@ _HEADINGS = {"fail": "Fail", "error": "Error", "warn": "Warn", "skip": "Waived",
 def table_lines(fleet: Fleet) -> list[str]:
     shown, rest = worst_of(fleet.clusters, _CLUSTERS_SHOWN)
     header, *rows = rows_of(fleet, shown)
-    rows = [[_fitted(name), *cells] for name, *cells in rows]
+    names = short_names((one_line(cluster.name) for cluster in fleet.clusters), _NAME_WIDTH)
+    rows = [[names[one_line(name)], *cells] for name, *cells in rows]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     lines = [_aligned(row, widths) for row in ([heading.upper() for heading in header], *rows)]
-    return lines + rest + abridged([one_line(note, _NOTE_WIDTH) for note in fleet.notes], _NOTES_SHOWN, "notes")
+    comparisons, notes = ([one_line(one, _NOTE_WIDTH) for one in said] for said in (fleet.comparisons(), fleet.notes))
+    return lines + rest + comparisons + abridged(notes, _NOTES_SHOWN, "notes")
 
 
 def rows_of(fleet: Fleet, clusters: list[Cluster]) -> list[list[str]]:
@@ -46,12 +49,6 @@ def worst_of(clusters: list[Cluster], limit: int) -> tuple[list[Cluster], list[s
     rest = statuses - Counter(cluster.status for cluster in shown)
     counted = ", ".join(f"{count} {status}" for status, count in rest.items())
     return shown, [f"... and {rest.total()} more: {counted}"] if rest else []
-
-
-def _fitted(name: str) -> str:
-    """Long names, such as EKS's, differ at the end."""
-    line = one_line(name)
-    return line if len(line) <= _NAME_WIDTH else f"...{line[3 - _NAME_WIDTH :]}"
 
 
 def _aligned(row: list[str], widths: list[int]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.data import Object
@@ -22,6 +23,7 @@ _COMMON_FIELDS = (
     "summary",
     "findings",
     "notes",
+    *Verdict().coverage(),
 )
 
 
@@ -31,7 +33,7 @@ def joined(steps: Sequence[Report]) -> Report:
     for step in steps:
         earlier = set(map(_key, verdict.findings)) if step.verdict.findings else set()
         findings = [finding for finding in step.verdict.findings if _key(finding) not in earlier]
-        verdict.add(Verdict(step.verdict.resources, step.verdict.passes, findings))
+        verdict.add(replace(step.verdict, findings=findings))
     return Report(
         verdict,
         details={name: value for step in steps for name, value in step.details.items()},
@@ -70,11 +72,8 @@ def joined_files(folder: Path, failure: str | None) -> tuple[Report, Object]:
 
 
 def _report(result: Object) -> Report:
-    findings = list(map(Finding.from_dict, result["findings"]))
     details = {name: value for name, value in result.items() if name not in _COMMON_FIELDS}
-    return Report(
-        Verdict(result["summary"]["resources"], result["summary"]["pass"], findings), details, result.get("notes") or ()
-    )
+    return Report(Verdict.from_stored(result), details, result.get("notes") or ())
 
 
 def _key(finding: Finding) -> tuple[object, ...]:

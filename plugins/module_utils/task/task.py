@@ -127,6 +127,8 @@ class Task:
                 raise InputError("max_findings: must not be negative")
             with collected_warnings() as warnings:
                 done = job(self)
+            if isinstance(done, Report):
+                self._locate(done.verdict)
             ignore_interruptions()
         except BaseException as error:
             ignore_interruptions()
@@ -139,6 +141,12 @@ class Task:
         for warning in warnings:
             self.warn(f"{warning.source}: {warning.message}")
         return done
+
+    def _locate(self, verdict: Verdict) -> None:
+        if any(finding.source and finding.path for finding in verdict.findings):
+            from ..core.editing.positions import located  # A run with no such finding does not pay for it.
+
+            verdict.findings = located(verdict.findings, Path(self.params.get("root") or "."))
 
     def _result(self, report: Report, failure: str | None = None) -> Object:
         result = report.returned(self.params["max_findings"])
@@ -161,6 +169,7 @@ class Task:
             "cluster": cluster if any(cluster.values()) else None,
             "passed": report.verdict.passed,
             "summary": report.verdict.summary(),
+            **report.verdict.coverage(),
             **report.details,
             "notes": [*report.lines, *report.notes],
             "findings": [finding.as_dict() for finding in report.verdict.ordered()],

@@ -5,40 +5,56 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from itertools import count
+from string import Template
 
 from ...core.data import Object
 from ...core.findings import Finding
-from ..fleet import Cluster, Fleet
+from ..fleet import Cluster, Fleet, Run, is_lapse
+from ..names import short_names
 from ..text import visible
-from .markup import MARKUP
-from .script import SCRIPT
-from .style import STYLE
 
+_STYLE_SHEETS = ("page.css", "map.css", "findings.css", "media.css")
+_SCRIPTS = ("dom.js", "data.js", "state.js", "controls.js", "findings.js", "map.js", "main.js")
+"""Each after those that it imports. They become one module, so a name at the top level of one is taken in all."""
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./\w+\.js";\n', re.MULTILINE)
 _FIELDS = (
-    *("cluster", "result", "trend", "severity", "policy", "rule", "message"),
-    *("resource", "path", "source", "title", "remedy", "waiver"),
+    *("cluster", "id", "result", "trend", "severity", "policy", "rule", "title", "message", "remedy"),
+    *("resource", "kind", "namespace", "container", "path", "value", "file", "reason", "owner", "expires"),
 )
 
 
-def to_html(fleet: Fleet) -> str:
-    finished = (fleet.finished or "").replace("T", " ").replace("+00:00", " UTC")
-    about = [fleet.run_id and f"Run {fleet.run_id}", finished and f"Last result {finished}"]
-    return MARKUP.substitute(
-        policy=f"default-src 'none'; script-src {_hashed(SCRIPT)}; style-src {_hashed(STYLE)}; "
+def to_html(fleet: Fleet, files: Mapping[str, str]) -> str:
+    """`files` are those beside this one, by name."""
+    style = "".join(files[name] for name in _STYLE_SHEETS)
+    script = "".join(_IMPORT.sub("", files[name]) for name in _SCRIPTS)
+    run = str(Run(fleet.run_id, fleet.finished)) if fleet.run_id or fleet.finished else ""
+    # Without a `<`, nothing in the data can end its element.
+    data = json.dumps(_data(fleet), separators=(",", ":")).replace("<", "\\u003c")
+    return Template(files["page.html"]).substitute(
+        policy=f"default-src 'none'; script-src {_hashed(script)}; style-src {_hashed(style)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
-        style=STYLE,
-        script=SCRIPT,
+        style=f"<style>{style}</style>",
+        scripts=f'<script id="data" type="application/json">{data}</script>\n<script type="module">{script}</script>',
         passed=json.dumps(fleet.passed),
         verdict=fleet.verdict,
         tally=fleet.tally(),
-        about="".join(f"<span>{escape(visible(fact))}</span>" for fact in about if fact),
-        notes="".join(f"<li>{escape(visible(note))}</li>" for note in fleet.notes),
-        # Without a `<`, nothing in the data can end its element.
-        data=json.dumps(_data(fleet), separators=(",", ":")).replace("<", "\\u003c"),
+        kind=escape(visible(_capitalized(fleet.kind))),
+        about=_elements("span", [_capitalized(run), *fleet.comparisons()]),
+        notes=_elements("li", fleet.notes),
     )
+
+
+def _capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _elements(tag: str, texts: Iterable[str]) -> str:
+    return "".join(f"<{tag}>{escape(visible(text))}</{tag}>" for text in texts if text)
 
 
 def _hashed(source: str) -> str:
@@ -48,31 +64,64 @@ def _hashed(source: str) -> str:
 def _data(fleet: Fleet) -> Object:
     """Findings repeat each other's texts, so each is stored once and rows hold its number."""
     numbers: dict[str, int] = defaultdict(count().__next__)
-    rows = [_row(cluster, one, one.result, "new" * cluster.is_new(one)) for cluster, one in fleet.findings()]
-    rows += [_row(cluster, one, "fixed", "") for cluster in fleet.clusters for one in cluster.fixed or []]
-    return {
-        "fields": _FIELDS,
-        "rows": [[numbers[text] for text in row] for row in rows],
-        "texts": list(map(visible, numbers)),
-        "clusters": list(map(_cluster, fleet.clusters)),
-        "summary": fleet.summary(),
-    }
+    labels = short_names(cluster.name for cluster in fleet.clusters)
+    clusters = [
+        _cluster(cluster, labels[cluster.name]) | {"policies": [numbers[name] for name in sorted(cluster.policies)]}
+        for cluster in fleet.clusters
+    ]
+    rows = [[numbers[text] for text in row] for row in _rows(fleet)]
+    return {"fields": _FIELDS, "rows": rows, "texts": list(map(visible, numbers)), "clusters": clusters}
 
 
-def _row(cluster: Cluster, finding: Finding, result: str, trend: str) -> tuple[str, ...]:
-    waiver = finding.waiver
+def _rows(fleet: Fleet) -> Iterator[tuple[str, ...]]:
+    """A cluster that was not checked has one row, which is no finding and has no severity."""
+    listed: list[tuple[Cluster, Finding, str]] = [
+        (cluster, one, one.result) for cluster, one in fleet.findings() if not is_lapse(one)
+    ]
+    listed += [(cluster, one, "fixed") for cluster in fleet.clusters for one in cluster.fixed or []]
+    seen: Counter[tuple[str, str]] = Counter()
+    for cluster, finding, result in listed:
+        name = _id(finding)
+        repeats = seen[cluster.name, name]
+        seen[cluster.name, name] += 1
+        yield cluster.name, f"{name}.{repeats}" if repeats else name, *_texts(cluster, finding, result)
+    for cluster in fleet.clusters:
+        if cluster.reason:
+            lapse = {"cluster": cluster.name, "id": "not-checked", "result": "not checked", "message": cluster.reason}
+            yield tuple(lapse.get(field, "") for field in _FIELDS)
+
+
+def _id(finding: Finding) -> str:
+    """The same in the next report, so that a link to a finding lasts."""
+    place = f"{finding.policy}/{finding.rule} {finding.resource} {finding.keyed_path or finding.path}"
+    return hashlib.sha256(place.encode(errors="replace")).hexdigest()[:8]
+
+
+def _texts(cluster: Cluster, finding: Finding, result: str) -> tuple[str, ...]:
+    resource, waiver = finding.resource, finding.waiver
     return (
-        *(cluster.name, result, trend, finding.severity, finding.policy, finding.rule, finding.message),
-        *(str(finding.resource or ""), finding.path, str(finding.source or ""), finding.title, finding.remedy),
-        f"{waiver['reason']} ({waiver['owner']}, until {waiver['expires']})" if waiver else "",
+        *("waived" if result == "skip" else result, "new" * cluster.is_new(finding), finding.severity),
+        *(finding.policy, finding.rule, finding.title, finding.message, finding.remedy),
+        *((str(resource), resource.kind, resource.home) if resource else ("", "", "")),
+        *(finding.container, finding.path, finding.value_text, finding.place),
+        *((waiver["reason"], waiver["owner"], waiver["expires"]) if waiver else ("", "", "")),
     )
 
 
-def _cluster(cluster: Cluster) -> Object:
-    texts = {"name": cluster.name, "status": cluster.status, "reason": cluster.reason, "server": cluster.server or ""}
+def _cluster(cluster: Cluster, label: str) -> Object:
+    texts = {
+        "name": cluster.name,
+        "label": label,
+        "status": cluster.status,
+        "reason": cluster.reason,
+        "server": cluster.server or "",
+        "comparedWith": str(cluster.compared_with or ""),
+    }
     return {
         **{name: visible(text) for name, text in texts.items()},
         "summary": cluster.summary(),
-        "complete": cluster.is_complete,
-        "truncated": cluster.truncated,
+        "isComplete": cluster.is_complete,
+        "statesPolicies": cluster.states_policies,
+        "isCut": cluster.truncated,
+        "knows": {"new": cluster.new is not None, "fixed": cluster.fixed is not None},
     }

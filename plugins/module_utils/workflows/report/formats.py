@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from ...core.errors import InputError
-from ...core.manifests.writer import to_yaml
+from ...core.errors import BulwarkError, InputError
 from ...report.document import to_json
 from ...report.fleet import Fleet
-from ...report.html.page import to_html
-from ...report.junit import to_junit
-from ...report.markdown import to_markdown
 from ...report.policy_reports import ReportSet
-from ...report.sarif import UriOf, to_sarif
 
 FILE_NAMES = {
     "json": "report.json",
@@ -43,19 +38,40 @@ def destinations(root: Path, dest: str | None, one: str | None, several: Sequenc
     raise InputError(f"format: is required, unless dest ends in one of {', '.join(by_suffix)}")
 
 
-def render(fleet: Fleet, name: str, root: Path, report_set: ReportSet) -> str:
-    renderers: dict[str, Callable[[Fleet], str]] = {
-        "json": to_json,
-        "junit": to_junit,
-        "sarif": lambda fleet: to_sarif(fleet, report_set.name, _uris_under(root)),
-        "html": to_html,
-        "markdown": to_markdown,
-        "policyreport": lambda fleet: to_yaml(one for cluster in fleet.clusters for one in report_set.reports(cluster)),
-    }
-    return renderers[name](fleet)
+def render(fleet: Fleet, name: str, root: Path, report_set: ReportSet, page_files: Mapping[str, str]) -> str:
+    """Each format is imported when it is asked for, since Ansible compiles a collection anew in every run."""
+    if name == "json":
+        return to_json(fleet)
+    if name == "html":
+        from ...report.html.page import to_html
+
+        return to_html(fleet, page_files or read_page_files())
+    if name == "junit":
+        from ...report.junit import to_junit
+
+        return to_junit(fleet)
+    if name == "markdown":
+        from ...report.markdown import to_markdown
+
+        return to_markdown(fleet)
+    if name == "sarif":
+        from ...report.sarif import to_sarif
+
+        return to_sarif(fleet, report_set.name, _uris_under(root))
+    return report_set.to_yaml(fleet.clusters)
 
 
-def _uris_under(root: Path) -> UriOf:
+def read_page_files() -> dict[str, str]:
+    """The HTML page's markup, style sheets and scripts."""
+    folder = Path(__file__).parents[2] / "report/html"
+    try:
+        files = sorted(file for file in folder.iterdir() if file.suffix in (".html", ".css", ".js"))
+        return {file.name: file.read_text(encoding="utf-8") for file in files}
+    except OSError:
+        raise BulwarkError("the HTML page's files are missing; run the module through its action plugin") from None
+
+
+def _uris_under(root: Path) -> Callable[[str], str]:
     """Code scanning wants paths from the top of the checkout, which may lie above `root`."""
     root = root.resolve()
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)

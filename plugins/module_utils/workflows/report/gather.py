@@ -17,9 +17,11 @@ from ...report import document
 from ...report.compare import compared
 from ...report.fleet import Cluster, Fleet
 from ...report.folders import folder_name
-from ...report.merge import merge
+from ...report.history import History
+from ...report.merge import earlier_runs, merge
 from ...report.results import Result, result_from, retyped, unusable
 from ...report.text import some
+from ...report.unused_waivers import without_needed_waivers
 
 _WRITTEN_BY_ROLES = (".plan.json", ".apply.json", ".audit.json")
 
@@ -36,6 +38,28 @@ class Sources:
 
 
 def gather(sources: Sources) -> Fleet:
+    fleet = replace(_merged(sources), mode=sources.mode)
+    history = _history(sources.previous, sources.root)
+    checked = (cluster.name for cluster in fleet.clusters if cluster.status != "not checked")
+    fleet = without_needed_waivers(fleet, history.used_waivers(checked))
+    if history:
+        return compared(fleet, history)
+    # A first run has nothing to compare with, which is no error.
+    notes = ["Nothing was compared: previous holds no result or report."] * bool(sources.previous)
+    return replace(fleet, notes=fleet.notes + notes)
+
+
+def failed_report(sources: Sources, reason: str, replaced: Path | None) -> Fleet:
+    """For bad input. It keeps the history of the JSON report that it `replaced`, for the next run to compare with."""
+    fleet = merge([unusable("(all)", "", reason)], run_id=sources.run_id)
+    try:
+        history = _history([str(replaced)] if replaced else [], sources.root)
+    except InputError:
+        history = History()
+    return replace(fleet, mode=sources.mode, history=history.worth_keeping([]))
+
+
+def _merged(sources: Sources) -> Fleet:
     refuse(list_of(word)(list(sources.expected_clusters), "expected_clusters"))
     expected = set(sources.expected_clusters)
     files = _Files(sources.results, sources.root)
@@ -52,7 +76,7 @@ def gather(sources: Sources) -> Fleet:
     fleet = merge(results, expected, sources.run_id)
     if not fleet.clusters:
         raise InputError("there is no cluster to report on: results and summaries hold no result")
-    return _with_history(fleet, _Files(sources.previous, sources.root)) if sources.previous else fleet
+    return fleet
 
 
 def gather_one(root: Path, results: Sequence[str], name: str | None, run_id: str | None, mode: str | None) -> Cluster:
@@ -97,7 +121,7 @@ class _Files:
                 continue
             stated = dig(content, "format")
             if with_reports and stated == document.FORMAT:
-                self.reported += document.clusters_from(content, file)
+                self.reported += document.runs_from(content, file)
             elif stated == stored.FORMAT or file in self._named or file.endswith(_WRITTEN_BY_ROLES):
                 yield result_from(content, file, folder)
 
@@ -125,11 +149,8 @@ def _cluster_named_by(pattern: str, expected: Collection[str]) -> str | None:
     )
 
 
-def _with_history(fleet: Fleet, files: _Files) -> Fleet:
-    """A first run has nothing to compare with, which is no error."""
+def _history(patterns: Sequence[str], root: Path) -> History:
+    files = _Files(patterns, root)
     results = list(files.results(with_reports=True))
     refuse(f"previous: {result.findings[0].message}" for result in results if not result.readable)
-    earlier = [*merge(results).clusters, *files.reported]
-    if not earlier:
-        return replace(fleet, notes=[*fleet.notes, "Nothing was compared: previous holds no result or report."])
-    return compared(fleet, earlier)
+    return History([*without_needed_waivers(Fleet(earlier_runs(results))).clusters, *files.reported])
