@@ -8,7 +8,7 @@ import pytest
 from tests.builders import NO_HOST_NETWORK, policy, resource, rule
 from tests.lab.cluster import OWN_CRDS, UPSTREAM, running_lab
 from tests.lab.reconciler_manager import copy_secret, reconcile, stalls
-from tests.syncs import MEMBERSHIP, SYSTEM, login, sync
+from tests.syncs import MEMBERSHIP, SYSTEM, login, status, sync
 
 pytestmark = pytest.mark.xdist_group("config-sync-manager")
 
@@ -211,3 +211,31 @@ def test_a_live_sync_whose_secret_would_be_deleted_is_warned_of(module, lab):
     copy_secret(lab, longer)
     copy_secret(lab, shorter)
     assert lab.get("secret/ns-reconciler-team-a-login", "-n", SYSTEM) is None
+
+
+def test_an_ignored_value_stays_though_the_manager_holds_it(gate, lab, written, new_name):
+    written(sync(name=new_name, period="1m"))
+    ignored = [{"kind": "RootSync", "namespace": "*", "name": "*", "paths": ["/spec/git/period"]}]
+    for body in (sync(name=new_name), sync(name=new_name, period="2m")):
+        result = gate(body, ignore_fields=ignored)
+        assert (result["changed"], result["findings"]) == (False, [])
+
+
+def test_one_run_adopts_a_sync_and_changes_its_source(gate, lab, new_name):
+    theirs, ours = sync(name=new_name, period="1m"), sync("oci", name=new_name)
+    lab.kubectl("apply", "-f-", objects=[theirs])
+    reconcile(lab, theirs)
+    assert blocking(gate(ours, adopt=True)) == []
+    assert live(lab, ours)["spec"] == ours["spec"]
+
+
+def test_the_gates_wait_takes_only_a_synced_sync_for_ready(gate, lab, written, new_name):
+    def waited(reported):
+        patch = json.dumps([{"op": "add", "path": "/status", "value": reported}])
+        lab.kubectl("patch", "rootsync", new_name, "-n", SYSTEM, "--subresource=status", "--type=json", "-p", patch)
+        return gate(body, wait=True, wait_timeout=0)
+
+    body = written(sync(name=new_name))
+    failing = waited(status(2, errors=["the token planted was refused"]))
+    assert (failing["failed"], "is failing" in failing["msg"], "planted" in failing["msg"]) == (True, True, False)
+    assert not waited(status(2))["failed"]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.builders import NO_HOST_NETWORK, waiver
+from tests.builders import NO_HOST_NETWORK, resource, waiver
 from tests.lab import spo
 from tests.lab.cluster import UPSTREAM, running_lab
 from tests.lab.spo_controller import Controller
@@ -141,3 +141,12 @@ def test_a_static_webhook_of_the_operators_outlasts_being_given(spod, lab):
     assert [static(spod(given)) for given in ({"staticWebhookConfig": True}, {})] == [True, True]
     lab.create_many([spo.workload("Deployment", spo.MANAGER, command=["spo", "manager", "--webhook=false"])])
     assert [static(spod(given)) for given in ({"staticWebhookConfig": False}, {})] == [False, True]
+
+
+def test_the_gates_wait_goes_by_the_daemon_set(gate, lab, controller):
+    body = lab.get("spod/spod", *IN_NAMESPACE)
+    body = resource(body["kind"], "spod", spo.NAMESPACE, body["apiVersion"], spec={"verbosity": 1})
+    for _ in ("the run that writes it", "a retry"):
+        assert "the DaemonSet differs in verbosity" in gate(body, wait=True, wait_timeout=0)["msg"]
+    with controller.running():
+        assert not gate(body, wait=True)["failed"]

@@ -68,14 +68,15 @@ class Spod(Component):
             return
         is_asked = variables["spod_wait"] or variables["spod_restore"]
         waiting = None
-        if is_asked and not run.task.check_mode:
+        # The gate's own wait does not fail on what the operator leaves behind.
+        if (is_asked or variables.get("bulwark_wait")) and not run.task.check_mode:
             has_changed = any(dig(change, "resource", "kind") == SPOD[1] for change in applied.details["changes"])
             restores = variables["spod_restore"] and has_changed
             note = partial(note_write, run.task)
             waiting = Waiting(variables["spod_wait_timeout"], restores, run.task.tell_progress, note)
         options = GateOptions(field_manager=run.options["field_manager"])
         settled = settle(self._operator, self._before, waiting, run.waivers(), options)
-        verdict = Verdict(int(is_asked), int(bool(waiting) and not settled.findings), settled.findings)
+        verdict = Verdict(int(is_asked), int(is_asked and bool(waiting) and not settled.findings), settled.findings)
         run.add(Report(verdict, lines=settled.lines(), changed=settled.restored))
         if is_asked:
             fact = Report(verdict, settled.details(), settled.lines(), settled.restored)

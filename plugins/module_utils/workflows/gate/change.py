@@ -18,6 +18,7 @@ from ...core.secrets import masked, scrubbed
 from ...policy.request import Request
 from .kstatus import readiness
 from .respelling import in_live_spelling
+from .takeover import Takeover
 from .wait import Readiness
 
 ADMISSION_GROUP = "admissionregistration.k8s.io"
@@ -59,6 +60,8 @@ class Change:
     is_enforcer: ClassVar[bool] = False
     """A policy that the cluster is to enforce. It is written first."""
     is_judged: ClassVar[bool] = True
+    is_rewritten: ClassVar[bool] = False
+    """Its operator comes to own fields that are not its choice, so `take_over` must be asked."""
     is_partial: ClassVar[bool] = False
     """Only some fields of the object are ours, so it is never adopted, stripped, recreated or pruned."""
 
@@ -105,7 +108,11 @@ class Change:
     def read(self, store: Store) -> Object | None:
         return store.get(self.path)
 
-    def readiness(self, live: Object) -> Readiness:
+    def take_over(self, takeover: Takeover, *, force: bool) -> None:
+        """Take the fields that the kind's operator holds only because it wrote them back."""
+
+    def readiness(self, live: Object, store: Store | None = None) -> Readiness:
+        """With a store, it may read other objects too."""
         return readiness(live)
 
     @property

@@ -10,11 +10,11 @@ from ...core.objects import Manifest
 from ..config_sync.change import SyncChange
 from ..config_sync.guard import SyncGuard
 from ..hsts.change import MergedIngress, MergedRoute
-from ..spod.change import PartialSpod
+from ..spod.change import PartialSpod, SpodChange
 from ..spod.guard import ProfileGuard
 from .change import Change, Guard
 
-_SPECIAL_CHANGES: tuple[type[Change], ...] = (PartialSpod, SyncChange, MergedIngress, MergedRoute)
+_SPECIAL_CHANGES: tuple[type[Change], ...] = (PartialSpod, SpodChange, SyncChange, MergedIngress, MergedRoute)
 
 
 def change_type(manifest: Manifest) -> type[Change]:

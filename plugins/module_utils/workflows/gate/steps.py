@@ -94,7 +94,7 @@ class Steps:
             return self._dry_run_apply(change, live)
         if client_side_appliers(live) and not live["metadata"].get("managedFields"):
             change.live = live = self._with_first_owners(change, live)
-        takeover = self._takeover(change, live) if has_other_writers(live, manager) else None
+        takeover = self._takeover(change, live) if change.is_rewritten or has_other_writers(live, manager) else None
         try:
             return self._dry_run_taking_over(change, live, takeover)
         except StatusError as error:
@@ -123,6 +123,7 @@ class Steps:
                 takeover.take([extra.field])
             else:
                 change.extras.append(extra.finding(change.manifest, exclusive=False))
+        change.take_over(takeover, force=self._forces(change))
         return takeover
 
     def _dry_run_taking_over(self, change: Change, live: Object, takeover: Takeover | None) -> Reply:

@@ -20,7 +20,7 @@ class Takeover:
         self.root = root
         self._own_manager = own_manager
         self._ours = {manager for manager in root.managers if manager.applies_as(own_manager)}
-        self._ignored = ignored
+        self.ignored = ignored
         self._adopted: set[Manager] = set()
         self._taken: set[Steps] = set()
         """From whoever has them. Those that the manifest does not give are then removed."""
@@ -28,10 +28,15 @@ class Takeover:
     def __bool__(self) -> bool:
         return bool(self._taken) or self._paths() != self._paths_afterwards()
 
+    @property
+    def ours(self) -> set[Manager]:
+        """Our own manager, and those that it adopts."""
+        return self._ours | self._adopted
+
     def adopt(self, managers: set[Manager]) -> None:
         self._adopted |= managers
         self.take(
-            one for one in self.root.ungiven(managers | self._ours, self._ignored.covers) if one.managers & managers
+            one for one in self.root.ungiven(managers | self._ours, self.ignored.covers) if one.managers & managers
         )
 
     def take(self, fields: Iterable[Field]) -> None:
@@ -43,7 +48,7 @@ class Takeover:
 
     def result(self) -> Object:
         """The object after the apply, but for the server's defaults and admission."""
-        dropped = {field.steps for field in self.root.ungiven(self._ours, self._ignored.covers)}
+        dropped = {field.steps for field in self.root.ungiven(self._ours, self.ignored.covers)}
         return dict(_applied(self.root, self._taken | dropped))
 
     def managed_fields(self) -> list[Object]:
@@ -67,7 +72,7 @@ class Takeover:
         owned = self._paths()
         fields = list(self.root.descendants()) if self._adopted else []
         given = {field.steps for field in fields if field.wanted is not None}
-        ignored = {field.steps for field in fields if self._ignored.covers(field) and not field.is_in_atomic}
+        ignored = {field.steps for field in fields if self.ignored.covers(field) and not field.is_in_atomic}
         gained = set(self._taken)
         for manager, paths in owned.items():
             moving = {path for path in paths if _is_within(path, self._taken)}

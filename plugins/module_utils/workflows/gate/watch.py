@@ -43,7 +43,7 @@ class Watch:
             return _deletion(change, live)
         if live is None:
             return self._after_its_ttl(change) if has_ttl(change.given) else pending("it does not exist")
-        found = readiness_of(change, live)
+        found = readiness_of(change, live, self._store)
         if found.state == "pending":
             # Whoever may not list pods loses only the early failure.
             with suppress(StatusError):
@@ -112,8 +112,8 @@ class Watch:
         return time.monotonic() - self._since.setdefault(key, time.monotonic())
 
 
-def readiness_of(change: Change, live: Object) -> Readiness:
-    found = change.readiness(live)
+def readiness_of(change: Change, live: Object, store: Store | None = None) -> Readiness:
+    found = change.readiness(live, store)
     is_hook_pod = change.identity.group_kind == POD and hook_of(change.given)
     if found == READY and is_hook_pod and dig(live, "status", "phase") != "Succeeded":
         return pending("the hook has not finished")

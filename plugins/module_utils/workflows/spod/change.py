@@ -17,7 +17,9 @@ from ...spod.fields import FIELDS
 from ...spod.layout import Settings, initial_settings, laid_out, settings_of, spec_problems
 from ...spod.releases import OPERATOR, SPOD, Release
 from ..gate.change import Change
-from .operator import manager_container
+from ..gate.wait import READY, Readiness, pending
+from .operator import Operator, installation_in, manager_container
+from .rollout import Snapshot
 
 _ANY_FLAT, _ANY_GROUPED = Release(0, 10), Release(1, 0)
 _STATIC = "staticWebhookConfig"
@@ -29,7 +31,21 @@ def layout_of(spod: Object) -> Release:
     return _ANY_GROUPED if spod["apiVersion"].endswith("/v1") or "security" in (spod.get("spec") or ()) else _ANY_FLAT
 
 
-class PartialSpod(Change):
+class SpodChange(Change):
+    @classmethod
+    def claims(cls, manifest: Manifest) -> bool:
+        return manifest.identity.group_kind == SPOD
+
+    def readiness(self, live: Object, store: Store | None = None) -> Readiness:
+        """Its own status may be stale, so this goes by its DaemonSet."""
+        if store is None:
+            return pending("its DaemonSet has not been looked at")
+        namespace = self.identity.namespace
+        now = Snapshot.of(Operator(store.api, layout_of(live), namespace, installation_in(store.api, namespace)))
+        return READY if now.has_settled(now.unapplied) else pending(now.progress())
+
+
+class PartialSpod(SpodChange):
     is_partial = True
 
     @classmethod

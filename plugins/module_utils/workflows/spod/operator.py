@@ -82,9 +82,12 @@ def find_operator(api: Api, namespace: str | None) -> Operator:
     if len(homes) > 1 and not namespace:
         raise BulwarkError(f"the operator may be in any of {', '.join(homes)}; give its namespace")
     namespace = namespace or homes[0]
+    return Operator(api, release, namespace, installation_in(api, namespace))
+
+
+def installation_in(api: Api, namespace: str) -> Installation:
     container = manager_container(api, namespace)
-    installation = Installation(variables_of(container) if container else None, _is_openshift(api))
-    return Operator(api, release, namespace, installation)
+    return Installation(variables_of(container) if container else None, _is_openshift(api))
 
 
 def _is_openshift(api: Api) -> bool:

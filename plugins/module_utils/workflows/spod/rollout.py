@@ -15,6 +15,10 @@ from ...spod.status import is_ready, state_of
 from .operator import Operator
 
 _COUNTS = {"desired": "desiredNumberScheduled", "updated": "updatedNumberScheduled", "available": "numberAvailable"}
+_PODS = (
+    "of {desired} pods {updated} are updated and {available} available, "
+    "at generation {observed_generation} of {generation}"
+)
 _ANY_MAP = record({}, closed=False)
 _SPOD = record(
     {"apiVersion": word, "kind": word, "metadata": _ANY_MAP}, ["apiVersion", "kind", "metadata"], closed=False
@@ -43,13 +47,22 @@ class Snapshot(NamedTuple):
         return cls(info.get("object"), info.get("rollout"))
 
     @property
-    def is_rolled_out(self) -> bool:
-        return bool(dig(self.rollout, "complete")) and state_of(self.spod) == "Running" and is_ready(self.spod)
-
-    @property
     def unapplied(self) -> list[Difference]:
         """Without those that come from the operator's environment, of which the gate warns."""
         return [one for one in self.differences or () if one.cause != "environment"]
+
+    def has_settled(self, counted: list[Difference]) -> bool:
+        """Whether the operator has done all that it will. With a leftover, its state may stay Updating for good."""
+        if not dig(self.rollout, "complete") or any(one.cause == "pending" for one in counted):
+            return False
+        return bool(self.unapplied) or (state_of(self.spod) == "Running" and is_ready(self.spod))
+
+    def progress(self) -> str:
+        pods = _PODS.format(**self.rollout) if self.rollout else "there is no DaemonSet"
+        fields = ", ".join(one.field for one in self.unapplied)
+        return f"the state is {state_of(self.spod) or 'empty'}; {pods}" + f"; the DaemonSet differs in {fields}" * bool(
+            fields
+        )
 
     def findings(self, operator: Operator, result: Result) -> list[Finding]:
         return [difference_finding(one, operator.daemon_set_identity, result) for one in self.differences or ()]

@@ -17,7 +17,7 @@ from ...spod.advice import webhook_overrides
 from ...spod.daemon_set import Difference
 from ...spod.findings import difference_finding
 from ...spod.layout import settings_of
-from ...spod.status import ready_condition, state_of
+from ...spod.status import ready_condition
 from ..gate.wait import READY, Readiness, failed, pending, wait_for
 from .operator import Operator
 from .rollout import Snapshot
@@ -26,8 +26,6 @@ _GRACE_SECONDS = 35  # The operator looks at least every 30.
 _RETRY_GRACE_SECONDS = 5
 _REFUSALS = ("CannotCreateSPOD", "CannotUpdateSPOD")
 _EVENTS_SHOWN = 10
-_COUNTS = "of {desired} pods {updated} are updated and {available} available"
-_GENERATIONS = "at generation {observed_generation} of {generation}"
 
 
 def wait_for_rollout(
@@ -66,15 +64,13 @@ class _Watch:
     def look(self, _: Identity) -> Readiness:
         """Ready once there is nothing more to wait for. What the operator leaves behind is a finding of its own."""
         now = self.now = Snapshot.of(self._operator)
-        causes = {one.cause for one in now.unapplied if self.finding(one).blocks}
-        is_behind = self.awaits_webhooks or "pending" in causes or now.rollout is None
-        if (is_behind or causes) and time.monotonic() < self._grace_ends:
-            return pending(_progress(now))
+        counted = [one for one in now.unapplied if self.finding(one).blocks]
+        is_behind = self.awaits_webhooks or now.rollout is None or any(one.cause == "pending" for one in counted)
+        if (is_behind or counted) and time.monotonic() < self._grace_ends:
+            return pending(now.progress())
         if refusal := self._refusal(is_behind=is_behind):
             return failed(f"the operator could not make the change: {refusal}")
-        # With a leftover, the state may stay Updating for good.
-        is_over = causes == {"leftover"} and dig(now.rollout, "complete") if causes else now.is_rolled_out
-        return READY if is_over else pending(_progress(now))
+        return READY if now.has_settled(counted) else pending(now.progress())
 
     def _refusal(self, *, is_behind: bool) -> str | None:
         """The operator tells of a change that it cannot make only by an event, and leaves the state as it was."""
@@ -93,12 +89,6 @@ class _Watch:
 def _webhooks(snapshot: Snapshot) -> dict[tuple[str, str], object] | None:
     settings = settings_of(dig(snapshot.spod, "spec"))
     return None if settings.get("staticWebhookConfig") else webhook_overrides(settings)
-
-
-def _progress(now: Snapshot) -> str:
-    pods = f"{_COUNTS}, {_GENERATIONS}".format(**now.rollout) if now.rollout else "there is no DaemonSet"
-    differing = f"; the DaemonSet differs in {', '.join(one.field for one in now.unapplied)}" if now.unapplied else ""
-    return f"the state is {state_of(now.spod) or 'empty'}; {pods}{differing}"
 
 
 def _warnings(operator: Operator) -> list[str]:
