@@ -264,7 +264,7 @@ def test_a_dead_runs_lease_expires_and_a_live_ones_does_not(lab, namespace, monk
     assert second.rival()
     time.sleep(1.2)
     assert (second.rival(), second.take()) == (None, True)
-    with pytest.raises(BulwarkError, match="another run has taken"):
+    with pytest.raises(BulwarkError, match="this run does not hold"):
         first.confirm()
     first.release()
     assert first.rival()

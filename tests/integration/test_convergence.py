@@ -102,14 +102,18 @@ class Scenario:
             self.send("DELETE", body)
             self.foreign.pop(name, None)
 
-    def proxied(self, fault=None, *, arrives=False):
+    def proxied(self, fault=None, *, arrives=False, after_a_refusal=False):
         """Meets one of the first writes with the fault, before or after the server has had it."""
         self.writes, at = 0, self.random.randint(1, 7)
+        refused = self.random.randint(4, 7) if after_a_refusal else 0
+        at = refused + self.random.randint(1, 2) if refused else at
 
         def route(handler):
             if request_type(handler) != "write":
                 return forward(self.lab, handler)
             self.writes += 1
+            if self.writes == refused:
+                return answering(403)(handler)
             is_due = fault and self.writes == at
             if not is_due or arrives:
                 body, status = ask(self.lab, handler)
@@ -140,8 +144,9 @@ class Scenario:
             (task,) = multiprocessing.active_children()
             task.kill()
 
-        connection = self.proxied(kill, arrives=self.random.random() < 0.7)
-        self.run_process({"resources": self.source(), "gate": False, **self.options, **connection})
+        connection = self.proxied(kill, arrives=self.random.random() < 0.7, after_a_refusal=self.random.random() < 0.4)
+        options = {"gate": False, "on_failure": "rollback", **self.options, **connection}
+        self.run_process({"resources": self.source(), **options})
         self.let_the_lease_expire()
 
     def let_the_lease_expire(self):

@@ -189,6 +189,18 @@ def test_a_write_without_an_answer(gate, lab, live, service, namespace, path, ex
     assert (live("configmap/a"), live("configmap/first")) == (before, None)
 
 
+def test_what_a_rollback_restored_before_it_was_cut_short_is_ours_again(
+    fail, gate, lab, live, service, namespace, path
+):
+    gate(config_map("a", namespace, changed="1", dropped="1"))
+    inject(service, lab, path("a"), "write", *[lambda handler: forward(lab, handler)] * 2, drop)
+    assert "its field owners are not as before" in fates(fail(config_map("a", namespace, changed="2")))["a"]
+    assert (gate(config_map("a", namespace, changed="2"))["findings"], live("configmap/a")["data"]) == (
+        [],
+        {"changed": "2"},
+    )
+
+
 def test_a_lost_connection_leaves_the_rest_listed(fail, service, namespace):
     maps = [config_map(name, namespace) for name in "ab"]
     result = fail(*maps, meanwhile=lambda: service.routes.update({"*": drop}), retry_timeout=0.1)

@@ -157,6 +157,24 @@ def test_a_pod_may_need_its_namespace_loosened(gate, new_name):
     assert done(gate(pod("a", new_name, hostNetwork=True), level("privileged"))) == [f"update {new_name}", "create a"]
 
 
+def test_an_object_may_need_a_quota_raised_or_a_policy_loosened(gate, lab, namespace, new_name):
+    def limits(most):
+        rules = [{"operations": ["CREATE"], "apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"]}]
+        matching = {"resourceRules": rules, "objectSelector": {"matchLabels": {"test": new_name}}}
+        spec = {"matchConstraints": matching, "validations": [{"expression": f"size(object.data) <= {most}"}]}
+        binding = {"policyName": new_name, "validationActions": ["Deny"]}
+        return [
+            resource("ResourceQuota", "quota", namespace, spec={"hard": {"secrets": most}}),
+            resource("ValidatingAdmissionPolicy", new_name, None, ADMISSION, spec=spec),
+            resource("ValidatingAdmissionPolicyBinding", new_name, None, ADMISSION, spec=binding),
+        ]
+
+    wanted = [config_map("a", namespace, {"labels": {"test": new_name}}, key="x"), resource("Secret", "b", namespace)]
+    gate(*limits(0))
+    assert any(len(gate(*wanted, check_mode=True)["findings"]) == 2 or time.sleep(0.2) for _ in range(50))
+    assert done(gate(*wanted, *limits(1))) == ["update quota", f"update {new_name}", "create a", "create b"]
+
+
 def test_a_conversion_webhook_is_served_before_its_objects_are_written(gate, backend, namespace, new_name):
     definition = crd(f"{new_name}.example.com", "Gadget")
     (stored,) = definition["spec"]["versions"]

@@ -62,7 +62,7 @@ class Lease:
     def confirm(self) -> None:
         """Raises unless it is certain to be ours for a while yet."""
         if time.monotonic() - self._renewed > 2 * _RENEW_SECONDS and not self._pass_on(self._holder):
-            raise BulwarkError(f"another run has taken {self}, as this one could not renew it in time")
+            raise BulwarkError(f"this run does not hold {self}, so another may be writing; run again")
 
     def release(self) -> None:
         """If this fails, the Lease expires."""

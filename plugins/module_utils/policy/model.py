@@ -84,12 +84,6 @@ class Policy:
         resource = Identity(API_VERSION, KIND, "", self.name)
         return Finding("warn", self.name, name, severity, message, resource, self.source, path, rule_digest=digest)
 
-    def trap_warnings(self) -> Iterator[Finding]:
-        from ..schema.registry import Schemas
-        from .lint.run import lint
-
-        return iter(lint([self], Schemas()))
-
 
 class PolicySet:
     def __init__(self, policies: Iterable[Policy]) -> None:

@@ -24,6 +24,8 @@ from .watch import has_ttl
 
 EMPTY_SOURCE = "the source has no objects, which is usually a fault; to prune the whole set, set allow_empty"
 
+_ATTEMPTS = 20
+
 
 class ApplySet:
     def __init__(
@@ -65,14 +67,14 @@ class ApplySet:
 
     def take_turn(self) -> bool:
         """Whether no other run has had one since `await_turn`, so that what was read since still holds."""
-        is_first = True
         try:
-            while not self.lease.take():
-                is_first = False
+            for attempt in range(_ATTEMPTS):
+                if self.lease.take():
+                    return not attempt
                 self.await_turn()
         except StatusError as error:
             raise BulwarkError(f"cannot write {self.lease}: {error}") from None
-        return is_first
+        raise BulwarkError(f"other runs have taken {self.lease} first, {_ATTEMPTS} times in a row")
 
     def load(self, changes: list[Change], waivers: Waivers, *, deleting: bool) -> tuple[list[Orphan], list[Finding]]:
         """The orphans that are to be pruned, and the findings on those that are not."""

@@ -12,7 +12,7 @@ from .annotations import APPLY_SET, LAST_APPLIED
 from .defaults import is_default
 from .fields import Field
 from .ignore import Ignored
-from .managers import Manager, client_side_appliers, last_applied, managers_of
+from .managers import Manager, client_side_appliers, last_applied, managers_of, rollback_manager
 
 Rule = Literal["leftover", "added", "unknown-manager", "dropped"]
 
@@ -94,6 +94,8 @@ def extras(root: Field, own_manager: str, ignored: Ignored, *, distrusts: bool =
 def _rule(manager: Manager, own_manager: str, appliers: set[Manager], distrusts: bool) -> Rule | None:
     if manager.name == own_manager:
         return "dropped" if manager.applies_as(own_manager) else None
+    if manager.name == rollback_manager(own_manager):
+        return "dropped"
     if manager in appliers:
         return "leftover"
     if manager.is_by_hand or (distrusts and not manager.is_controller):

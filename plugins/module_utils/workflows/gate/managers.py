@@ -52,6 +52,11 @@ class Manager(NamedTuple):
         return f'"{self.name}"' + f" at {self.time or 'a time that is not recorded'}"
 
 
+def rollback_manager(own_manager: str) -> str:
+    """It owns restored fields only until their owners are restored too, unless the run is killed in between."""
+    return f"{own_manager}-rollback"
+
+
 def entries_of(live: Object | None) -> list[Object]:
     """An object from before field management has none. Its last client-side apply then stands in for them."""
     if entries := dig(live, "metadata", "managedFields"):

@@ -20,12 +20,15 @@ _CLAIM = ("", "PersistentVolumeClaim")
 _POLICY, _BINDING = "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"
 _DENIED_BY_POLICY = re.compile(rf"{_POLICY} '([^']+)'(?: with binding '([^']+)')?")
 _DENIED_BY_WEBHOOK = re.compile(r'admission webhook "([^"]+)" denied')
-# What a refusal says when an object of the kind is missing or too strict, if it does not give that object's name.
+# What a refusal says when an object of the kind is missing, or too strict.
 _SYMPTOMS = {
-    "LimitRange": re.compile(r"usage per|limit to request ratio|must specify"),
-    "Role": re.compile(r"attempting to grant RBAC permissions"),
-    "ClusterRole": re.compile(r"attempting to grant RBAC permissions"),
-    "StorageClass": re.compile(r"must support resize"),
+    "ServiceAccount": r'serviceaccount "NAME" not found|service account NAME does not',
+    "PriorityClass": r"no PriorityClass with name NAME was found",
+    "RuntimeClass": r'RuntimeClass "NAME" not found',
+    "StorageClass": r"must support resize",
+    "LimitRange": r"usage per|limit to request ratio|must specify",
+    "ResourceQuota": r"quota: NAME[,:]",
+    **dict.fromkeys(["Role", "ClusterRole"], r'"NAME" not found|attempting to grant RBAC permissions'),
 }
 
 
@@ -50,8 +53,7 @@ class Prerequisites:
         """What admission reads when it sees the object."""
         named = [self._by_key.get(key) for key in _references(change)]
         if change.identity.group_kind in (POD, _CLAIM):
-            for kind in ("LimitRange", "ResourceQuota"):
-                named += self._by_place.get(("", kind, change.identity.namespace), ())
+            named += self._by_place.get(("", "LimitRange", change.identity.namespace), ())
         return [one for one in named if one]
 
     def altered_by(self, change: Change) -> list[Change]:
@@ -67,7 +69,11 @@ class Prerequisites:
         if not change.path:
             return []
         foundations = [one for one in self.altered_by(change) if _may_cure(one, error)]
-        inputs = [*(one for one in self.admission_inputs(change) if _is_blamed(one, error)), *self._deniers(error)]
+        suspects = [
+            *self.admission_inputs(change),
+            *self._by_place.get(("", "ResourceQuota", change.identity.namespace), ()),
+        ]
+        inputs = [*(one for one in suspects if _is_blamed(one, error)), *self._deniers(error)]
         return foundations + [one for one in inputs if one.action != "none" and one is not change]
 
     def _deniers(self, error: StatusError) -> Iterator[Change]:
@@ -115,16 +121,15 @@ def _may_cure(foundation: Change, error: StatusError) -> bool:
     if foundation.identity.group_kind == CRD:
         return error.code in _SCHEMA_MISMATCH
     if foundation.action == "create":
-        return error.lacks_namespace
+        # A controller adds the default ServiceAccount a moment later.
+        return error.lacks_namespace or 'serviceaccount "default" not found' in str(error)
     before, after = (dig(body, "metadata", "labels") for body in (foundation.live, foundation.stored))
     return before != after and ("violates PodSecurity" in str(error) or bool(_DENIED_BY_POLICY.search(str(error))))
 
 
 def _is_blamed(needed: Change, error: StatusError) -> bool:
-    symptom = _SYMPTOMS.get(needed.identity.kind)
-    is_named = needed.identity.kind.lower() in re.sub(r"\s", "", str(error).lower()) or "quota" in str(error)
-    is_named = (is_named or needed.identity.group_kind[0] == _RBAC) and needed.identity.name in str(error)
-    return error.code in (403, 404) and (is_named or bool(symptom and symptom.search(str(error))))
+    symptom = _SYMPTOMS[needed.identity.kind].replace("NAME", re.escape(needed.identity.name))
+    return error.code in (403, 404) and bool(re.search(symptom, str(error)))
 
 
 def _revivers(change: Change, registration: Change | None, backend: Backend) -> list[Change]:

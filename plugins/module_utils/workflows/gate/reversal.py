@@ -7,6 +7,7 @@ from typing import Any
 from ...core.data import Object, dig, strings_in
 from .change import Change, same_content
 from .fields import Field
+from .managers import rollback_manager
 from .storage import HOLD_DATA, VOLUME, deletes_what_it_synced
 from .takeover import without_fields
 
@@ -83,7 +84,8 @@ def restored_owners(before: Object, written: Object, live: Object, own_manager: 
         }
         for body in (before, written, live)
     )
-    theirs = {key: entry for key, entry in now.items() if key[0] != own_manager and entry != ours.get(key)}
+    own = own_manager, rollback_manager(own_manager)
+    theirs = {key: entry for key, entry in now.items() if key[0] not in own and entry != ours.get(key)}
     return list((earlier | theirs).values())
 
 

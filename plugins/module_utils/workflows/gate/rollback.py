@@ -14,6 +14,7 @@ from ...core.interruption import reason_for
 from ...core.secrets import scrubbed
 from .change import Change, same_content
 from .execution import RELOAD_SECONDS
+from .managers import rollback_manager
 from .reversal import alike, hazard, names_in, restored, restored_owners
 from .steps import ATTEMPTS
 from .wait import polls
@@ -150,7 +151,8 @@ class Rollback:
         reverse = Change(change.manifest._replace(body=body), False, change.path, live, stored=body)
         if objection := next(iter(self._objections(reverse)), None):
             raise _MustStayError(f"restoring it is refused: {objection}")
-        now = self._store.replace(change.path, body, seen=live).body
+        restorer = Store(self._store.api, rollback_manager(self._store.field_manager))
+        now = restorer.replace(change.path, body, seen=live).body
         change.rolled_back = True
         try:
             self._restore_owners(change, before, written, now)

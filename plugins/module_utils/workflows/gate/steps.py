@@ -15,7 +15,7 @@ from .annotations import FORCE_CONFLICTS, RECREATE, asks_for
 from .change import Change, bare_manifest, is_terminating, same_content
 from .extras import extras, has_other_writers
 from .fields import Field
-from .managers import client_side_appliers
+from .managers import client_side_appliers, rollback_manager
 from .options import GateOptions
 from .refusals import forbidden_defaults, immutable_fields, report_refusal
 from .storage import why_never_recreated
@@ -114,8 +114,9 @@ class Steps:
         options, manager = self._options, self._store.field_manager
         root, ignored = Field.root(live, change.desired(live, manager)), options.ignore_fields.within(change.identity)
         takeover = Takeover(root, manager, ignored)
-        if options.adopt:
-            takeover.adopt(client_side_appliers(live))
+        adopted = {one for one in root.managers if one.name == rollback_manager(manager)}
+        if adopted := adopted | (client_side_appliers(live) if options.adopt else set()):
+            takeover.adopt(adopted)
         for extra in extras(root, manager, ignored):
             if extra.rule == "dropped" or (extra.rule == "leftover" and options.adopt):
                 continue

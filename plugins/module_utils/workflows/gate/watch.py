@@ -69,10 +69,8 @@ class Watch:
         group_kind, uid = change.identity.group_kind, live["metadata"]["uid"]
         if group_kind == POD:
             yield live
-        if group_kind[0] not in ("apps", "batch") or dig(live, "status", "observedGeneration") not in (
-            live["metadata"].get("generation"),
-            *[None] * (group_kind == JOB),
-        ):
+        is_observed = dig(live, "status", "observedGeneration") == live["metadata"].get("generation")
+        if not (group_kind == JOB or (group_kind[0] == "apps" and is_observed)):
             return
         labels, owners = dict(dig(live, "spec", "selector", "matchLabels") or {}), {uid}
         if group_kind[1] == "Deployment":
