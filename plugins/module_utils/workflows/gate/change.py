@@ -29,7 +29,7 @@ _ADMISSION_DEFAULTS = ("IngressClass", "LimitRange", "PriorityClass", "RuntimeCl
 Action = Literal["create", "update", "recreate", "delete", "none"]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Change:
     manifest: Manifest
     """What is sent. Its ignored fields have their live values."""
@@ -72,6 +72,10 @@ class Change:
         self.is_held_back = not self.deleting and is_never_written(self.given)
         """A Helm hook for a test, a deletion or a rollback. Policy judges it, and it is never written."""
         self._compared: tuple[Object | None, Object | None, bool] = (None, None, False)
+
+    def __repr__(self) -> str:
+        """Without the bodies, which may hold secrets."""
+        return str(self.identity)
 
     def give(self, manifest: Manifest) -> None:
         self.manifest, self.given, self.identity = manifest, manifest.body, manifest.identity
