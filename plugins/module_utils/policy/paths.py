@@ -142,6 +142,7 @@ def _unescaped(word: str) -> str:
     return word.replace("~1", "/").replace("~0", "~")
 
 
+@lru_cache(maxsize=1024)
 def parse_path(text: str) -> FieldPath:
     """Refuses the slips that would be absent from every object, and so pass a rejecting rule unnoticed."""
     if text != text.strip():

@@ -27,6 +27,8 @@ class FieldType:
         """`object`, `array`, `any`, or one of SCALARS."""
         self.format = self._given("format", str)
         self.enum = self._given("enum", list)
+        self.plain_type = None if self.format or self.enum else {"string": str, "boolean": bool}.get(self.type)
+        """The Python type of a value, if that is all there is to check."""
         self.default = self._schema.get("default")
         self.nullable = self._schema.get("nullable") is True
         self.required = [name for name in self._given("required", list) if isinstance(name, str)]

@@ -78,25 +78,19 @@ def without_dropped_nulls(body: Object, found: Iterable[Mismatch]) -> Object:
     return copies.get((), body)  # type: ignore[no-any-return]  # The root is the object's copy.
 
 
-@lru_cache(maxsize=4096)
-def _plain_fields(schema: FieldType) -> dict[str, type]:
-    """Those for which the type of the value is all there is to check. Most are, so this makes the check quick."""
-    plain = {"string": str, "boolean": bool}
-    return {
-        name: plain[field.type]
-        for name, field in schema.fields.items()
-        if field.type in plain and not field.enum and field.format not in _FORMATS
-    }
-
-
 def _check_object(value: Object, schema: FieldType, keys: Keys, found: list[Mismatch]) -> None:
-    plain, fields = _plain_fields(schema), schema.fields
+    """Every field of every object comes through here, so the common cases make as few calls as they can."""
+    fields, values = schema.fields, schema.values
     for name, entry in value.items():
-        if plain.get(name) is type(entry):
-            continue
-        field = fields.get(name) or schema.values
+        field, kind = fields.get(name, values), type(entry)
         if field is None:
             found.append(Mismatch("unknown-field", (*keys, name), schema))
+        elif kind is field.plain_type:
+            continue
+        elif kind is dict and field.type == "object":
+            _check_object(entry, field, (*keys, name), found)
+        elif kind is str and field.type == "quantity" and _is_quantity(entry):
+            continue
         elif entry is not None:
             _check(entry, field, (*keys, name), found)
         elif name in fields and not field.nullable:
@@ -104,6 +98,11 @@ def _check_object(value: Object, schema: FieldType, keys: Keys, found: list[Mism
     for name in schema.required:
         if value.get(name) is None and not _may_lack(fields.get(name), is_null=name in value):
             found.append(Mismatch("missing-field", (*keys, name), schema, "is required"))
+
+
+@lru_cache(maxsize=1024)
+def _is_quantity(text: str) -> bool:
+    return as_quantity(text) is not None
 
 
 def _may_lack(field: FieldType | None, *, is_null: bool) -> bool:
@@ -162,7 +161,11 @@ def _check_list(items: list[Any], schema: FieldType, keys: Keys, found: list[Mis
     item_type = schema.values
     assert item_type
     for index, item in enumerate(items):
-        if item is not None or not item_type.may_be_null_item:
+        if type(item) is item_type.plain_type:
+            continue
+        if type(item) is dict and item_type.type == "object":
+            _check_object(item, item_type, (*keys, index), found)
+        elif item is not None or not item_type.may_be_null_item:
             _check(item, item_type, (*keys, index), found)
         elif item_type.type == "object" and not item_type.nullable:
             _check_object({}, item_type, (*keys, index), found)
