@@ -180,6 +180,11 @@ def test_right_policies_stay_silent(rules, selectors):
     assert said(*rules, selectors=selectors, references=WIDGET_CRD, kubernetes_version="1.30") == []
 
 
+def test_a_sibling_group_is_no_near_miss():
+    selector = {"apiVersion": "eks.aws.upbound.io/v1", "kind": "Cluster"}
+    assert said(ALWAYS, selectors=[selector], references=crd("ecs.aws.upbound.io", "Cluster")) == []
+
+
 def test_the_packs_and_the_examples_stay_silent_beside_every_kind():
     policies = load_policies(read_manifests(paths=["packs/*.yaml", "examples/policies"], root=ROOT), Cue())
     assert len(policies) > 20

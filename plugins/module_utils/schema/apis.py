@@ -105,10 +105,12 @@ def unknown_type(api_type: ApiType, schemas: Schemas, at_hand: Iterable[ApiType]
 
 def _is_slip_for(group: str, real: str) -> bool:
     """Such as rbac.k8s.io or apps.k8s.io, or a letter that is wrong."""
-    has_same_ends = (
-        group.endswith(".k8s.io") and real in groups() and group.split(".")[0] == (real or "core").split(".")[0]
-    )
-    return has_same_ends or bool(near_miss(group, [real], strictly=True))
+    first, *rest = group.split(".")
+    has_same_start = first == (real or "core").split(".")[0]
+    if has_same_start and group.endswith(".k8s.io") and real in groups():
+        return True
+    # One vendor's groups can differ by a letter of the first part, as ecs.aws.upbound.io and eks.aws.upbound.io do.
+    return (has_same_start or len(rest) < 2 or real in groups()) and bool(near_miss(group, [real], strictly=True))
 
 
 def _by_preference(api_types: Iterable[ApiType]) -> list[ApiType]:
