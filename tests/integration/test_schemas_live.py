@@ -67,9 +67,13 @@ def test_a_misspelt_selector_stops_the_gate_and_an_install(module, gate, lab, tm
         module("policy_compile", target="vap", accept_unsupported=True, policy_paths=["policy.json"]),
     ):
         assert (result["failed"], result["changed"]) == (True, False)
-        assert (
-            "ERROR policy.json:2 ClusterValidatePolicy test: apps/v1 has no kind Deploymnet; did you" in result["msg"]
-        )
+        [error] = [
+            one
+            for one in result["findings"]
+            if one["path"] == "/spec/resourceSelectors/1/kind" and one["result"] == "error"
+        ]
+        assert (error["source"]["file"], error["source"]["line"]) == ("policy.json", 2)
+        assert error["message"] == "apps/v1 has no kind Deploymnet; did you mean Deployment?"
     assert (lab.get("pod/fine"), lab.get("validatingadmissionpolicy/test")) == (None, None)
 
 
