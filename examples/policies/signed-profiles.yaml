@@ -15,10 +15,10 @@ spec:
         type: condition
         condition:
           cond: Equal
-          dataRef: {from: current, path: /spec/disableOciArtifactSignatureVerification}
+          dataRef: {from: current, path: /spec/disableOciArtifactSignatureVerification, optional: true}
           value: {boolean: true}
           message: base profiles must have their signatures verified
-    # From operator 1.0, the field is in a group.
+    # From operator 1.0 the field is in a group. A cluster has only one of the two paths, so both are optional.
     - name: verify-signatures-grouped
       severity: high
       targetOperations: [CREATE, UPDATE]
@@ -26,6 +26,6 @@ spec:
         type: condition
         condition:
           cond: Equal
-          dataRef: {from: current, path: /spec/security/disableOciArtifactSignatureVerification}
+          dataRef: {from: current, path: /spec/security/disableOciArtifactSignatureVerification, optional: true}
           value: {boolean: true}
           message: base profiles must have their signatures verified
