@@ -94,6 +94,8 @@ def test_adopting_ends_as_kubectls_own_takeover_does_and_check_mode_foresees_it(
     refused = gate(wanted[0])
     assert [one["rule"] for one in refused["findings"] if one["result"] == "error"] == ["conflict"]
     assert "Set adopt" in refused["findings"][0]["remedy"]
+    moved = gate(wanted[1])["findings"][0]
+    assert ("Duplicate value" in moved["message"], "Set adopt" in moved["remedy"]) == (True, True)
 
     checked, applied = (gate(*wanted, adopt=True, diff=True, check_mode=mode) for mode in (True, False))
     assert (done(applied), checked["diff"]) == (["update ours"] * 2, applied["diff"])

@@ -75,6 +75,15 @@ def test_content_and_owners_come_back_and_the_next_run_works(fail, gate, lab, li
     assert [finding["resource"]["name"] for finding in gate(*batch[:2])["findings"]] == ["theirs"]
 
 
+def test_an_adoption_is_given_back(fail, lab, live, namespace):
+    lab.kubectl("apply", "-f-", objects=[config_map("a", namespace, changed="1", left="1")])
+    before = live("configmap/a")
+    assert (fates(fail(config_map("a", namespace, changed="2"), adopt=True)), live("configmap/a")) == (
+        {"a": True},
+        before,
+    )
+
+
 def test_what_a_controller_adds_is_kept_and_stops_nothing(fail, gate, lab, live, namespace):
     def play_the_controller():
         lab.kubectl("annotate", "deployment/web", "-n", namespace, "revision=2")

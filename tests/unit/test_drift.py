@@ -19,6 +19,7 @@ OPS, APP = {"kind": "Group", "name": "ops"}, {"name": "app", "image": "a"}
         ("Deployment", {"containers": [APP]}, {"containers": [APP, {"name": "miner"}]}, ["/containers"]),
         ("Pod", {"containers": [APP]}, {"containers": [{"name": "sidecar"}, APP]}, []),
         ("Pod", {"containers": [APP]}, {"containers": [{"name": "other"}]}, ["/containers/0"]),
+        ("CustomResourceDefinition", {"spec": {"preserveUnknownFields": False}}, {"spec": {}}, []),
         ("Thing", {"enabled": True, "size": 0}, {"enabled": 1}, ["/enabled", "/size"]),
         (
             "ClusterValidatePolicy",

@@ -152,7 +152,7 @@ def _without_items_of_others(root: Field, ignored: Ignored) -> Object:
 def _blame(root: Field, path: str, own_manager: str) -> str:
     keys = [key.replace("~1", "/").replace("~0", "~") for key in path.split("/")[1:]]
     found = root.at(keys)
-    if (len(found.keys) == len(keys) or found.is_in_atomic) and found.managers:
+    if (len(found.keys) == len(keys) or found.is_in_atomic or isinstance(found.live, list)) and found.managers:
         return f"set by {max(found.managers, key=lambda one: (one.name != own_manager, one.time, one))}"
     # Nobody owns a field that was removed or defaulted.
     writers = [one for one in root.managers if one.subresource != "status"]

@@ -36,6 +36,15 @@ _DROPPED_WHEN_ZERO = frozenset(
         "stdinOnce",
         "tty",
         "globalDefault",
+        # In a CRD.
+        "deprecated",
+        "exclusiveMaximum",
+        "exclusiveMinimum",
+        "nullable",
+        "preserveUnknownFields",
+        "uniqueItems",
+        "x-kubernetes-embedded-resource",
+        "x-kubernetes-int-or-string",
     ]
 )
 _EXTENDED_BY_CONTROLLERS = frozenset(["finalizers", "imagePullSecrets", "secrets"])

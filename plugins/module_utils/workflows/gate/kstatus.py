@@ -16,7 +16,8 @@ _NO_DEADLINE = 2**31 - 1
 
 def readiness(live: Object) -> Readiness:
     group_kind = Identity.of(live).group_kind
-    if live["metadata"].get("deletionTimestamp"):
+    has_finished = group_kind == JOB and (_is_true(live, "Complete") or _is_true(live, "Failed"))
+    if live["metadata"].get("deletionTimestamp") and not has_finished:
         return pending("it is being deleted")
     observed = dig(live, "status", "observedGeneration")
     must_observe = group_kind[0] in ("apps", "policy") and group_kind in _RULES

@@ -38,7 +38,10 @@ def report_refusal(change: Change, rule: str, error: StatusError) -> None:
         said = change.quoted(causes[0].message.rpartition("}: ")[2]).partition("\n")[0][-_LONGEST_CAUSE:]
         change.report("error", "immutable", f"{fields} is immutable; {remedy}. The server said: {said}")
     else:
-        change.report("error", rule, change.quoted(error))
+        has_leftovers = error.code == _INVALID and any(extra.rule == "leftover" for extra in change.extras)
+        change.report(
+            "error", rule, change.quoted(error), "Set adopt, if a leftover field is the cause." * has_leftovers
+        )
 
 
 def report_missing_namespace(change: Change) -> None:

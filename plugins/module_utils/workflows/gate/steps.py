@@ -56,7 +56,9 @@ class Steps:
                 reply = self._send(change)
             except StatusError as error:
                 change.written = False if error.is_refusal else None
-                if not (may_retry and (error.is_stale or (change.deleting and error.code == 404))):
+                if not (
+                    may_retry and (error.is_stale or ((change.deleting or change.is_recreated) and error.code == 404))
+                ):
                     change.refusal = error
                     report_refusal(change, "write", error)
             except UnreachableError as error:
@@ -70,6 +72,8 @@ class Steps:
         return self._options.force_conflicts or asks_for(change.given, FORCE_CONFLICTS)
 
     def _dry_run(self, change: Change) -> None:
+        if change.has_run and change.live and is_terminating(change.live):
+            change.live = None  # Its TTL is removing it.
         live = change.live
         if change.is_skipped or (change.deleting and change.action == "none"):
             return
