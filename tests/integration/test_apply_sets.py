@@ -1,6 +1,7 @@
 """Apply sets and pruning, on a lab with kube-controller-manager. A loopback proxy fakes the faults."""
 
 import json
+import multiprocessing
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.store import S
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import BulwarkError
 from tests.applying import apply_in_process
 from tests.builders import NO_HOST_NETWORK, config_map, crd, policy, resource, rule, waiver
+from tests.forking import run_forked
 from tests.lab.cluster import running_lab
 from tests.lab.kubelet import running_kubelet
 from tests.lab.proxy import answering, forward, inject, request_type, through
@@ -91,6 +93,28 @@ def test_nothing_is_pruned_unless_all_else_has_succeeded(apply, members, kept, n
     apply(kept)
     result = apply(deployment("new", namespace), prune=True, wait=True, wait_timeout=0)
     assert (result["failed"], done(result), members()) == (True, ["create new"], ["kept", "new"])
+
+
+def test_a_signal_during_the_wait_rolls_back_and_frees_the_lease(
+    apply, lab, kept, namespace, service, isolated, tmp_path
+):
+    def stop(handler):
+        (task,) = multiprocessing.active_children()
+        task.terminate()
+        forward(lab, handler)
+
+    apply(kept)
+    service.routes[f"/apis/apps/v1/namespaces/{namespace}/replicasets"] = stop
+    options = {"apply_set": namespace, "prune": True, "wait": True, "on_failure": "rollback", "dest": "result.json"}
+    arguments = {"resources": [deployment("new", namespace)], "gate": False, **options, **through(service, lab)}
+    (tmp_path / "stopped").write_text(json.dumps({"ANSIBLE_MODULE_ARGS": arguments}))
+    run_forked("gated_apply", tmp_path / "stopped", tmp_path, isolated)
+    changes = json.loads((tmp_path / "result.json").read_text())["changes"]
+    assert [(one["action"], one["written"], one["rolled_back"]) for one in changes] == [
+        ("create", True, True),
+        ("delete", False, False),
+    ]
+    assert is_quiet(apply(kept, prune=True, lease_timeout=0))
 
 
 def test_a_copied_label_or_a_name_used_again_makes_no_member(apply, lab, members, kept, namespace):
