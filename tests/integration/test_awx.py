@@ -128,6 +128,7 @@ def test_the_templates_fit_together():
     templates, surveys = {one["name"]: one for one in controller("job_templates")}, controller("surveys")
     assert all((EXAMPLE / one["playbook"]).exists() for one in templates.values())
     assert {one["playbook"] for one in templates.values() if one["job_slice_count"] != "1"} == {"plan.yml", "audit.yml"}
+    assert {one["job_slice_count"] for one in templates.values() if "asks_for_limit" in one} == {"1"}
     nodes = {node["identifier"]: node for node in controller("workflow_nodes")}
     for node in nodes.values():
         template = node["unified_job_template"]

@@ -44,7 +44,7 @@
         forks: 20
         credentials: "{{ ['Fleet'] if item.connects | default(false) else [] }}"
         extra_vars: "{{ item.extra_vars | default({}) }}"
-        ask_limit_on_launch: true
+        ask_limit_on_launch: "{{ item.asks_for_limit | default(false) }}"
         survey_enabled: "{{ item.survey is defined }}"
         survey_spec: "{{ surveys[item.survey] if item.survey is defined else omit }}"
       loop: "{{ lookup('ansible.builtin.file', 'job_templates.yml') | from_yaml }}"
@@ -55,7 +55,7 @@
       awx.awx.workflow_job_template:
         name: Fleet rollout
         organization: "{{ organization }}"
-        ask_limit_on_launch: true
+        ask_limit_on_launch: false
         survey_enabled: true
         survey_spec: "{{ surveys.apply | combine({'spec': surveys.audit.spec + surveys.apply.spec}) }}"
         workflow_nodes: "{{ lookup('ansible.builtin.file', 'workflow_nodes.yml') | from_yaml }}"
