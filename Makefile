@@ -15,7 +15,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(DEV)/cache/hypothesis
 # The tests start the modules hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo plan test lint types sanity pytest molecule browser bench setup clean
+.PHONY: demo plan test lint types sanity pytest molecule browser publishing versions bench setup clean
 
 demo: setup
 	@"$(BIN)/python" -m tests.lab.demo
@@ -31,6 +31,8 @@ lint: setup
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/ansible-lint" --offline
+	"$(BIN)/ansible-lint" --offline --project-dir examples/awx --config-file examples/awx/.ansible-lint examples/awx
+	"$(BIN)/python" -m tests.lab.biome ci plugins/module_utils/report/html
 
 types: setup
 	"$(BIN)/mypy"
@@ -53,6 +55,14 @@ molecule: setup
 browser: setup
 	"$(BIN)/pytest" -q tests/browser $(ARGS)
 
+# What Galaxy and the documentation site would say. Their tools need versions of their own, so they have their own environment.
+publishing: setup .dev/publishing/installed
+	"$(BIN)/python" -m tests.publishing "$(DEV)/publishing/bin"
+
+# The playbooks on the oldest and the newest ansible-core that the collection claims.
+versions: setup
+	"$(BIN)/python" -m tests.versions
+
 bench: setup
 	@PYTHONPATH="$(DEV)/collections" "$(BIN)/python" -m tests.bench $(CASES)
 
@@ -63,6 +73,11 @@ setup: .dev/venv/installed
 .dev/venv/installed: requirements-dev.txt
 	$(PYTHON) -m venv .dev/venv
 	"$(BIN)/pip" install --quiet --requirement requirements-dev.txt
+	touch $@
+
+.dev/publishing/installed: requirements-publishing.txt
+	$(PYTHON) -m venv .dev/publishing
+	.dev/publishing/bin/pip install --quiet --requirement requirements-publishing.txt
 	touch $@
 
 clean:

@@ -1,7 +1,7 @@
 ---
 namespace: bulwark
 name: k8s
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 description: Hold a fleet of Kubernetes and OpenShift clusters to one security baseline.
 authors:
@@ -13,16 +13,17 @@ tags:
   - kubernetes
   - openshift
   - policy
-repository: ""
+repository: https://git.example.com/bulwark/k8s
 build_ignore:
   - .ci
   - .dev
   - .gitignore
-  - .ansible*
+  - .ansible
+  - biome.json
   - .yamllint
   - Makefile
   - pyproject.toml
-  - requirements-dev.txt
+  - requirements-*.txt
   - examples/output
   - extensions
   - tests

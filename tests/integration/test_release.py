@@ -7,7 +7,7 @@ import pytest
 
 from tests.builders import ROOT
 
-SHIPPED = {"LICENSE", "README.md", "requirements.txt", "MANIFEST.json", "FILES.json"}
+SHIPPED = {".ansible-lint", "LICENSE", "README.md", "requirements.txt", "MANIFEST.json", "FILES.json"}
 SHIPPED |= {"changelogs", "docs", "examples", "meta", "packs", "playbooks", "plugins", "roles"}
 
 

@@ -75,4 +75,5 @@ argument_specs:
             type: dict
   render:
     short_description: Only render the objects, into the list config_sync_rendered
+    description: It is kept for playbooks that were written for 0.1.0, and writes to no cluster.
     options: *options

@@ -25,4 +25,5 @@ argument_specs:
         type: str
   render:
     short_description: Only render the objects, into the list hsts_rendered
+    description: It is kept for playbooks that were written for 0.1.0, and writes to no cluster.
     options: *options

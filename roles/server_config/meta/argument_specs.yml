@@ -64,4 +64,5 @@ argument_specs:
         default: false
   render:
     short_description: Only render the files, and the ConfigMap into the list server_config_rendered
+    description: It is kept for playbooks that were written for 0.1.0, and writes to no cluster.
     options: *options

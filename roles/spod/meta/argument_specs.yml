@@ -47,4 +47,5 @@ argument_specs:
         default: false
   render:
     short_description: Only render the objects, into the list spod_rendered
+    description: It is kept for playbooks that were written for 0.1.0, and writes to no cluster.
     options: *options
