@@ -16,6 +16,8 @@ CASES = {
     "rules-50k": offline.rules_50k,
     "cue": offline.cue,
     "apply": live.apply,
+    "apply-set": live.apply_set,
+    "rollback": live.rollback,
     "audit": live.audit,
     "scaling": offline.scaling,
     "reader": offline.reader,

@@ -6,7 +6,7 @@ import shutil
 import pytest
 import yaml
 
-from tests.builders import NO_HOST_NETWORK, ROOT, config_map, policy, resource, rule, waiver
+from tests.builders import NO_HOST_NETWORK, ROOT, config_map, crd, policy, resource, rule, waiver
 from tests.lab.cluster import UPSTREAM, running_lab
 
 TEMPLATE = ROOT / "examples/templates/reconciler.yaml"
@@ -204,3 +204,20 @@ def test_braces_stay_text_in_a_tasks_result_and_a_filters(play, tmp_path):
         {"debug": {"msg": "<{{ result.findings[0].resource.name }}> <{{ inline[0].resource.name }}>"}},
     ]
     assert f"<{JINJA}> <{JINJA}>" in play(tasks)
+
+
+def test_a_bundle_the_size_of_kube_prometheus(playbook, lab, new_name, tmp_path):
+    """130 objects, among them CRDs of 1 MB, whose schemas a diff leaves out unless -v is given."""
+    fields = {f"field{number}": {"type": "string", "description": "x" * 950} for number in range(1000)}
+    group, kinds = f"{new_name}.example.com", ("Monitor", "Probe", "Rule")
+    objects = [resource("Namespace", new_name), *(crd(group, kind, **fields) for kind in kinds)]
+    objects += [resource(kind, "own", new_name, f"{group}/v1", spec={"field7": "a"}) for kind in kinds]
+    objects += [config_map(f"dashboard-{number}", new_name, text="a") for number in range(130 - len(objects))]
+    (tmp_path / "bundle.yaml").write_text(yaml.dump_all(objects, Dumper=yaml.CSafeDumper))
+    variables = {"policy_manifest_paths": "bundle.yaml", "policy_definitions": [NO_HOST_NETWORK], "env": lab.env}
+
+    output = playbook("apply", "--diff", **variables)
+    assert "lab: 130 changed, 0 unchanged." in output
+    assert (output.count("is new; run with -v"), "field999" in output) == (3, False)
+    assert "changed=0 " in playbook("apply", **variables)
+    lab.kubectl("delete", "crd", *(f"{kind.lower()}s.{group}" for kind in kinds))
