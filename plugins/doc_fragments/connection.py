@@ -90,7 +90,9 @@ options:
     type: float
     default: 30
 requirements:
-  - kubernetes
+  - urllib3
+  - kubernetes, for a kubeconfig's C(auth-provider)
+  - PySocks, for a SOCKS proxy
 notes:
   - A connection option that the task does not set is read from C(K8S_AUTH_) plus its name or alias in upper case.
   - With O(host) and a credential, no kubeconfig is read. Otherwise the options overwrite what the kubeconfig says.

@@ -14,16 +14,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
 
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible.module_utils.common.parameters import remove_values
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.errors import BulwarkError
-from ..module_utils.core.libraries import kubernetes
-from ..module_utils.task.module import WAITING_PROCESSES, loggable
-from ..module_utils.task.task import Task
+from ..module_utils.core.libraries import urllib3
+from ..module_utils.task.in_process import run_in_process
+from ..module_utils.task.module import WAITING_PROCESSES
 from .vault import remember_vaulted, serving_vault, vault_secrets_of
 
 
@@ -36,7 +34,7 @@ def action_for(module: ModuleType) -> type:
 def load_the_client() -> None:
     """Ansible loads an action plugin before it forks, so what that imports is imported once for all hosts."""
     with suppress(BulwarkError):
-        _ = kubernetes.client.ApiClient
+        _ = urllib3.PoolManager
 
 
 class ModuleAction(ActionBase):  # type: ignore[misc]  # ansible-core ships no types.
@@ -99,27 +97,18 @@ class ModuleAction(ActionBase):  # type: ignore[misc]  # ansible-core ships no t
             os.environ.update(environment)
 
     def _run_here(self, arguments: Object, host: str) -> Object:
-        name, spec = self._name, self.module.ARGUMENT_SPEC
-        checked = ArgumentSpecValidator(spec).validate(json.loads(json.dumps(arguments, default=plain)))
-        params = checked.validated_parameters
-        if checked.unsupported_parameters:
-            result = {"failed": True, "msg": f"Unsupported parameters for ({name}) module: {checked.errors.msg}"}
-        elif checked.error_messages:
-            result = {"failed": True, "msg": checked.errors.msg}
-        else:
-            modes = bool(self._task.check_mode), bool(self._task.diff), bool(self._task.no_log)
-            task = Task(
-                name, spec, params, *modes, Display().warning, lambda line: Display().display(f"{host}: {line}")
-            )
-            task.verbosity = Display().verbosity
-            playbook_process = _playbook_process()
-            task.is_orphaned = lambda: os.getppid() != playbook_process
-            result = task.perform(self.module.run)
-        result["invocation"] = {"module_args": loggable(params, spec)}
-        if not checked._no_log_values:
-            return result
-        flags = {key: value for key, value in result.items() if isinstance(value, bool)}
-        return {**remove_values(result, checked._no_log_values), **flags}
+        display = Display()
+        modes = bool(self._task.check_mode), bool(self._task.diff), bool(self._task.no_log)
+        playbook_process = _playbook_process()
+        return run_in_process(
+            self.module,
+            json.loads(json.dumps(arguments, default=plain)),
+            modes,
+            display.warning,
+            tell_progress=lambda line: display.display(f"{host}: {line}"),
+            is_orphaned=lambda: os.getppid() != playbook_process,
+            verbosity=display.verbosity,
+        )
 
 
 def _playbook_process() -> int | None:

@@ -1,6 +1,8 @@
 import json
+import os
 import subprocess
 import uuid
+import zlib
 
 import pytest
 
@@ -69,14 +71,20 @@ def run(isolated, tmp_path):
 
 
 @pytest.fixture
-def module(isolated, tmp_path):
-    """Run a module as its own process, and return its result."""
+def runner(request):
+    """Whether modules run as in Ansible's `worker` or as a `process`. The test's name decides, so each gets half."""
+    return os.environ.get("BULWARK_RUNNER") or ("worker", "process")[zlib.crc32(request.node.name.encode()) % 2]
+
+
+@pytest.fixture
+def module(isolated, tmp_path, runner):
+    """Run a module, and return its result."""
 
     def module(name, *, env=None, check_mode=False, diff=False, **arguments):
         file = tmp_path / "arguments"
         internal = {"_ansible_check_mode": check_mode, "_ansible_diff": diff}
         file.write_text(json.dumps({"ANSIBLE_MODULE_ARGS": arguments | internal}))
-        stdout, stderr = run_forked(name, file, tmp_path, isolated | (env or {}))
+        stdout, stderr = run_forked(name, file, tmp_path, isolated | (env or {}), in_worker=runner == "worker")
         assert "Traceback" not in stderr, stderr
         assert "internal error: " not in stdout, stdout
         # The controller takes the internal keys off before anything sees the result.

@@ -126,9 +126,11 @@ def test_the_proxy_option_beats_the_kubeconfig_and_yields_to_no_proxy(connect, l
 
 
 def test_the_usual_proxy_variables(connect, lab, service):
-    env = {"https_proxy": tunnelling(service, lab)}
-    assert (connect(kubeconfig=lab.config, env=env | {"no_proxy": "127.0.0.1"})["changed"], service.asked) == (True, [])
-    assert connect(kubeconfig=lab.config, env=env | {"no_proxy": "example.com"})["changed"]
+    """0.0.0.0 leads to the lab, and is not a loopback address."""
+    config = kubeconfig(lab, server=lab.url.replace("127.0.0.1", "0.0.0.0"), **{"tls-server-name": "kubernetes"})
+    env = {"HTTPS_PROXY": tunnelling(service, lab)}
+    assert (connect(kubeconfig=config, env=env | {"NO_PROXY": "0.0.0.0"})["changed"], service.asked) == (True, [])
+    assert connect(kubeconfig=config, env=env | {"NO_PROXY": "example.com"})["changed"]
     assert service.asked
 
 
@@ -164,7 +166,14 @@ def test_a_server_that_is_down_or_silent(connect, listens, reason):
         ({"api_key": "hunter2"}, "did not accept the credentials"),
         ({"api_key": "hunter2\nmore"}, "a character that HTTP forbids"),
         ({"context": "other"}, "cannot use context 'other' of the inline kubeconfig"),
-        ({"kubeconfig": "missing"}, "cannot use the kubeconfig missing"),
+        ({"kubeconfig": "missing"}, "cannot use the kubeconfig: there is no such file under /"),
+        ({"kubeconfig": "brokn"}, "; did you mean broken?"),
+        ({"kubeconfig": "hunter2/+" * 900 + "=="}, "give a file's path, not its content"),
+        ({"kubeconfig": "hunter2:broken"}, "broken:"),
+        ({"host": "hunter2" * 20}, "the server's address is not a URL"),
+        ({"ca_cert": "hunter2"}, "certificate-authority: there is no such file"),
+        ({"client_cert": "hunter2" * 900}, "client-certificate: there is no such file"),
+        ({"client_cert": "broken", "client_key": "hunter2"}, "client-key: there is no such file"),
         ({"kubeconfig": "broken"}, "broken:"),
         ({"kubeconfig": ["a", "b"]}, "give a path, several joined by"),
         ({"kubeconfig": {"users": [{"name": "a", "user": {"token": ["hunter2"]}}]}}, "users[0].user.token: must be"),
@@ -185,3 +194,25 @@ def test_bad_settings_give_a_message_without_credentials(connect, lab, tmp_path,
     assert result["failed"]
     assert message in result["msg"]
     assert "hunter2" not in str(result)
+
+
+@pytest.mark.parametrize(
+    ("user", "message"),
+    [
+        ({"tokenFile": "hunter2.0123456789abcdef"}, "tokenFile: there is no such file"),
+        ({"client-certificate": "hunter2", "client-key": "hunter2"}, "there is no such file"),
+        ({"client-key": "LS0tLS1CRUdJTi/hunter2" * 99}, "client-key: there is no such file"),
+        ({"exec": {"apiVersion": "v1", "command": "./login --secret hunter2"}}, "Give its arguments in args"),
+    ],
+)
+def test_a_credential_in_the_wrong_field_is_not_quoted(connect, lab, tmp_path, user, message):
+    result = connect(kubeconfig=kubeconfig(lab, user), dest="result.json")
+    assert message in result["msg"]
+    assert "hunter2" not in str(result) + (tmp_path / "result.json").read_text()
+
+
+@pytest.mark.parametrize("runner", ["worker", "process"])
+def test_both_runners_pass_on_the_validators_warnings_and_hide_no_log_values(connect, lab, runner):
+    result = connect(kubeconfig=lab.config, validate_certs=True, verify_ssl=True, api_key=lab.tokens["admin"])
+    assert "Both option validate_certs and its alias verify_ssl are set." in str(result["warnings"])
+    assert (result["changed"], lab.tokens["admin"] in str(result)) == (True, False)

@@ -10,7 +10,8 @@ import pytest
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster import target
 from tests.builders import config_map, kubeconfig
 from tests.lab.certificates import self_signed
-from tests.lab.proxy import forward, through
+from tests.lab.proxy import forward
+from tests.lab.service import secure_service
 
 EXEC_VERSION = "client.authentication.k8s.io/v1"
 
@@ -21,6 +22,13 @@ def printing(**status):
 
 def encoded(text):
     return base64.b64encode(text.encode()).decode()
+
+
+@pytest.fixture
+def service(tmp_path):
+    """One with TLS, as a kubeconfig's credentials go to no other."""
+    with secure_service(tmp_path) as service:
+        yield service
 
 
 @pytest.fixture
@@ -75,7 +83,7 @@ def test_an_exec_plugin_is_found_beside_its_kubeconfig_and_run_once(connect, lab
     ],
 )
 def test_a_failing_exec_plugin_sends_nothing_and_leaks_nothing(connect, lab, service, plugin, script, fields, message):
-    config = kubeconfig(lab, plugin(script, **fields), server=service.url)
+    config = kubeconfig(lab, plugin(script, **fields), **service.cluster)
     result = connect(kubeconfig=config, read_timeout=0.3 if "sleep" in script else 70)
     assert message in result["msg"]
     assert (result["failed"], "hunter2" in str(result), service.asked) == (True, False, [])
@@ -90,12 +98,12 @@ def test_a_given_token_stands_in_for_the_exec_plugin(connect, lab, plugin):
     [
         ([], "it has no user 'lab'"),
         ([{"name": "lab", "user": {"tokenFile": os.devnull}}], "is empty"),
-        ([{"name": "lab", "user": {"tokenFile": "absent"}}], "tokenFile: cannot read"),
+        ([{"name": "lab", "user": {"tokenFile": "absent"}}], "tokenFile: there is no such file"),
         ([{"name": "lab", "user": {"auth-provider": {"name": "azure"}}}], "azure of the user 'lab' gave no token"),
     ],
 )
 def test_a_missing_credential_makes_no_anonymous_request(connect, lab, service, users, message):
-    result = connect(kubeconfig={**kubeconfig(lab, server=service.url), "users": users})
+    result = connect(kubeconfig={**kubeconfig(lab, **service.cluster), "users": users})
     assert (message in result["msg"], service.asked) == (True, [])
 
 
@@ -103,7 +111,7 @@ def test_a_missing_credential_makes_no_anonymous_request(connect, lab, service, 
 def test_an_oidc_providers_token_is_sent(connect, lab, service, tmp_path, persist):
     token = f"e30.{encoded(json.dumps({'exp': int(time.time()) + 3600})).rstrip('=')}.signature"
     user = {"auth-provider": {"name": "oidc", "config": {"id-token": token}}}
-    (tmp_path / "config").write_text(json.dumps(kubeconfig(lab, user, server=service.url)))
+    (tmp_path / "config").write_text(json.dumps(kubeconfig(lab, user, **service.cluster)))
     connect(kubeconfig="config", persist_config=persist)
     assert {asked.headers["Authorization"] for asked in service.asked} == {f"Bearer {token}"}
 
@@ -124,7 +132,7 @@ def test_a_token_that_expires_just_before_the_write(module, lab, namespace, serv
     script = f"if grep -q first token; then {printing(token='first')}; else {renewed}; fi"
     user = {"tokenFile": {"tokenFile": "token"}, "fixed": {"token": "first"}}.get(source) or plugin(script)
     service.routes["*"] = vouch
-    config = kubeconfig(lab, user, server=through(service, lab)["host"])
+    config = kubeconfig(lab, user, **service.cluster)
     result = module("gated_apply", resources=[config_map("a", namespace)], gate=False, kubeconfig=config)
     renews = source in ("exec", "tokenFile")
     assert (result["changes"][0]["written"], "did not accept the credentials" in result["msg"]) == (renews, not renews)
@@ -163,7 +171,7 @@ def test_a_pods_service_account_is_used_unless_a_context_is_named(lab, monkeypat
         "KUBECONFIG": lab.kubeconfig,
     }.items():
         monkeypatch.setenv(name, str(value))
-    cluster, user = target.find_target({})
+    cluster, user, *_ = target.find_target({})
     assert cluster == {"server": "https://[::1]:1", "certificate-authority": str(tmp_path / "ca.crt")}
     assert user.fields == {"tokenFile": str(tmp_path / "token")}
     assert target.find_target({"context": "lab"}).cluster["server"] == lab.url

@@ -45,6 +45,8 @@ ACCEPTED = {
     "almost json": JSON[:-1] + ', "v": NaN, w: y,}',
     "joined files with marks": f"\ufeff{HEAD}---\n\ufeff{HEAD}",
 }
+# Older releases refuse a file that starts as JSON and turns out to be YAML.
+SINCE_1_33 = ("json, then yaml", "almost json")
 SAVED_AS = {
     "utf-8": str.encode,
     "utf-8 with a mark": lambda text: text.encode("utf-8-sig"),
@@ -86,6 +88,11 @@ def kubectl_reads(run, lab):
     return kubectl_reads
 
 
+def kubectl_minor(lab):
+    version = json.loads(lab.kubectl("version", "--client", "--output=json"))["clientVersion"]
+    return int(version["gitVersion"].split(".")[1])
+
+
 def canonical(objects):
     """Text in which true is not 1. Removing a label makes kubectl add an empty `labels`."""
     labelled = [{**body, "metadata": {"labels": {}, **body.get("metadata", {})}} for body in objects]
@@ -97,7 +104,11 @@ def we_read(path):
 
 
 @pytest.mark.parametrize("case", ACCEPTED)
-def test_both_read_the_same(kubectl_reads, tmp_path, case):
+def test_both_read_the_same(kubectl_reads, lab, tmp_path, case):
+    if case in SINCE_1_33 and kubectl_minor(lab) < 33:
+        (tmp_path / "f.yaml").write_text(ACCEPTED[case])
+        assert (kubectl_reads("f.yaml"), bool(we_read(tmp_path / "f.yaml"))) == (None, True)
+        return
     for encoding, encode in SAVED_AS.items():
         (tmp_path / "f.yaml").write_bytes(encode(ACCEPTED[case]))
         assert canonical(we_read(tmp_path / "f.yaml")) == canonical(kubectl_reads("f.yaml")), encoding

@@ -125,6 +125,24 @@ def test_the_playbooks_at_full_verbosity(run, namespace, tmp_path, emitted, play
     check(done.stdout + done.stderr)
 
 
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [
+        ("stringData: {password: 'a{{planted}}'}", "Look at policy_manifests[0].stringData.password: if it is not"),
+        ("stringData: {password: '{{ indirect }}'}", "Look at indirect: if it is not a template, mark it !unsafe"),
+        ("stringData: {password:planted}", "stringData: key 1 has no value"),
+    ],
+)
+def test_a_slip_in_an_inline_secret(run, tmp_path, emitted, manifest, message):
+    secret = f"{{apiVersion: v1, kind: Secret, metadata: {{name: s}}, {manifest}}}"
+    (tmp_path / "vars.yml").write_text(f"policy_manifests: [{secret}]\nindirect: 'a{{%planted'\npolicy_gate: false")
+    env, _ = emitted
+    done = run("ansible-playbook", "-ilab,", "bulwark.k8s.apply", "-e@vars.yml", "-ebulwark_output_dir=out", env=env)
+    written = [file.read_text() for file in (tmp_path / "out").rglob("*") if file.is_file()]
+    assert message in " ".join(done.stdout.split())
+    assert "planted" not in done.stdout + done.stderr + "".join(written)
+
+
 def test_a_key_dropped_from_string_data_is_removed(gate, lab, namespace):
     gate(resource("Secret", "s", namespace, stringData={"kept": "a", "dropped": "b"}))
     assert gate(resource("Secret", "s", namespace, stringData={"kept": "a"}))["changed"]

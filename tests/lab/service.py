@@ -1,10 +1,13 @@
 """An HTTP service on a free loopback port, which answers as a test tells it to and remembers what it was asked."""
 
 import json
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+from tests.lab.certificates import self_signed
 
 
 class Asked(NamedTuple):
@@ -68,3 +71,14 @@ def running_service(tls=None):
         finally:
             service.closing.set()
             service.shutdown()
+
+
+@contextmanager
+def secure_service(folder):
+    """Its `cluster` holds the fields with which a kubeconfig leads to it."""
+    pair, tls = folder / "service.pem", ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    pair.write_text("".join(self_signed("service")))
+    tls.load_cert_chain(pair)
+    with running_service(tls) as service:
+        service.cluster = {"server": service.url, "certificate-authority": str(pair)}
+        yield service

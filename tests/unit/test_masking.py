@@ -1,9 +1,10 @@
 import base64
 
 import pytest
+import yaml
 
 from ansible_collections.bulwark.k8s.plugins.filter.to_masked_yaml import to_masked_yaml
-from ansible_collections.bulwark.k8s.plugins.module_utils.core.secrets import scrubbed
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.secrets import SECRET_SCHEMA, masked, scrubbed
 from tests.builders import config_map, policy, resource, rule
 
 VALUES = {"key": "hunter2"}
@@ -44,3 +45,12 @@ def test_a_policys_earlier_credentials_in_an_annotation_are_hidden():
     cleaned = policy(rule("Exist", "/a"))
     cleaned["metadata"]["annotations"] = {"last-applied": '{"spec": {"staticToken": "hunter2"}}'}
     assert "hunter2" not in to_masked_yaml(cleaned)
+
+
+@pytest.mark.parametrize("data", ["{password:hunter2}", "{password: a,hunter2}", "{'password=hunter2': a}"])
+@pytest.mark.parametrize("field", ["data", "stringData"])
+def test_a_value_that_a_slip_made_a_key_is_not_shown(field, data):
+    secret = resource("Secret", "s", **{field: yaml.safe_load(data)})
+    problems = list(SECRET_SCHEMA(secret, ""))
+    assert f"{field}: key " in problems[0]
+    assert "hunter2" not in str([problems, masked(secret), scrubbed(f"invalid key {[*secret[field]][-1]}", secret)])

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..core.errors import BulwarkError, refuse
 from ..core.libraries import urllib3
+from ..core.web import utf8_header
 from .login import Login
 from .patience import Patience
 from .target import find_target
@@ -52,6 +53,8 @@ class Connection:
         tls = tls_context(target.cluster)
         self.host: str = target.cluster["server"]
         self.is_encrypted = self.host.startswith("https:")
+        self.withholds_credentials = target.withholds_credentials
+        self.context_namespace = target.namespace
         self.verifies_tls = tls.verify_mode != ssl.CERT_NONE
         self.patience = Patience(retry_seconds)
         self._pool = connection_pool(target.cluster, tls, options)
@@ -96,7 +99,7 @@ class Connection:
                 redirect=False,
                 preload_content=False,
             )
-            return Answer(response.status, response.headers, self._read(response))
+            return Answer(response.status, _decoded(response.headers), self._read(response))
         except (urllib3.exceptions.HTTPError, OSError) as error:
             raise self._no_answer(error) from None
         except ValueError:
@@ -123,6 +126,10 @@ class Connection:
         if isinstance(error, kinds.ProxyError):
             message += " (at the proxy)"
         return UnreachableError(message, may_have_acted=not never_connected, may_pass=not is_untrusted)
+
+
+def _decoded(headers: Mapping[str, str]) -> Mapping[str, str]:
+    return urllib3.HTTPHeaderDict([(name, utf8_header(value)) for name, value in headers.items()])
 
 
 def _root_cause(error: BaseException) -> str:

@@ -12,6 +12,7 @@ import subprocess
 from ..core.data import Object, dig
 from ..core.errors import BulwarkError
 from ..core.processes import run_process
+from .missing import exists
 from .tls import pem
 
 _CLUSTER_INFO = ("server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url")
@@ -24,7 +25,10 @@ def exec_credential(plugin: Object, cluster: Object, seconds: float) -> dict[str
     try:
         return _credential(_run(plugin, _request(plugin, cluster), seconds), plugin["apiVersion"])
     except BulwarkError as error:
-        raise BulwarkError(f"the exec plugin {plugin['command']} {error}") from None
+        # A whole command line is a common slip.
+        command, *arguments = [plugin["command"]] if exists(plugin["command"]) else plugin["command"].split(" ")
+        hint = " Give its arguments in args." if arguments else ""
+        raise BulwarkError(f"the exec plugin {command.partition('=')[0]} {error}{hint}") from None
 
 
 def _request(plugin: Object, cluster: Object) -> Object:

@@ -17,6 +17,7 @@ from ..core.errors import InputError, refuse
 from ..core.manifests.files import read_content
 from ..core.manifests.reader import file_documents
 from ..core.schema import Check, boolean, list_of, map_of, one_of, record, set_of, string, suggestion, word
+from .missing import exists, no_such_file
 
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 
@@ -83,10 +84,10 @@ class Kubeconfig:
     @classmethod
     def read(cls, files: list[str]) -> Kubeconfig:
         """A file that does not exist is passed over, as long as one does."""
-        kubeconfig = cls(f"the kubeconfig {os.pathsep.join(files)}")
-        present = [file for file in files if os.path.exists(file)]
+        present = [file for file in files if exists(file)]
         if not present:
-            raise InputError(f"cannot use {kubeconfig.description}: there is no such file")
+            raise InputError(f"cannot use the kubeconfig: {no_such_file(files[0] if files else os.pathsep)}")
+        kubeconfig = cls(f"the kubeconfig {os.pathsep.join(present)}")
         for file in present:
             contents, is_vaulted = _contents(file)
             for content in contents:
@@ -117,7 +118,6 @@ def kubeconfig_files(paths: str | None, root: Path) -> list[str]:
     """The files in a list such as KUBECONFIG holds. With none, those that kubectl would read."""
     if not paths:
         paths, root = os.environ.get("KUBECONFIG") or "~/.kube/config", Path()
-    # Messages name the path, so content must not get that far.
     if "\n" in paths or paths.lstrip().startswith("{"):
         raise InputError("kubeconfig: give a path or a dictionary; pass a file's text through from_yaml")
     return [str(root / os.path.expanduser(path)) for path in paths.split(os.pathsep) if path]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import base64
 import ssl
 import threading
 from collections.abc import Iterator
 from urllib.parse import quote
 
 from ..core.errors import InputError
+from ..core.pools import basic_authorization
 from .auth_provider import provider_authorization
 from .exec_plugin import exec_credential
 from .target import Target
@@ -54,7 +54,11 @@ class Login:
     def _obtain(self) -> str | None:
         user = self._user
         if "tokenFile" in user:
-            return _bearer(file_content(user, "tokenFile").decode(errors="replace"), f"tokenFile {user['tokenFile']}")
+            try:
+                return _bearer(file_content(user, "tokenFile").decode(errors="replace"), "the tokenFile")
+            except InputError:
+                if "token" not in user:
+                    raise
         if "token" in user:
             return _bearer(user["token"], "the token")
         if "auth-provider" in user:
@@ -71,10 +75,6 @@ class Login:
         if certificate or key:
             show_certificate(self._tls, certificate, key)
         return _bearer(credential["token"], "the exec plugin's token") if "token" in credential else None
-
-
-def basic_authorization(username: str, password: str) -> str:
-    return f"Basic {base64.b64encode(f'{username}:{password}'.encode()).decode()}"
 
 
 def _bearer(token: str, source: str) -> str:

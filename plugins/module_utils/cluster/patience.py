@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import time
 from collections import Counter
 
@@ -12,6 +13,7 @@ _INTERNAL_ERROR = 500
 _FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 4
 _LONGEST_RETRY_AFTER_SECONDS = 10
+_JITTER = 0.5
 _REPEATS_AFTER_AN_ERROR = 3
 _LOST_CAUSES = 3
 """Once repeating has failed this many requests with one status, a long batch does not wait again for each object."""
@@ -59,6 +61,7 @@ class Attempts:
         if left <= 0:
             return False
         backoff = min(_FIRST_PAUSE_SECONDS * 2**self._repeats, _LONGEST_PAUSE_SECONDS)
-        time.sleep(min(max(backoff, at_least), left))
+        # So that the clients that one fault has hit do not all come back together.
+        time.sleep(min(max(backoff, at_least) * random.uniform(1, 1 + _JITTER), left))
         self._repeats += 1
         return True

@@ -32,6 +32,9 @@ class Target(NamedTuple):
 
     cluster: Object
     user: Entry
+    namespace: str = ""
+    """The context's, which kubectl gives to objects that name none."""
+    withholds_credentials: bool = False
 
 
 def find_target(options: Mapping[str, Any]) -> Target:
@@ -45,7 +48,11 @@ def find_target(options: Mapping[str, Any]) -> Target:
         found = own
     else:
         found = _in_kubeconfig(_kubeconfig(given.get("kubeconfig"), root), given, needs_user=not has_credential)
-    return Target(_cluster(found.cluster, given), found.user._replace(fields=_user(found.user.fields, given)))
+    cluster, user = _cluster(found.cluster, given), found.user.fields
+    # As with kubectl, a stored credential is not sent in the clear.
+    withholds = cluster["server"].startswith("http:") and not user.keys().isdisjoint(_TOKEN_SOURCES)
+    fields = _user(_tokenless(user) if withholds else user, given)
+    return Target(cluster, found.user._replace(fields=fields), found.namespace, withholds and not has_credential)
 
 
 def server_url(given: str) -> str:
@@ -54,7 +61,13 @@ def server_url(given: str) -> str:
     try:
         url = urlsplit(given if "://" in given else f"https://{given}")
         # A slash in a password would pass its first part off as the port, and the rest as the path.
-        if url.scheme in ("http", "https") and url.hostname and url.port != 0 and "@" not in "".join(url[2:]):
+        # A token is longer than a name's label may be, which the encoding checks.
+        if (
+            url.scheme in ("http", "https")
+            and (url.hostname or "").encode("idna")
+            and url.port != 0
+            and "@" not in "".join(url[2:])
+        ):
             return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
     except ValueError:
         pass
@@ -89,8 +102,10 @@ def _in_kubeconfig(kubeconfig: Kubeconfig, given: Object, *, needs_user: bool) -
         if not (given.get("host") or cluster.fields.get("server")):
             raise InputError(f"the cluster {cluster.name!r} has no server")
         if needs_user and "user" in context:
-            return Target(cluster.fields, kubeconfig.entry("user", context["user"]))
-        return Target(cluster.fields, kubeconfig.entries["user"].get(context.get("user", ""), _NOBODY))
+            user = kubeconfig.entry("user", context["user"])
+        else:
+            user = kubeconfig.entries["user"].get(context.get("user", ""), _NOBODY)
+        return Target(cluster.fields, user, context.get("namespace", ""))
     except InputError as error:
         raise InputError(f"cannot use context {name!r} of {kubeconfig.description}: {error}") from None
 
@@ -104,12 +119,16 @@ def _cluster(found: Object, given: Object) -> Object:
 
 def _user(found: Object, given: Object) -> Object:
     user = _overwritten(found, _USER_OPTIONS, given)
-    tokenless = {name: value for name, value in user.items() if name not in _TOKEN_SOURCES}
+    tokenless = _tokenless(user)
     if "api_key" in given:
         return tokenless | {"token": given["api_key"]}
     if "username" in given and "password" in given:
         return tokenless | {name: given[name] for name in ("username", "password")}
     return tokenless if "client_cert" in given and "client_key" in given else user
+
+
+def _tokenless(user: Object) -> Object:
+    return {name: value for name, value in user.items() if name not in _TOKEN_SOURCES}
 
 
 def _overwritten(found: Object, fields_by_option: dict[str, str], given: Object) -> Object:

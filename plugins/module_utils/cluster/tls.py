@@ -11,6 +11,7 @@ from ..core import vault
 from ..core.data import Object
 from ..core.errors import InputError
 from ..core.manifests.files import decrypted_file
+from .missing import exists, no_such_file
 
 
 def tls_context(cluster: Object) -> ssl.SSLContext:
@@ -25,7 +26,8 @@ def tls_context(cluster: Object) -> ssl.SSLContext:
         try:
             context.load_verify_locations(cadata=authorities.decode("ascii", "ignore"))
         except (ssl.SSLError, ValueError):
-            where = cluster.get("certificate-authority", "certificate-authority-data")
+            where = "certificate-authority-data"
+            where = where if where in cluster else cluster["certificate-authority"]
             raise InputError(f"{where}: holds no CA certificate in PEM") from None
     return context
 
@@ -43,10 +45,12 @@ def pem(fields: Object, name: str) -> bytes | None:
 def file_content(fields: Object, name: str) -> bytes:
     if "-----BEGIN" in fields[name]:
         raise InputError(f"{name}: must be a file's path, not its content")
+    if not exists(fields[name]):
+        raise InputError(f"{name}: {no_such_file(fields[name])}")
     try:
         content = Path(fields[name]).read_bytes()
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: cannot read {fields[name]}: {getattr(error, 'strerror', error)}") from None
+    except OSError as error:
+        raise InputError(f"{name}: cannot read {fields[name]}: {error.strerror}") from None
     text = content.decode(errors="replace")
     return decrypted_file(text, f"{name}: {fields[name]}") if vault.is_encrypted(text) else content
 

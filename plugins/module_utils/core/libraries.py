@@ -23,6 +23,7 @@ __all__ = [
     "re2",
     "ryml",
     "serialization",
+    "socks",
     "urllib3",
     "x509",
     "yaml",
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from cryptography import x509
     from cryptography.hazmat.decrepit.ciphers import algorithms as old_ciphers
     from cryptography.hazmat.primitives import ciphers, padding, serialization
+    from urllib3.contrib import socks
     from yaml import cyaml as libyaml
 else:
     cel = _Library("cel_expr_python.cel", "cel-expr-python")
@@ -67,6 +69,7 @@ else:
     re2 = _Library("re2", "google-re2")
     ryml = _Library("ryml", "rapidyaml")
     serialization = _Library("cryptography.hazmat.primitives.serialization", "cryptography")
-    urllib3 = _Library("urllib3", "kubernetes")
+    socks = _Library("urllib3.contrib.socks", "PySocks")
+    urllib3 = _Library("urllib3", "urllib3")
     x509 = _Library("cryptography.x509", "cryptography")
     yaml = _Library("yaml", "PyYAML")

@@ -12,13 +12,15 @@ from . import vaulted
 from .credentials import policy_credentials, sync_logins, with_credentials_replaced
 from .data import Object, dig, plain, strings_in
 from .objects import SECRET, Identity
-from .schema import map_of, record, satisfies, string, then
+from .schema import Check, map_of, record, satisfies, string, then
 
 HIDDEN = "(hidden)"
 HIDDEN_CHANGED = "(hidden, changed)"
 
 _HARMLESS_FIELDS = ("apiVersion", "kind", "type", "immutable")
 _HARMLESS_METADATA = ("name", "generateName", "namespace", "labels", "finalizers", "ownerReferences")
+_DATA_FIELDS = ("data", "stringData")
+_KEY = re.compile(r"[-._A-Za-z0-9]{1,253}")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
@@ -33,16 +35,29 @@ def _decode(encoded: str) -> bytes | None:
         return None
 
 
-# Checked before sending, because the API server quotes a malformed value in its error.
-SECRET_SCHEMA = record(
-    {
-        "data": map_of(
-            then(string, satisfies(lambda text: _decode(text) is not None, "must be base64; use stringData for text"))
-        ),
-        "stringData": map_of(string),
-    },
-    closed=False,
-)
+def doubtful_keys(data: Any) -> list[str]:
+    """Those that may be a part of a value. YAML reads `{password:hunter2}` as one key, and `{a: hun,ter2}` as two."""
+    entries = data.items() if isinstance(data, dict) else ()
+    return [key for key, value in entries if value is None or not _KEY.fullmatch(key)]
+
+
+def _data(value_check: Check) -> Check:
+    def check(data: Any, path: str) -> Iterator[str]:
+        doubtful = set(doubtful_keys(data))
+        for number, key in enumerate(data if doubtful else (), 1):
+            if key in doubtful and data[key] is None:
+                yield f"{path}: key {number} has no value; put a space after its colon, and the value in quotes"
+            elif key in doubtful:
+                yield f"{path}: key {number} may hold only letters, digits, -, _ and ."
+        sound = {key: value for key, value in data.items() if key not in doubtful} if doubtful else data
+        yield from map_of(value_check)(sound, path)
+
+    return check
+
+
+_BASE64 = then(string, satisfies(lambda text: _decode(text) is not None, "must be base64; use stringData for text"))
+# Checked before sending, because the API server quotes a malformed key or value in its error.
+SECRET_SCHEMA = record({"data": _data(_BASE64), "stringData": _data(string)}, closed=False)
 
 
 def with_string_data_encoded(secret: Object) -> Object:
@@ -57,7 +72,7 @@ def with_string_data_encoded(secret: Object) -> Object:
 
 def secret_data(secret: Object) -> dict[str, bytes]:
     """What a Secret would hold once stored. A malformed value counts as empty."""
-    data, text = (part if isinstance(part, dict) else {} for part in map(secret.get, ("data", "stringData")))
+    data, text = (part if isinstance(part, dict) else {} for part in map(secret.get, _DATA_FIELDS))
     decoded = {key: _decode(str(value or "")) or b"" for key, value in data.items()}
     return decoded | {key: str(value or "").encode() for key, value in text.items()}
 
@@ -93,6 +108,9 @@ def _masked_by_kind(body: Object, previous: Object | None) -> Object:
     """
     if body["kind"].lower() in ("secret", "secrets") or vaulted.WHOLE in vaulted.fields_of(body):
         shown = _masked_except(_HARMLESS_FIELDS, body, previous)
+        for name in _DATA_FIELDS:
+            for number, key in enumerate(doubtful_keys(body.get(name)), 1):
+                shown[name][f"(hidden key {number})"] = shown[name].pop(key)
     elif any(policy_credentials(body)):
         shown = with_credentials_replaced(body, previous, _mask)
     elif body["kind"] == "Route":
@@ -168,6 +186,7 @@ def _secret_values(body: Object) -> Iterator[str]:
         return
     yield from policy_credentials(body)
     yield from strings_in([dig(body, "metadata", "annotations"), body.get("stringData")])
+    yield from (key for name in _DATA_FIELDS for key in doubtful_keys(body.get(name)))
     for encoded in strings_in(body.get("data")):
         yield from (encoded, (_decode(encoded) or b"").decode(errors="replace"))
 

@@ -40,9 +40,14 @@ class WebReply(NamedTuple):
     trailer: dict[str, list[str]]
 
 
+def utf8_header(value: str) -> str:
+    """HTTP libraries read a header as Latin-1, and Go writes UTF-8."""
+    return value.encode("latin-1", errors="replace").decode(errors="replace")
+
+
 def header_fields(fields: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     """As Go holds them, and so as policies read them: `X-Request-Id` and a list."""
     by_name: dict[str, list[str]] = {}
     for name, value in fields:
-        by_name.setdefault("-".join(map(str.capitalize, name.split("-"))), []).append(str(value))
+        by_name.setdefault("-".join(map(str.capitalize, name.split("-"))), []).append(utf8_header(value))
     return by_name

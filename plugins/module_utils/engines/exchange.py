@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import http.client
+import io
+import re
 import ssl
 import tempfile
 import threading
-import urllib.error
-import urllib.request
+from collections.abc import Mapping
 from concurrent.futures import Future, wait
-from email.message import Message
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
+from ..core.errors import BulwarkError
+from ..core.libraries import urllib3
+from ..core.pools import ambient_proxy, pool_manager
 from ..core.web import Tls, WebRequest
 
 MAX_REPLY_BYTES = 2**20
 
-_URL_SYNTAX = "%/:?#[]@!$&'()*+,;="
+_LAST_CHUNK = re.compile(rb"0+[ \t]*(?:;.*)?\r?\n")
 
 
 class NoAnswerError(Exception):
@@ -28,9 +30,9 @@ class NoAnswerError(Exception):
 
 class Answer(NamedTuple):
     status: int
-    header: Message
+    header: Mapping[str, str]
     body: bytes
-    trailer: Message
+    trailer: list[tuple[str, str]]
 
 
 def exchange(request: WebRequest, seconds: float) -> Answer:
@@ -40,7 +42,7 @@ def exchange(request: WebRequest, seconds: float) -> Answer:
     def work() -> None:
         try:
             answer.set_result(_exchange(request, seconds))
-        except (OSError, ValueError, http.client.HTTPException) as error:
+        except Exception as error:  # Or the caller would wait for its timeout.
             answer.set_exception(_described(error))
 
     threading.Thread(target=work, daemon=True).start()
@@ -50,61 +52,64 @@ def exchange(request: WebRequest, seconds: float) -> Answer:
 
 
 def _exchange(request: WebRequest, seconds: float) -> Answer:
-    headers = {"User-Agent": "bulwark.k8s", "Content-Type": "application/json"}
-    url = quote(request.url, safe=_URL_SYNTAX)
-    prepared = urllib.request.Request(url, request.body, headers, method=request.method)
+    headers = urllib3.HTTPHeaderDict({"User-Agent": "bulwark.k8s", "Content-Type": "application/json"})
     for name, value in request.headers:
-        prepared.add_header(name, value.encode().decode("latin-1"))
-    # With only these two handlers, nothing follows a redirect or opens a file: URL.
-    opener = urllib.request.OpenerDirector()
-    opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(_Handler(request.tls))
-    with opener.open(prepared, timeout=seconds) as response:
-        body = response.read(MAX_REPLY_BYTES + 1)
-        if len(body) > MAX_REPLY_BYTES:
-            raise OSError(None, f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
-        return Answer(response.status, response.headers, body, response.trailer)
+        headers[name] = value.encode().decode("latin-1")
+    with pool_manager(ambient_proxy(request.url), ssl_context=_context(request.tls)) as manager:
+        lines = _recorded_lines(manager.connection_from_url(request.url))
+        response = manager.urlopen(
+            request.method,
+            request.url,
+            body=request.body,
+            headers=headers,
+            timeout=seconds,
+            retries=False,
+            redirect=False,
+            preload_content=False,
+        )
+        with response:
+            body = response.read(MAX_REPLY_BYTES + 1, decode_content=False)
+    if len(body) > MAX_REPLY_BYTES:
+        raise NoAnswerError(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
+    return Answer(response.status, response.headers, body, _trailer(lines))
 
 
-def _described(error: Exception) -> Exception:
-    cause = error.reason if isinstance(error, urllib.error.URLError) else error
-    if isinstance(cause, TimeoutError):
-        return cause
-    if isinstance(cause, OSError) and cause.strerror:
-        return NoAnswerError(cause.strerror)
-    if isinstance(cause, ValueError | http.client.InvalidURL):
+def _described(error: BaseException) -> Exception:
+    if isinstance(error, NoAnswerError | BulwarkError):
+        return NoAnswerError(str(error))
+    while isinstance(error, urllib3.exceptions.HTTPError) and (cause := error.__cause__ or error.__context__):
+        error = cause
+    if isinstance(error, TimeoutError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        return NoAnswerError(error.strerror)
+    if isinstance(error, ValueError | http.client.InvalidURL):
         return NoAnswerError("its method, URL or a header holds a character that HTTP forbids")
-    return NoAnswerError(f"there was no valid HTTP reply ({type(cause).__name__})")
+    return NoAnswerError(f"there was no valid HTTP reply ({type(error).__name__})")
 
 
-class _ResponseWithTrailer(http.client.HTTPResponse):
-    trailer = Message()
+def _recorded_lines(pool: Any) -> list[bytes]:
+    """Policies can read trailers, which urllib3 reads and drops. So the lines that it reads are kept."""
+    lines: list[bytes] = []
 
-    def _read_and_discard_trailer(self) -> None:
-        """Policies can read trailers, which http.client has no public way to keep."""
-        self.trailer = http.client.parse_headers(self.fp)
+    class Reader(io.BufferedReader):
+        def readline(self, size: int | None = -1, /) -> bytes:
+            lines.append(super().readline(size))
+            return lines[-1]
 
+    class Response(http.client.HTTPResponse):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options)
+            self.fp = Reader(self.fp.detach())
 
-class _Handler(urllib.request.AbstractHTTPHandler):
-    http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
-
-    def __init__(self, tls: Tls) -> None:
-        super().__init__()
-        self._tls = tls
-
-    def http_open(self, request: urllib.request.Request) -> Any:
-        return self.do_open(_PlainConnection, request)
-
-    def https_open(self, request: urllib.request.Request) -> Any:
-        return self.do_open(_SecureConnection, request, context=_context(self._tls))
+    pool.ConnectionCls = type("Connection", (pool.ConnectionCls,), {"response_class": Response})
+    return lines
 
 
-class _PlainConnection(http.client.HTTPConnection):
-    response_class = _ResponseWithTrailer
-
-
-class _SecureConnection(http.client.HTTPSConnection):
-    response_class = _ResponseWithTrailer
+def _trailer(lines: list[bytes]) -> list[tuple[str, str]]:
+    start = next((index + 1 for index, line in enumerate(lines) if _LAST_CHUNK.fullmatch(line)), len(lines))
+    fields = (line.decode("latin-1").partition(":") for line in lines[start:])
+    return [(name, value.strip()) for name, colon, value in fields if colon]
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import json
 import time
 from collections import Counter
@@ -13,12 +12,12 @@ from urllib.parse import unquote, urljoin, urlsplit
 from ..core.data import plain
 from ..core.errors import EvaluationError, InputError, refuse
 from ..core.memo import memoized
+from ..core.pools import DEFAULT_PORTS, basic_authorization
 from ..core.web import Login, WebReply, WebRequest, header_fields
 from .exchange import Answer, NoAnswerError, exchange
 
 SECONDS = 5
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 _REDIRECTS = 5
 _REDIRECTS_TO_GET = (301, 302, 303)
 _REDIRECTS_AS_IS = (307, 308)
@@ -60,7 +59,7 @@ class Web:
         return known[0]
 
     def _log_in(self, login: Login) -> tuple[str, float]:
-        basic = ("Authorization", _basic(login.username, login.password))
+        basic = ("Authorization", basic_authorization(login.username, login.password))
         body = self._follow(WebRequest("POST", login.url, (basic,), b"")).body
         token, milliseconds = body.get("token"), body.get("expireAt")
         if not token or not isinstance(token, str):
@@ -107,18 +106,14 @@ def _origin(url: str) -> str | None:
         host, port = parts.hostname, parts.port
     except ValueError:
         return None
-    if not host or parts.scheme not in _DEFAULT_PORTS or not set(parts.netloc).isdisjoint("\\ "):
+    if not host or parts.scheme not in DEFAULT_PORTS or not set(parts.netloc).isdisjoint("\\ "):
         return None
     authority = f"[{host}]" if ":" in host else host
-    return f"{parts.scheme}://{authority}" + ("" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}")
+    return f"{parts.scheme}://{authority}" + ("" if port in (None, DEFAULT_PORTS[parts.scheme]) else f":{port}")
 
 
 def _is_origin(text: str) -> bool:
     return bool(_origin(text)) and set(text.partition("://")[2].removesuffix("/")).isdisjoint("/?#@*")
-
-
-def _basic(username: str, password: str) -> str:
-    return f"Basic {base64.b64encode(f'{username}:{password}'.encode()).decode()}"
 
 
 def _with_header(request: WebRequest, name: str, value: str) -> WebRequest:
@@ -131,7 +126,7 @@ def _with_login_as_header(request: WebRequest) -> WebRequest:
     bare = request._replace(url=parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
     if parts.username is None:
         return bare
-    basic = _basic(unquote(parts.username), unquote(parts.password or ""))
+    basic = basic_authorization(unquote(parts.username), unquote(parts.password or ""))
     return bare._replace(headers=(("Authorization", basic), *request.headers))
 
 
@@ -157,4 +152,4 @@ def _reply(origin: str, answer: Answer) -> WebReply:
         body = None
     if not isinstance(body, dict):
         raise EvaluationError(f"the reply from {origin} is not a JSON object")
-    return WebReply(body, header_fields(answer.header.items()), header_fields(answer.trailer.items()))
+    return WebReply(body, header_fields(answer.header.items()), header_fields(answer.trailer))

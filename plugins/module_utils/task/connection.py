@@ -16,7 +16,8 @@ def given_connection(task: Task, options: Object | None = None) -> Connection:
     connection, pinned = Connection(options), options["cluster_uid"]
     task.cluster = {"server": connection.host, "uid": None}
     if not connection.is_encrypted:
-        task.warn(f"The connection to {connection.host} is not encrypted.")
+        outcome = ", so the kubeconfig's credentials are not sent" if connection.withholds_credentials else ""
+        task.warn(f"The connection to {connection.host} is not encrypted{outcome}.")
     elif not connection.verifies_tls:
         task.warn(f"The certificate of {connection.host} is not verified.")
     task.cluster["uid"] = uid = cluster_uid(Api(connection), required=bool(pinned))

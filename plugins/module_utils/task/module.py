@@ -16,7 +16,7 @@ from .task import Job, Task
 # `no_log` on these would blank every string that they hold, such as "Pod" or "default", out of the whole result.
 _MAY_HOLD_SECRETS = frozenset(
     ["client_key", "config", "host", "http_allow", "kubeconfig", "proxy", "sync", "variables", "handover"]
-)
+) | {"ca_cert", "client_cert"}
 
 WAITING_PROCESSES = "BULWARK_WAITING_PROCESSES"
 """The variable in which an action plugin names ansible-playbook and its worker, to a module on the same machine."""
@@ -35,8 +35,16 @@ def run_module(name: str, argument_spec: ArgumentSpec, job: Job) -> None:
 
 def loggable(params: Object, argument_spec: ArgumentSpec) -> Object:
     """Any list of objects may hold a Secret, and an option that we do not know may be a misspelt one."""
-    shown = {name for name, option in argument_spec.items() if option.get("elements") != "dict"} - _MAY_HOLD_SECRETS
+    shown = {
+        name for name, option in argument_spec.items() if option.get("elements") != "dict" and not _is_no_log(option)
+    }
+    shown -= _MAY_HOLD_SECRETS
     return {name: value if not value or name in shown else "NOT_LOGGED" for name, value in params.items()}
+
+
+def _is_no_log(option: Object) -> bool:
+    """From ansible-core 2.22, a module's result keeps such a value, and only the display masks it."""
+    return bool(option.get("no_log")) or any(map(_is_no_log, option.get("options", {}).values()))
 
 
 class _Module(AnsibleModule):  # type: ignore[misc]  # ansible-core ships no types.

@@ -16,6 +16,7 @@ from ...module_utils.task.options import ArgumentSpec
 from ..packs import read_packs
 from ..vault import remember_vaulted
 from .misspellings import meant_by
+from .template_errors import template_problem
 
 _ROLES = Path(__file__).resolve().parents[3] / "roles"
 _SPECS: ArgumentSpec = {
@@ -54,7 +55,7 @@ class RoleVariables:
             remember_vaulted([written, templated])  # Older releases drop the mark in templating.
             value = plain(templated)
         except Exception as error:  # Lookups and filters raise what they like.
-            raise InputError(_reason(error)) from None
+            raise InputError(template_problem(error, name, self._task_vars)) from None
         return _without(self._task_vars.get("omit"), value).get(name)
 
     def _read(self, name: str) -> None:
@@ -107,9 +108,3 @@ def _without(omit: object, value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without(omit, entry) for key, entry in value.items() if entry != omit}
     return [_without(omit, entry) for entry in value] if isinstance(value, list) else value
-
-
-def _reason(error: Exception) -> str:
-    """Before ansible-core 2.19, the message quotes the variable's whole value, which may hold a Secret."""
-    undefined = re.findall(r"'\w+' is undefined|'[\w .]+' has no attribute '[^']*'", str(error))
-    return str(undefined[-1]) if undefined else str(error)

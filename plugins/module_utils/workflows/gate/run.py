@@ -16,6 +16,7 @@ from ...core.objects import Manifest
 from .apply_set import EMPTY_SOURCE, ApplySet
 from .batch import locate, prepare, relocate
 from .change import Change
+from .context_namespace import comparing_with_kubectl
 from .execution import Execution
 from .judge import Judge, Law
 from .kinds import guards
@@ -47,7 +48,8 @@ def gated_apply(
     if not changes and not (batch.apply_set and batch.allow_empty):
         raise InputError(EMPTY_SOURCE if batch.prune else "there are no objects to apply or delete")
     discovery = discovery or Discovery(Api(connection))
-    return run_gate(discovery.api, discovery, changes, law, options, batch=batch)
+    with comparing_with_kubectl(changes, connection.context_namespace):
+        return run_gate(discovery.api, discovery, changes, law, options, batch=batch)
 
 
 def run_gate(
