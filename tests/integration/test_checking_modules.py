@@ -64,7 +64,7 @@ def test_spod_config(module):
 
 @pytest.mark.parametrize(
     ("imported_as", "package"),
-    [("kubernetes", "kubernetes"), ("yaml", "PyYAML"), ("re2", "google-re2"), ("ryml", "rapidyaml")],
+    [("urllib3", "urllib3"), ("yaml", "PyYAML"), ("re2", "google-re2"), ("ryml", "rapidyaml")],
 )
 def test_a_missing_library_gives_ansibles_message(run, tmp_path, imported_as, package):
     # The module's working folder comes first on its path.

@@ -102,10 +102,15 @@ def pauses(monkeypatch):
     return pauses
 
 
+def assert_jittered(pauses, least):
+    factors = [pause / planned for pause, planned in zip(pauses, least, strict=True)]
+    assert 1 <= min(factors) < max(factors) <= 1.5
+
+
 def test_retry_after_is_heeded_up_to_a_cap(lab, service, pauses):
     inject(service, lab, MAPS, "read", *(answering(429, **{"Retry-After": value}) for value in (3, 86400, "soon")))
     assert Api(Connection(through(service, lab))).request("GET", MAPS).body["kind"] == "ConfigMapList"
-    assert pauses == [3, 10, 1]
+    assert_jittered(pauses, [3, 10, 1])
 
 
 def test_a_long_batch_does_not_wait_again_for_each_object(lab, service, pauses):
@@ -114,7 +119,7 @@ def test_a_long_batch_does_not_wait_again_for_each_object(lab, service, pauses):
     for _ in range(10):
         with pytest.raises(StatusError, match="down"):
             api.request("GET", MAPS)
-    assert pauses == [0.25, 0.5, 1] * 3
+    assert_jittered(pauses, [0.25, 0.5, 1] * 3)
 
 
 def test_silence_is_not_blamed_on_an_earlier_refusal(gate, lab, service, new_name):

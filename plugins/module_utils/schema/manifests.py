@@ -9,6 +9,7 @@ from typing import Any
 from ..core.findings import Finding
 from ..core.objects import Manifest, group_of
 from ..core.schema import near_miss, suggestion
+from ..core.secrets import HIDDEN, doubtful_keys, is_secret
 from .apis import ApiProblem, lifetime_problem, unknown_type
 from .built_in import NEWEST, ApiType, built_in, groups, lifetimes
 from .registry import Schemas
@@ -121,6 +122,8 @@ class ManifestCheck:
         return fault.message, not (is_lenient and fault.rule == "missing-field" and len(fault.keys) > 2)
 
     def _report(self, manifest: Manifest, rule: str, message: str, keys: Keys, is_refused: bool) -> None:
+        if len(keys) > 1 and is_secret(manifest.body) and keys[1] in doubtful_keys(manifest.body.get(str(keys[0]))):
+            message, keys = message.replace(_dotted(keys), f"{keys[0]}.{HIDDEN}", 1), keys[:1]
         self.findings.append(
             Finding(
                 result="fail" if is_refused and self._schemas.minor else "warn",
