@@ -71,7 +71,7 @@ def test_a_missing_library_gives_ansibles_message(run, tmp_path, imported_as, pa
     (tmp_path / f"{imported_as}.py").write_text("raise ImportError('not installed')")
     regex = json.dumps(policy(rule("Regex", "/kind", value={"string": "x"})))
     (tmp_path / "policy.yaml").write_text(f"---\n{regex}\n---\nkind:\n")
-    if imported_as in ("kubernetes", "re2"):
+    if imported_as in ("urllib3", "re2"):
         (tmp_path / "policy.yaml").write_text(regex)
     (tmp_path / "arguments").write_text(
         json.dumps(
