@@ -47,6 +47,10 @@ options:
     type: bool
     default: false
     version_added: 0.2.0
+  user_info:
+    description: What CEL sees as C(request.userInfo), with any of C(username), C(groups), C(uid) and C(extra).
+    type: dict
+    version_added: 0.2.0
   kubernetes_version:
     description: Such as V("1.34"). With it, an object that does not fit its schema is a C(fail), not a C(warn).
     type: str
@@ -69,7 +73,7 @@ _value:
   elements: dict
 """
 
-from ..module_utils.core.data import Object, one_or_many
+from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.manifests.reader import read_manifests
 from ..module_utils.core.waivers.register import POLICY_CHECKS, Waivers
 from ..module_utils.core.waivers.waiver import read_waivers
@@ -97,6 +101,7 @@ def policy_findings(
     http_allow: str | list[str] | None = None,
     allow_unmatched: bool = False,
     kubernetes_version: str | None = None,
+    user_info: Object | None = None,
 ) -> list[Object]:
     minor = parse_version(str(kubernetes_version or ""))
     engines = Engines(Cue(), Web(map(str, one_or_many(http_allow))).fetch, minor)
@@ -109,6 +114,7 @@ def policy_findings(
         operation=operation,
         namespace=namespace,
         allow_unmatched=allow_unmatched,
+        user_info=plain(user_info),
     )
     verdict = accepted.applied_to(evaluate_offline(PolicySet(loaded), given, engines))
     return [finding.as_dict() for finding in verdict.ordered()]

@@ -10,10 +10,12 @@ version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
   - Gives ClusterValidatePolicy objects, one for each control. C(docs/packs.md) lists them.
-  - They need no C(cue), and compile fully to ValidatingAdmissionPolicy.
+  - They need no C(cue). All compile to ValidatingAdmissionPolicy, except the three of V(cluster-hygiene) that look
+    other objects up.
 options:
   _terms:
-    description: Any of V(pod-security-baseline), V(pod-security-restricted) and V(workload-hygiene).
+    description:
+      - Any of V(pod-security-baseline), V(pod-security-restricted), V(workload-hygiene) and V(cluster-hygiene).
     type: list
     elements: str
     required: true

@@ -91,6 +91,7 @@ cluster:
 """
 
 from dataclasses import replace
+from pathlib import Path
 
 from ..module_utils.cluster.api import Api
 from ..module_utils.core.secrets import masked
@@ -119,7 +120,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 
 def run(task: Task) -> Report:
     params = task.params
-    policies = load_policies(given_manifests(params, "policies", "policy_paths"), Cue())
+    policies = load_policies(given_manifests(params, "policies", "policy_paths"), Cue(), root=Path(params["root"]))
     settings = given_settings(params)
     check_settings(policies, settings)
     given = [manifest.body for manifest in given_manifests(params, "crds", "crd_paths")]

@@ -6,12 +6,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: policy_evaluate
-short_description: Check manifests against ClusterValidatePolicy rules, without a cluster
+short_description: Check manifests against policies, without a cluster
 version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
   - Runs every rule on every object that its policy selects, and reports all findings.
-  - Objects are judged as written, without the defaults that an API server would add.
+  - Templates, CUE and Kyverno's policies see objects as written. Other CEL sees them with the API server's defaults.
   - A rule that cannot be evaluated is an C(error), and so is a run in which no rule applied at all.
 extends_documentation_fragment:
   - bulwark.k8s.inputs.policies
@@ -36,7 +36,7 @@ options:
     default: []
   references:
     description:
-      - Objects that C(k8s) and C(owner) references may find, beside the objects that are checked.
+      - Objects that policies may look up, such as owners, Namespaces and params, beside the objects that are checked.
       - They are not checked themselves.
     type: list
     elements: dict
@@ -52,6 +52,13 @@ options:
       - Use it to check only the files that a pull request changes. Having no objects at all is still an error.
     type: bool
     default: false
+    version_added: 0.2.0
+  user_info:
+    description:
+      - What CEL sees as C(request.userInfo), with any of C(username), C(groups), C(uid) and C(extra).
+      - Without it, an expression whose value depends on the user gives an C(error).
+    type: dict
+    default: {}
     version_added: 0.2.0
 seealso:
   - module: bulwark.k8s.policy_audit
@@ -130,6 +137,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "operation": {"type": "str", "default": "CREATE", "choices": list(OPERATIONS)},
     "old_resources": {"type": "list", "elements": "dict", "default": []},
     "allow_unmatched": {"type": "bool", "default": False},
+    "user_info": {"type": "dict", "default": {}},
 }
 
 
@@ -143,6 +151,7 @@ def run(task: Task) -> Report:
         operation=params["operation"],
         namespace=params["namespace"],
         allow_unmatched=params["allow_unmatched"],
+        user_info=params["user_info"],
     )
     verdict = evaluate_offline(PolicySet(given_policies(params, engines)), given, engines)
     return Report(waivers.applied_to(verdict), {"cue_version": engines.cue.version})

@@ -16,6 +16,7 @@ _FILES = {
     "pod-security-baseline": ("pod-security.yaml", "pod-security-baseline.yaml"),
     "pod-security-restricted": ("pod-security.yaml", "pod-security-restricted.yaml"),
     "workload-hygiene": ("workload-hygiene.yaml",),
+    "cluster-hygiene": ("cluster-hygiene.yaml",),
 }
 _NAMES = then(not_empty, list_of(one_of(*_FILES)))
 _REGISTRIES = list_of(
@@ -36,7 +37,9 @@ def read_packs(names: Sequence[str], registries: Sequence[str] = (), workloads: 
     # Copies, as the files share parts through anchors.
     policies = {one.identity.name: plain(one.body) for one in read_manifests(paths=files, root=_FOLDER)}
     for policy in policies.values():
-        policy["spec"]["resourceSelectors"] += map(dict, workloads)
+        selectors = policy["spec"]["resourceSelectors"]
+        if {"apiVersion": "apps/v1", "kind": "DaemonSet"} in selectors:
+            selectors += map(dict, workloads)
     if registries and "hygiene-image-registry" in policies:
         prefixes = [registry.removesuffix("/") for registry in registries]
         for rule in policies["hygiene-image-registry"]["spec"]["validateRules"]:

@@ -94,6 +94,7 @@ def test_a_finding():
         "message": "hostNetwork is not allowed",
         "resource": {"apiVersion": "v1", "kind": "Pod", "namespace": "shop", "name": "web"},
         "path": "/spec/hostNetwork",
+        "value": True,
         "remedy": "Remove it.",
         # Stored results are compared by this, so it must never change.
         "fingerprint": "a928ec484d0cacab04cf6c01b8f52950",

@@ -20,6 +20,10 @@ MIXED = resource(
 NO_PRIVILEGE = rule("Equal", "/securityContext/privileged", "container", value=TRUE)
 
 
+def policy_warnings(resources, policies):
+    return [one for one in warnings(resources, policies) if one["policy"] != "schema"]
+
+
 @pytest.mark.parametrize(
     ("a_rule", "expected"),
     [
@@ -63,8 +67,8 @@ def test_a_wildcard_gives_a_finding_at_each_concrete_path(a_rule, expected):
 def test_an_empty_collection_passes_with_a_warning_if_all_are_empty(cond, spec, mode):
     a_policy, empty = policy(rule(cond, "/spec/list/*/a", affectMode=mode)), resource("Thing", "a", spec=spec)
     assert objections(empty, a_policy) == []
-    assert ["no object has /spec/list/*/a" in one["message"] for one in warnings(empty, a_policy)] == [True]
-    assert warnings([empty, resource("Thing", "b", spec={"list": [{"a": 1}]})], a_policy) == []
+    assert ["no object has /spec/list/*/a" in one["message"] for one in policy_warnings(empty, a_policy)] == [True]
+    assert policy_warnings([empty, resource("Thing", "b", spec={"list": [{"a": 1}]})], a_policy) == []
 
 
 def test_one_items_error_hides_no_others_verdict():
@@ -164,11 +168,11 @@ def test_a_guards_error_counts_only_if_it_could_change_the_verdict():
 
 
 def test_a_wildcard_path_that_no_object_has_is_a_warning_unless_it_is_optional():
-    mistyped = condition("Exist", "/securityContxt", "container")
+    mistyped = condition("Exist", "/securityContext/windowsOptions", "container")
     rules = {"template": {"type": "condition", "condition": mistyped}}, rule("Exist", "/kind") | {"when": mistyped}
-    assert [one["path"].rpartition("/")[2] for one in warnings(MIXED, policy(*rules))] == ["securityContxt"] * 2
+    assert [one["path"].rpartition("/")[2] for one in policy_warnings(MIXED, policy(*rules))] == ["windowsOptions"] * 2
     mistyped["dataRef"]["optional"] = True
-    assert warnings(MIXED, policy(*rules)) == []
+    assert policy_warnings(MIXED, policy(*rules)) == []
 
 
 def test_a_guard_runs_before_the_lookup_that_it_protects():

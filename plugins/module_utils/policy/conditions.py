@@ -5,20 +5,21 @@ An error counts only where it could change the verdict, so the order of guards a
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from ..core.errors import EvaluationError
+from ..core.fields import filled
 from ..schema.built_in import ApiType
 from ..schema.registry import Schemas
 from .operands import Constant, Operand, Processed
 from .operators import COMPARISONS, PRESENCE_TESTS, QUANTITY_COMPARISONS, Quantity, amount_of
 from .path_types import is_quantity
 from .paths import ABSENT, NO_BINDINGS, Bindings, Item
-from .references import Reference
-from .request import Objection, Outside, Request
+from .references import OUTSIDE_ROOTS, Reference
+from .request import Check, Outside, Request, Violation
 
 _LONGEST_REMEMBERED = 256
 
@@ -125,11 +126,14 @@ def consult(guards: Iterable[Guard], request: Request, outside: Outside, binding
     return Guarded(doubt=doubt) if doubt else _UNGUARDED
 
 
-class Template:
-    def __init__(self, condition: Condition, guards: Iterable[Guard], *, rejects_on_hit: bool, message: str) -> None:
+class Template(Check):
+    def __init__(self, condition: Condition, guards: Sequence[Guard], *, rejects_on_hit: bool, message: str) -> None:
         self.condition = condition
         self.rejects_on_hit = rejects_on_hit
         self.message = message
+        roots = condition.roots.union(*(guard.condition.roots for guard in guards))
+        self._looks_outside = not roots.isdisjoint(OUTSIDE_ROOTS)
+        self._reads_object = condition.left.root not in ("old", *OUTSIDE_ROOTS)
         # A guard that shares a wildcard with the condition is about the same item. Any other is about the object.
         self.object_guards: list[Guard] = []
         self.item_guards: list[Guard] = []
@@ -137,7 +141,7 @@ class Template:
             shares_wildcard = guard.condition.left.path.wildcards & condition.left.path.wildcards
             (self.item_guards if shares_wildcard else self.object_guards).append(guard)
 
-    def objections(self, request: Request, outside: Outside) -> list[Objection]:
+    def violations(self, request: Request, outside: Outside) -> list[Violation]:
         condition = self.condition
         whole = consult(self.object_guards, request, outside) if self.object_guards else _UNGUARDED
         if whole.spared:
@@ -145,7 +149,7 @@ class Template:
         try:
             items = condition.items(request, outside, NO_BINDINGS)
         except EvaluationError as error:
-            return [Objection("error", str(error), condition.left.pointer(request))]
+            return [self._violation(request, condition.left.pointer(request), str(error))]
         found = []
         for bindings, value in items:
             item = consult(self.item_guards, request, outside, bindings) if self.item_guards else _UNGUARDED
@@ -155,8 +159,11 @@ class Template:
                 doubt = whole.doubt or item.doubt
             except EvaluationError as error:
                 doubt = f"{condition.cond}: {error}"
-            path = condition.left.pointer(request, bindings)
-            found.append(
-                Objection("error", doubt, path) if doubt else Objection("fail", self.message, path, as_authored=True)
-            )
+            found.append(self._violation(request, condition.left.pointer(request, bindings), doubt))
         return found
+
+    def _violation(self, request: Request, path: str, error: str) -> Violation:
+        if not error:
+            return Violation("fail", filled(self.message, request.manifest.body), path, self._reads_object)
+        # Blanking a short value out of a fixed text would only spell it out.
+        return Violation("error", request.quoting(error) if self._looks_outside else error, path, self._reads_object)

@@ -8,21 +8,20 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
+from ..core.fields import described
 from ..core.findings import Finding, Verdict
-from ..core.secrets import scrubbed
 from ..schema.built_in import ApiType
 from ..schema.registry import Schemas
 from .lint.run import lint
 from .model import Policy, PolicySet, Rule
 from .pods import POD_KEYS, template_keys
-from .programs import Program
-from .request import Objection, Outside, Request
+from .request import Outside, Request, Violation
 
 _REQUESTS_HELD = 1000
-"""Programs run on many objects at once. This bounds how many wait for that."""
-_MESSAGE_LENGTH = 1000
+"""A check may be prepared for many objects at once. This bounds how many wait for that."""
 
-_Waiting = dict[tuple[Policy, Rule, Program], list[tuple[Request, list[Objection]]]]
+_Chosen = tuple[Policy, list[Rule], str]
+"""The rules of a policy that are to run on a request, and why it is not certain that the policy selects it."""
 
 
 class Evaluation:
@@ -32,6 +31,8 @@ class Evaluation:
         self.verdict = Verdict()
         self.selecting: set[str] = set()
         """The policies that selected an object."""
+        self.has_applied = False
+        """Some rule was about an object and its operation, even if a match condition then let the object go."""
         self.ran: set[tuple[str, str]] = set()
         """Each policy and rule that judged an object."""
         self.types: set[ApiType] = set()
@@ -42,14 +43,13 @@ class Evaluation:
         """If `requests` raises, those that it had given are still judged."""
         remaining = iter(requests)
         while True:
-            before = self.verdict.resources
-            waiting: _Waiting = defaultdict(list)
+            batch: list[tuple[Request, list[_Chosen]]] = []
             try:
                 for request in islice(remaining, _REQUESTS_HELD):
-                    self._run_templates(request, among or self._policies, waiting)
+                    batch.append(self._select(request, among or self._policies))
             finally:
-                self._run_programs(waiting)
-            if self.verdict.resources == before:
+                self._run(batch)
+            if not batch:
                 return
 
     @property
@@ -63,6 +63,8 @@ class Evaluation:
         problems = lint(self._policies, self._outside.schemas, self.types)
         yield from problems
         objecting.update((finding.policy, finding.rule) for finding in problems if finding.blocks)
+        by_name = {policy.name: policy for policy in self._policies}
+        yield from (by_name[name].warning(None, "low", note) for (name, _), note in self._outside.notes.items())
         for policy in self._policies if unmatched else ():
             if policy.name not in applied:
                 reason = "no rule applies" if policy.name in self.selecting else "it selects none of the objects"
@@ -75,22 +77,15 @@ class Evaluation:
                         )
                         yield policy.warning(rule, "low", message, reference.path.pointer)
 
-    def _run_templates(self, request: Request, policies: PolicySet, waiting: _Waiting) -> None:
+    def _select(self, request: Request, policies: PolicySet) -> tuple[Request, list[_Chosen]]:
         self.verdict.resources += 1
-        identity = request.manifest.identity
-        api_type, is_workload = identity[:2], identity.group_kind in POD_KEYS
+        api_type = request.identity[:2]
         self.types.add(api_type)
-        for policy in policies.selecting(identity, request.manifest.body):
-            if policy.reads_pod and not is_workload:
-                request = replace(request, template_keys=template_keys(api_type, self._outside.schemas))
-            for rule in self._rules_to_run(policy, request.operation, request.pod_keys is not None):
-                found = rule.template.objections(request, self._outside) if rule.template else []
-                if rule.program:
-                    waiting[policy, rule, rule.program].append((request, found))
-                elif found:
-                    self._record(policy, rule, request, found)
-                else:
-                    self.verdict.passes += 1
+        selecting = list(policies.selecting(request, self._outside))
+        if request.identity.group_kind not in POD_KEYS and any(policy.reads_pod for policy, _ in selecting):
+            request = replace(request, template_keys=template_keys(api_type, self._outside.schemas))
+        has_pod = request.pod_keys is not None
+        return request, [(one, self._rules_to_run(one, request.operation, has_pod), doubt) for one, doubt in selecting]
 
     def _choose_rules(self, policy: Policy, operation: str, has_pod: bool) -> list[Rule]:
         # Where a selector asks for a kind with no pod, the rule runs and says that it cannot find one.
@@ -98,33 +93,55 @@ class Evaluation:
         if fitting:
             self.selecting.add(policy.name)
         chosen = [rule for rule in fitting if operation in rule.operations]
-        self.ran.update((policy.name, rule.name) for rule in chosen)
+        if chosen:
+            self.has_applied = True
+            self.verdict.policies.add(policy.name)
         return chosen
 
-    def _run_programs(self, waiting: _Waiting) -> None:
-        for (policy, rule, program), entries in waiting.items():
-            objections = program.objections([request for request, _ in entries], self._outside)
-            for (request, found), objection in zip(entries, objections, strict=True):
-                self._record(policy, rule, request, [*found, objection] if objection else found)
+    def _run(self, batch: list[tuple[Request, list[_Chosen]]]) -> None:
+        by_rule: dict[Rule, list[Request]] = defaultdict(list)
+        for request, chosen in batch:
+            for _, rules, _ in chosen:
+                for rule in rules:
+                    by_rule[rule].append(request)
+        for rule, requests in by_rule.items():
+            for check in rule.checks:
+                check.prepare(requests, self._outside)
+        for request, chosen in batch:
+            for policy, rules, doubt in chosen:
+                self._run_rules(policy, rules, request, doubt)
+            request.memo.clear()
 
-    def _record(self, policy: Policy, rule: Rule, request: Request, objections: list[Objection]) -> None:
-        self.verdict.passes += not objections
-        for result, message, path, as_authored in objections:
-            # Blanking a short value out of a fixed text would only spell it out.
-            may_quote = (rule.program or rule.looks_outside) and not as_authored
-            said = scrubbed(message, request.manifest.body, request.old)[:_MESSAGE_LENGTH] if may_quote else message
-            self.verdict.findings.append(
-                Finding(
-                    result=result,
-                    policy=policy.name,
-                    rule=rule.name,
-                    severity=rule.severity,
-                    message=said,
-                    resource=request.manifest.identity,
-                    source=request.manifest.source,
-                    path=path,
-                    title=rule.title,
-                    remedy=rule.remedy if result == "fail" else "",
-                    rule_digest=rule.digest,
+    def _run_rules(self, policy: Policy, rules: list[Rule], request: Request, doubt: str) -> None:
+        for rule in rules:
+            found = None
+            for check in rule.checks:
+                own = check.violations(request, self._outside)
+                found = found + (own or []) if found is not None else own
+            if found is None:
+                continue
+            self.ran.add((policy.name, rule.name))
+            if not found:
+                self.verdict.passes += 1
+            for violation in found:
+                self._record(
+                    policy, rule, request, violation._replace(result="error", message=doubt) if doubt else violation
                 )
-            )
+
+    def _record(self, policy: Policy, rule: Rule, request: Request, violation: Violation) -> None:
+        finding = Finding(
+            result=violation.result,
+            policy=policy.name,
+            rule=rule.name,
+            severity=rule.severity,
+            message=violation.message,
+            resource=request.identity,
+            source=request.manifest.source,
+            path=violation.path,
+            title=rule.title,
+            remedy=rule.remedy if violation.result == "fail" else "",
+            rule_digest=rule.digest,
+        )
+        if violation.is_in_object:
+            finding = described(finding, request.manifest.body, with_value=violation.result == "fail")
+        self.verdict.findings.append(finding)

@@ -9,7 +9,7 @@ from ..core.data import Object
 from ..core.errors import InputError, refuse
 from ..core.findings import Finding, Verdict, own_error
 from ..core.objects import Manifest, repeats
-from ..core.schema import one_of, word
+from ..core.schema import list_of, map_of, one_of, record, string, word
 from ..core.scopes import Scopes
 from ..schema.manifests import ManifestCheck, as_the_server_reads
 from ..schema.registry import Schemas
@@ -18,6 +18,8 @@ from .evaluator import Evaluation
 from .model import PolicySet
 from .request import Engines, Outside, Request
 from .schema import OPERATIONS
+
+USER_INFO = record({"username": string, "uid": string, "groups": list_of(string), "extra": map_of(list_of(string))})
 
 
 class Given(NamedTuple):
@@ -28,13 +30,14 @@ class Given(NamedTuple):
     namespace: str = "default"
     allow_unmatched: bool = False
     """The objects are only a part of the whole, so a rule that applies to none of them is no sign of a mistake."""
+    user_info: Object | None = None
 
 
 def evaluate_offline(policies: PolicySet, given: Given, engines: Engines) -> Verdict:
     evaluation, misfits = _evaluate(policies, given, engines)
     verdict = evaluation.verdict
     verdict.findings += [*evaluation.warnings(unmatched=not given.allow_unmatched), *misfits]
-    if not evaluation.ran and not (given.allow_unmatched and verdict.resources):
+    if not evaluation.has_applied and not (given.allow_unmatched and verdict.resources):
         reason = (
             f"no rule applies to {given.operation} of these objects" if verdict.resources else "there are no objects"
         )
@@ -51,10 +54,13 @@ def _evaluate(policies: PolicySet, given: Given, engines: Engines) -> tuple[Eval
     """Also gives the findings on objects that do not fit their schemas."""
     operation = given.operation
     refuse([*one_of(*OPERATIONS)(operation, "operation"), *word(given.namespace, "namespace")])
+    refuse(USER_INFO(given.user_info or {}, "user_info"))
     scopes, schemas = Scopes(given.namespace), Schemas(engines.kubernetes_minor)
     old = _OldObjects(given.old_resources, scopes, schemas)
     if old and operation != "UPDATE":
         raise InputError(f"old_resources: there is an old object only on UPDATE, but operation is {operation}")
+    for policy in policies:
+        list(schemas.learn(scopes.learn(policy.companions)))
     references = list(schemas.learn(scopes.learn(given.references)))
     check = ManifestCheck(schemas, whole_objects=operation in ("CREATE", "UPDATE"))
     resources: Iterable[Manifest] = check.checked(scopes.place(given.resources))
@@ -62,9 +68,17 @@ def _evaluate(policies: PolicySet, given: Given, engines: Engines) -> tuple[Eval
     if policies.looks_up_objects:
         # Any object may be another's owner, so they cannot be let go one by one.
         resources = list(resources)
-        findable = [*(as_the_server_reads(scopes.place_one(one), schemas) for one in references), *resources]
-    evaluation = Evaluation(policies, Outside(engines, Catalog(manifest.body for manifest in findable).find, schemas))
-    evaluation.judge(Request(manifest, operation, old.find(manifest) if old else None) for manifest in resources)
+        # The params of a kind that is not known may be in no namespace.
+        unplaced = {
+            one.param_type for one in policies if one.param_type and schemas.is_namespaced(one.param_type) is None
+        }
+        placed = (one if one.identity[:2] in unplaced else scopes.place_one(one) for one in references)
+        findable = [*(as_the_server_reads(one, schemas) for one in placed), *resources]
+    catalog = Catalog((manifest.body for manifest in findable), schemas, given.user_info or None)
+    evaluation = Evaluation(policies, Outside(engines, catalog, schemas, default_namespace=given.namespace))
+    evaluation.judge(
+        Request(one, operation, old.find(one) if old else None, as_written=check.as_written(one)) for one in resources
+    )
     return evaluation, check.findings
 
 

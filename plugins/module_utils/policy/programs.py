@@ -17,7 +17,7 @@ from ..core.schema import boolean, map_of, near_miss, record, string, word
 from ..core.secrets import holds_secrets, without_values
 from ..core.web import Tls, WebRequest
 from .conditions import Guard, consult
-from .request import CueEngine, Objection, Outside, Request
+from .request import Check, CueEngine, Outside, Request, Violation
 
 DECLARATION = re.compile(r"^[ \t]*(?:object|oldObject)\??:[ \t]*_[ \t]*(?:@tag\(\w+\))?[ \t]*(?://.*)?$", re.MULTILINE)
 
@@ -46,13 +46,13 @@ class _Case:
     credentials: list[str] = field(default_factory=list)
     doubt: str = ""
     settled: bool = False
-    objection: Objection | None = None
+    violation: Violation | None = None
 
-    def settle(self, objection: Objection | None) -> None:
-        self.settled, self.objection = True, objection
+    def settle(self, violation: Violation | None) -> None:
+        self.settled, self.violation = True, violation
 
 
-class Program:
+class Program(Check):
     def __init__(self, text: str, guards: Iterable[Guard] = ()) -> None:
         self.text = text
         self.guards = tuple(guards)
@@ -71,17 +71,28 @@ class Program:
         names_valid = re.search(r"(?i)\bvalid\"?[?!]?\s*:", self.text)
         return _misnamed_verdict({first_field[1]: None}) if first_field and not names_valid else ""
 
-    def objections(self, requests: Sequence[Request], outside: Outside) -> list[Objection | None]:
+    def prepare(self, requests: Sequence[Request], outside: Outside) -> None:
+        outside.memo[self] = requests
+
+    def violations(self, request: Request, outside: Outside) -> list[Violation]:
+        """The program runs when it is first asked, on all the requests that it was prepared for."""
+        if waiting := outside.memo.pop(self, None):
+            for one, answer in zip(waiting, self._run(waiting, outside), strict=True):
+                one.memo[self] = answer
+        found: Violation | None = request.memo[self]
+        return [found._replace(message=request.quoting(found.message))] if found else []
+
+    def _run(self, requests: Sequence[Request], outside: Outside) -> list[Violation | None]:
         cases = [self._case(request, outside) for request in requests]
         try:
             if makes_requests(self.text):
                 for case, call in self._export(_CALL, cases, outside):
                     self._make_call(case, call, outside)
             for case, answer in self._export("validate", cases, outside):
-                case.settle(self._objection(case, answer))
+                case.settle(self._violation(case, answer))
         except EvaluationError as error:
-            return [case.objection if case.settled else Objection("error", str(error)) for case in cases]
-        return [case.objection for case in cases]
+            return [case.violation if case.settled else Violation("error", str(error)) for case in cases]
+        return [case.violation for case in cases]
 
     def _case(self, request: Request, outside: Outside) -> _Case:
         guarded = consult(self.guards, request, outside)
@@ -92,7 +103,7 @@ class Program:
             elif self._reads_old and (old := request.old_object()):
                 case.fields["oldObject"] = old
         except EvaluationError as error:
-            case.settle(Objection("error", str(error)))
+            case.settle(Violation("error", str(error)))
         return case
 
     def _export(self, expression: str, cases: list[_Case], outside: Outside) -> Iterable[tuple[_Case, Any]]:
@@ -104,7 +115,7 @@ class Program:
     def _make_call(self, case: _Case, call: Any, outside: Outside) -> None:
         if isinstance(call, CueError):
             if not call.lacks_field:
-                case.settle(self._objection(case, call))
+                case.settle(self._violation(case, call))
             return
         http = call["http"]
         case.credentials = list(strings_in([dig(http, "request", "header"), dig(http, "tls_config")]))
@@ -112,29 +123,29 @@ class Program:
         try:
             reply = outside.engines.fetch(_web_request(http, binary=call["binary"]))
         except EvaluationError as error:
-            case.settle(Objection("error", f"processing.http: {error}"))
+            case.settle(Violation("error", f"processing.http: {error}"))
         else:
             case.fields["processing"] = {"output": reply.body}
 
-    def _objection(self, case: _Case, answer: Any) -> Objection | None:
+    def _violation(self, case: _Case, answer: Any) -> Violation | None:
         if isinstance(answer, CueError):
             discreetly = makes_requests(self.text) or holds_secrets(case.request.manifest.body)
-            return Objection("error", f"cue: {self._described(answer, discreetly=discreetly)}")
+            return Violation("error", f"cue: {self._described(answer, discreetly=discreetly)}")
         if isinstance(answer, dict):
             # Go fills a struct's fields whatever their case, so `Valid: false` rejects too.
             answer = {name.lower(): value for name, value in answer.items()} | answer
         if problem := next(_VALIDATE(answer, "validate"), None):
-            return Objection("error", f"cue: {problem}")
+            return Violation("error", f"cue: {problem}")
         if problem := _misnamed_verdict(answer):
-            return Objection("error", f"cue: {without_values(problem, case.credentials)}")
+            return Violation("error", f"cue: {without_values(problem, case.credentials)}")
         valid = answer.get("valid", True)
         if valid is None:
-            return Objection("error", "cue: validate.valid: must be true or false, not null")
+            return Violation("error", "cue: validate.valid: must be true or false, not null")
         if valid:
             return None
         if case.doubt:
-            return Objection("error", case.doubt)
-        return Objection("fail", without_values(answer.get("reason") or "rejected by the cue rule", case.credentials))
+            return Violation("error", case.doubt)
+        return Violation("fail", without_values(answer.get("reason") or "rejected by the cue rule", case.credentials))
 
     def _described(self, error: CueError, *, discreetly: bool) -> str:
         """CUE quotes values, whole or in part. Beside a secret, only the words that name the fault are kept."""

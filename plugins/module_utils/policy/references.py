@@ -103,7 +103,7 @@ class _Cluster(Reference):
             query = self._query(request.manifest.body)
         except AbsentFieldError:
             return ABSENT
-        return _found(query, outside) if self._name else outside.find_object(query) or ABSENT
+        return _found(query, outside) if self._name else outside.objects.find(query) or ABSENT
 
     def _query(self, body: Object) -> ObjectQuery:
         query = ObjectQuery(*self.api_type, self._namespace.filled(body))
@@ -140,7 +140,7 @@ def compile_reference(written: Object) -> Reference:
 
 
 def _found(query: ObjectQuery, outside: Outside) -> Object:
-    found = outside.find_object(query) if query.name else None
+    found = outside.objects.find(query) if query.name else None
     if found is None:
         hint = "" if query.namespace else "; if the kind is namespaced, give k8s.namespace"
         raise EvaluationError(f"{query.identity} was not found{hint}" if query.name else "the name to look up is empty")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -11,12 +12,15 @@ from ..core.cue import CueError
 from ..core.data import Object, dig
 from ..core.errors import EvaluationError
 from ..core.findings import Result
-from ..core.objects import Manifest
-from ..core.queries import FindObject
+from ..core.objects import Identity, Manifest
+from ..core.queries import ObjectSource
+from ..core.secrets import scrubbed
 from ..core.web import WebReply, WebRequest
 from ..schema.registry import Schemas
 from .paths import NO_BINDINGS, Item
 from .pods import CONTAINERS, POD_KEYS, TEMPLATE, Keys
+
+_LONGEST_QUOTING_MESSAGE = 1000
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,16 @@ class Request:
     old: Object | None = None
     template_keys: Keys = TEMPLATE
     """Where a custom kind would keep its pod."""
+    as_written: Object | None = None
+    """The object with its nulls, unless it comes from an API server, which has given it its defaults."""
+    is_audit: bool = False
+    """The object is in the cluster already, and this is an UPDATE that changes nothing."""
+    memo: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
+    """What rules have worked out about it. The evaluator empties this when they are done."""
+
+    @cached_property
+    def identity(self) -> Identity:
+        return self.manifest.identity
 
     @cached_property
     def pod_keys(self) -> Keys | None:
@@ -51,15 +65,31 @@ class Request:
             raise EvaluationError("reads the old object, and old_resources does not have it")
         return self.old
 
+    def quoting(self, message: str) -> str:
+        """A message that may quote the object, made fit to show."""
+        return scrubbed(message, self.manifest.body, self.old)[:_LONGEST_QUOTING_MESSAGE]
 
-class Objection(NamedTuple):
+
+class Violation(NamedTuple):
     """Why a request does not pass a rule."""
 
     result: Result
     message: str
+    """It holds no secret."""
     path: str = ""
-    as_authored: bool = False
-    """The message is the policy's own text, so it quotes no object."""
+    is_in_object: bool = False
+    """The path is that of a field of the request's object, and not of another that the rule read."""
+
+
+class Check(ABC):
+    """What a rule asks of a request, in any language."""
+
+    def prepare(self, requests: Sequence[Request], outside: Outside) -> None:  # noqa: B027
+        """Comes first, for a language that is quicker on many requests at once."""
+
+    @abstractmethod
+    def violations(self, request: Request, outside: Outside) -> list[Violation] | None:
+        """None if it turns out not to apply."""
 
 
 class CueEngine(Protocol):
@@ -84,7 +114,12 @@ class Outside:
     """What lies beyond one request: all the input and output that an evaluation does, and what it has noticed."""
 
     engines: Engines
-    find_object: FindObject
+    objects: ObjectSource | Any
     schemas: Schemas = field(default_factory=Schemas)
     resolved: dict[object, bool] = field(default_factory=dict)
     """For each wildcard reference that was read, whether any object had its path."""
+    default_namespace: str = "default"
+    notes: dict[tuple[str, str], str] = field(default_factory=dict)
+    """What the user should know of how a policy ran, by the policy's name and a subject."""
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+    """What rules have worked out for all requests."""

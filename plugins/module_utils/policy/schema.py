@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ..core.data import Object, dig, one_or_many, strings_in
 from ..core.findings import SEVERITIES
-from ..core.labels import LABEL_SELECTOR, label_key, label_requirements, requirement_schema
+from ..core.labels import LABEL_SELECTOR, STRICT_LABEL_SELECTOR, label_key, label_requirements, requirement_schema
 from ..core.schema import (
     Check,
     anything,
@@ -27,6 +28,7 @@ from ..core.schema import (
     then,
     word,
 )
+from .fixes import FIX
 from .http_source import parse_duration
 from .operands import ARITHMETIC, parse_amount
 from .operators import COMPARISONS, PRESENCE_TESTS, QUANTITY_COMPARISONS, compile_regex, parse_decimal, parse_quantity
@@ -37,6 +39,16 @@ from .references import ROOTS, compile_reference
 API_VERSION = "policy.kcloudlabs.io/v1alpha1"
 KIND = "ClusterValidatePolicy"
 OPERATIONS = ("CREATE", "UPDATE", "DELETE", "CONNECT")
+NATIVE_POLICY_KIND = ("admissionregistration.k8s.io", "ValidatingAdmissionPolicy")
+BINDING_KIND = ("admissionregistration.k8s.io", "ValidatingAdmissionPolicyBinding")
+KYVERNO_POLICY_KIND = ("policies.kyverno.io", "ValidatingPolicy")
+
+_NEVER_ADMITTED = re.compile(r"(?:Validating|Mutating)AdmissionPolicy(?:Binding)?|\w*Review")
+
+
+def is_never_admitted(group: str, kind: str) -> bool:
+    """The API server runs no policy on these, so that none can lock its owner out."""
+    return group.endswith(".k8s.io") and bool(_NEVER_ADMITTED.fullmatch(kind))
 
 
 def conditions_of(rule: Object) -> Iterator[tuple[str, str, Object]]:
@@ -115,7 +127,10 @@ _SELECTOR_FIELDS = {
     ),
 }
 _TARGET = record(_SELECTOR_FIELDS, required=["apiVersion", "kind"])
-_SELECTOR = record(_SELECTOR_FIELDS | {"optional": boolean}, required=["apiVersion", "kind"])
+_SELECTOR = record(
+    _SELECTOR_FIELDS | {"namespaceSelector": STRICT_LABEL_SELECTOR, "optional": boolean},
+    required=["apiVersion", "kind"],
+)
 _TEXT = then(string, parsed_by(parse_text))
 _URL = matching(r"(?i)https?://\S.*", "must start with http:// or https://")
 _AUTH = then(
@@ -186,6 +201,11 @@ def _condition(**more_fields: Check) -> Check:
 
 
 _CONDITION = _condition(affectMode=one_of("reject", "allow"), message=string)
+EXPRESSION = then(string, satisfies(str.strip, "must not be empty"))
+_CEL = record(
+    {"expression": EXPRESSION, "message": string, "messageExpression": EXPRESSION, "optional": boolean},
+    required=["expression"],
+)
 _GUARDS = one_or_list_of(_condition())
 _RULE = then(
     record(
@@ -196,6 +216,7 @@ _RULE = then(
             ),
             "template": record({"type": one_of("condition"), "condition": _CONDITION}, required=["type", "condition"]),
             "cue": string,
+            "cel": _CEL,
             "renderedCue": string,
             "when": _GUARDS,
             "unless": _GUARDS,
@@ -203,9 +224,10 @@ _RULE = then(
             "severity": one_of(*SEVERITIES),
             "title": string,
             "remedy": string,
+            "fix": FIX,
         }
     ),
-    satisfies(lambda rule: rule.get("template") or rule.get("cue"), "needs a template or cue"),
+    satisfies(lambda rule: any(map(rule.get, ("template", "cue", "cel"))), "needs a template or cue, or cel"),
 )
 
 POLICY = then(

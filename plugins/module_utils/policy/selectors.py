@@ -38,6 +38,8 @@ class ResourceSelector:
     name: str
     labels: tuple[LabelRequirement, ...]
     fields: tuple[FieldRequirement, ...]
+    namespace_labels: tuple[LabelRequirement, ...]
+    """Of the object's Namespace, which `matches` cannot see."""
     is_optional: bool
     """Its author knows that it may select nothing, or not every form of a workload."""
 
@@ -78,6 +80,7 @@ def compile_selector(written: Object) -> ResourceSelector:
             FieldRequirement(_keys(field), operator, frozenset(values))
             for field, operator, values in exact + expressions
         ),
+        namespace_labels=label_requirements(written.get("namespaceSelector") or {}),
         is_optional=bool(written.get("optional")),
     )
 

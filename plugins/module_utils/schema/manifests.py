@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
+from ..core.data import Object
 from ..core.findings import Finding
 from ..core.objects import Manifest, group_of
 from ..core.schema import near_miss, suggestion
@@ -42,6 +43,7 @@ class ManifestCheck:
         self._api_problem = cache(self._find_api_problem)
         self._schema = cache(schemas.for_object)
         self._noted: set[ApiType] = set()
+        self._with_nulls: dict[int, Object] = {}
         self.findings: list[Finding] = []
 
     def checked(self, manifests: Iterable[Manifest]) -> Iterator[Manifest]:
@@ -54,6 +56,10 @@ class ManifestCheck:
             else:
                 waiting.append((manifest, api_type))
         yield from (self._check(*one) for one in waiting)
+
+    def as_written(self, checked: Manifest) -> Object:
+        """With its nulls. It can be asked for once."""
+        return self._with_nulls.pop(id(checked.body), checked.body)
 
     def _check(self, manifest: Manifest, api_type: ApiType) -> Manifest:
         if problem := self._api_problem(api_type):
@@ -71,7 +77,9 @@ class ManifestCheck:
             message, is_refused = self._described(manifest, fault, suggests=index < _SUGGESTIONS_PER_OBJECT)
             if message:
                 self._report(manifest, fault.rule, f"{_dotted(fault.keys)}: {message}", fault.keys, is_refused)
-        return manifest._replace(body=without_dropped_nulls(manifest.body, found))
+        body = without_dropped_nulls(manifest.body, found)
+        self._with_nulls[id(body)] = manifest.body
+        return manifest._replace(body=body)
 
     def _find_api_problem(self, api_type: ApiType) -> ApiProblem | None:
         if api_type in lifetimes():

@@ -28,6 +28,8 @@ class Schemas:
         """By the CRDs that were given."""
         self.unreadable: dict[str, str] = {}
         """For an apiVersion, why the cluster did not give its schemas."""
+        self.plurals: dict[tuple[str, str], str] = {}
+        """The resource of each group and kind that a given CRD defines."""
         self._fetch = fetch
         self._served: dict[str, dict[str, FieldType]] = {}
         self._is_namespaced = dict(IS_NAMESPACED)
@@ -42,6 +44,8 @@ class Schemas:
     def define(self, crd: Object) -> None:
         group, kind = defined_kind(crd)
         self._is_namespaced[group, kind] = defines_namespaced_kind(crd)
+        if isinstance(plural := dig(crd, "spec", "names", "plural"), str):
+            self.plurals[group, kind] = plural
         versions = dig(crd, "spec", "versions")
         for version in versions if isinstance(versions, list) else ():
             if dig(version, "served"):
@@ -75,9 +79,12 @@ class Schemas:
                     self.unreadable[api_version] = str(error)
         return self._served.get(api_version, {})
 
+    def is_namespaced(self, api_type: ApiType) -> bool | None:
+        return self._is_namespaced.get((group_of(api_type[0]), api_type[1]))
+
     def is_cluster_scoped(self, api_type: ApiType) -> bool:
         """False if that is not known."""
-        return self._is_namespaced.get((group_of(api_type[0]), api_type[1])) is False
+        return self.is_namespaced(api_type) is False
 
     def _kinds(self, api_version: str, schemas: Object) -> Iterator[tuple[str, FieldType]]:
         definitions = Definitions(schemas.get)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from ..core.data import Object
 from ..core.errors import refuse
 from ..engines import cue, web
@@ -33,4 +35,5 @@ def given_engines(params: Object) -> Engines:
 
 
 def given_policies(params: Object, engines: Engines, *, required: bool = True) -> list[Policy]:
-    return load_policies(given_manifests(params, "policies", "policy_paths"), engines.cue, required=required)
+    manifests = given_manifests(params, "policies", "policy_paths")
+    return load_policies(manifests, engines.cue, required=required, root=Path(params["root"]))

@@ -48,7 +48,7 @@ class Cel(Dialect):
         self.definitions.setdefault(name, text)
         return name
 
-    def closed(self, expression: Expression) -> str:
+    def closed(self, expression: Expression, *, is_test: bool = True) -> str:
         """With the definitions that it uses, each bound by a loop over one item.
 
         A policy's own `variables` would read better. But the API server shares their table between policies without a
@@ -57,7 +57,7 @@ class Cel(Dialect):
         text = written(expression)
         for name, definition in reversed(self.definitions.items()):
             if re.search(rf'(?<![\w."]){name}\b', text):
-                text = f"[{definition}].all({name},\n{text})"
+                text = f"[{definition}].all({name},\n{text})" if is_test else f"[{definition}].map({name},\n{text})[0]"
         return text
 
     def document(self, root: str, side: str) -> Value:

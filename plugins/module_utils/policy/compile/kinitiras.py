@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.data import Object, dig
+from ...core.findings import Finding
 from ...core.objects import NAMESPACE, Identity
 from ..conditions import Template, compares_quantities
-from ..model import Policy, Rule
+from ..model import Policy, Rule, digest_of
 from ..operators import PRESENCE_TESTS
 from ..programs import DECLARATION, Program
 from ..references import OUTSIDE_ROOTS
@@ -19,7 +20,7 @@ from .cue import Cue
 from .dialect import Expression, UnsupportedError, quoted, written
 from .formula import Formula
 from .native import defects, is_doubtful, native_path
-from .output import Settings, admitted_operations, digest, own_metadata
+from .output import Settings, admitted_operations, own_metadata
 from .subject import Subject
 from .waived import Waived
 from .webhook import AUTHORED_ANNOTATION, COMPILED_ANNOTATION, WEBHOOK_LABEL, without_webhook_fields
@@ -36,6 +37,10 @@ class KinitirasBuilder:
         self._exempt_in_rules = () if policy.selectors else settings.exempt_namespaces
 
     def rule(self, rule: Rule) -> list[Object]:
+        if rule.cel:
+            raise UnsupportedError("kinitiras cannot run CEL")
+        if any(selector.namespace_labels for selector in self._policy.selectors):
+            raise UnsupportedError("kinitiras has no namespaceSelector")
         admitted_operations(rule)
         operations = [name for name in rule.written.get("targetOperations") or () if name != "*"]
         parts = [self._template(rule, rule.template)] if rule.template else []
@@ -60,10 +65,14 @@ class KinitirasBuilder:
             **metadata["labels"],
         }
         metadata["annotations"] |= {
-            COMPILED_ANNOTATION: digest(spec),
-            AUTHORED_ANNOTATION: digest(without_webhook_fields(spec)),
+            COMPILED_ANNOTATION: digest_of(spec),
+            AUTHORED_ANNOTATION: digest_of(without_webhook_fields(spec)),
         }
         return [{"apiVersion": API_VERSION, "kind": KIND, "metadata": metadata, "spec": spec}]
+
+    def warnings(self) -> list[Finding]:
+        """What it enforces less well depends on the cluster's webhook, which `blind_spots` examines."""
+        return []
 
     def _selector(self, selector: Object) -> Object:
         selector.pop("optional", None)

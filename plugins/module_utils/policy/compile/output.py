@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Any
 
 from ...core.data import Object
 from ...core.findings import Finding
@@ -15,7 +12,7 @@ from ...core.kinds import known_plural
 from ...core.objects import group_of
 from ...core.waivers.register import Waivers
 from ...schema.registry import Schemas
-from ..model import Policy, Rule
+from ..model import Policy, Rule, digest_of
 from .dialect import UnsupportedError
 
 TARGETS = ("vap", "kinitiras")
@@ -52,7 +49,7 @@ class Settings:
 
     def demand(self, policy: Policy, rule: Rule) -> str:
         """Changes when the rule may come to reject objects that it did not. The end of a waiver is no such change."""
-        return digest([policy.body["spec"].get("resourceSelectors"), rule.essence, sorted(self.exempt_namespaces)])
+        return digest_of([policy.scope, rule.essence, sorted(self.exempt_namespaces)])
 
 
 @dataclass
@@ -71,10 +68,6 @@ def own_metadata(policy: Policy, rules: Sequence[Rule], settings: Settings) -> O
         "labels": {"app.kubernetes.io/managed-by": "bulwark.k8s", SET_LABEL: settings.set_name},
         "annotations": {RULES_ANNOTATION: demands},
     }
-
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def admitted_operations(rule: Rule) -> list[str]:

@@ -11,6 +11,8 @@ from ...core.findings import Finding, Verdict, own_error
 from ...core.labels import label_value
 from ...core.schema import list_of, matching, object_name, then, word
 from ..model import Policy
+from ..schema import KIND
+from .admission import AdmissionBuilder
 from .dialect import UnsupportedError
 from .kinitiras import KinitirasBuilder
 from .output import Compiled, Settings
@@ -28,7 +30,7 @@ def compile_policies(policies: Iterable[Policy], settings: Settings) -> Compiled
     """Call `check_settings` first."""
     compiled = Compiled(warnings=list(_pattern_warnings(settings)))
     for policy in policies:
-        builder = (VapBuilder if settings.target == "vap" else KinitirasBuilder)(policy, settings)
+        builder = _builder(policy, settings)
         rules, parts = [], []
         for rule in policy.rules:
             try:
@@ -38,10 +40,17 @@ def compile_policies(policies: Iterable[Policy], settings: Settings) -> Compiled
             else:
                 rules.append(rule)
         if rules:
-            compiled.manifests += builder.manifests(rules, parts)
+            # Two policies may share their params.
+            compiled.manifests += [one for one in builder.manifests(rules, parts) if one not in compiled.manifests]
             compiled.rules += [(policy, rule) for rule in rules]
-            compiled.warnings += _exemption_warnings(policy, settings)
+            compiled.warnings += [*builder.warnings(), *_exemption_warnings(policy, settings)]
     return compiled
+
+
+def _builder(policy: Policy, settings: Settings) -> AdmissionBuilder | VapBuilder | KinitirasBuilder:
+    if policy.body["kind"] != KIND:
+        return AdmissionBuilder(policy, settings)
+    return (VapBuilder if settings.target == "vap" else KinitirasBuilder)(policy, settings)
 
 
 def verdict_on(compiled: Compiled, *, accept_unsupported: bool) -> Verdict:

@@ -107,9 +107,12 @@ class Subject:
         )
         return self._say.all_of(f'{name} != ""', self._say.matches(name, quoted(namespaces_regex(patterns))))
 
-    def is_selected(self) -> Expression:
-        """Given that it has the apiVersion and kind of one of the selectors."""
-        tests = [self._narrowing(selector) for selector in self._selectors]
+    def is_selected(self, *, by_namespace: bool = False) -> Expression:
+        """Given that it has the apiVersion and kind of one of the selectors. Only CEL can select `by_namespace`."""
+        tests = [
+            self._say.all_of(self._narrowing(selector), not by_namespace or self._in_namespace(selector))
+            for selector in self._selectors
+        ]
         if len(set(tests)) < 2:
             return tests[0] if tests else True
         say = self._say
@@ -131,8 +134,16 @@ class Subject:
             parts += [*map(self._has_label, selector.labels), *map(self._has_field, selector.fields)]
         return self._say.all_of(*parts)
 
-    def _has_label(self, requirement: LabelRequirement) -> Expression:
-        label = self.field("metadata", "labels", requirement.key)
+    def _in_namespace(self, selector: ResourceSelector) -> Expression:
+        if not selector.namespace_labels:
+            return True
+        say = self._say
+        home = self.field() if selector.group_kind == NAMESPACE else Value("dyn(namespaceObject)")
+        labelled = say.all_of(*(self._has_label(one, home) for one in selector.namespace_labels))
+        return say.any_of(say.is_a(home.text, "null"), labelled)
+
+    def _has_label(self, requirement: LabelRequirement, holder: Value | None = None) -> Expression:
+        label = self._say.walk(holder or self.field(), ["metadata", "labels", requirement.key])
         found = self._among(label, sorted(requirement.values)) if requirement.values else self._say.present(label)
         return found if requirement.operator in ("In", "Exists") else self._say.negated(found)
 

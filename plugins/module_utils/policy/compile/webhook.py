@@ -9,10 +9,10 @@ from ...core.data import Object, dig
 from ...core.findings import Finding
 from ...core.kinds import IS_NAMESPACED
 from ...core.labels import LabelRequirement, label_requirements
-from ..model import Policy, Rule
+from ..model import Policy, Rule, digest_of
 from ..schema import OPERATIONS
 from ..selectors import ResourceSelector
-from .output import Settings, digest
+from .output import Settings
 
 WEBHOOK_LABEL = {"kinitiras.kcloudlabs.io/webhook": "enabled"}
 COMPILED_ANNOTATION = "bulwark.k8s/compiled"
@@ -38,7 +38,7 @@ def without_webhook_fields(value: Any, parent: str = "") -> Any:
 def is_as_installed(live: Object) -> bool:
     """Whether nobody but the webhook has changed the spec since we wrote it."""
     return bool(
-        digest(without_webhook_fields(live.get("spec"))) == dig(live, "metadata", "annotations", AUTHORED_ANNOTATION)
+        digest_of(without_webhook_fields(live.get("spec"))) == dig(live, "metadata", "annotations", AUTHORED_ANNOTATION)
     )
 
 

@@ -19,7 +19,7 @@ from ..paths import FieldPath, Step, parse_path
 from ..placeholders import parse_text
 from ..pods import POD_KEYS, POD_ROOTS, is_custom
 from ..references import compile_reference
-from ..schema import conditions_of, references_of
+from ..schema import KIND, conditions_of, references_of
 from .paths import DeadPath, dead_in_any_kind, dead_in_kinds, dead_in_pod
 from .problem import Problem
 from .selectors import selector_problems, type_problem, unread_templates
@@ -31,12 +31,21 @@ _IF_MEANT = "If that is as you mean it, set optional: true"
 
 def lint(policies: Iterable[Policy], schemas: Schemas, at_hand: Collection[ApiType] = ()) -> list[Finding]:
     """`at_hand` are the types of the objects that the policies have been run on."""
-    findings = [finding for policy in policies for finding in _Lint(policy, schemas, at_hand).findings()]
+    findings = [finding for policy in policies for finding in _findings(policy, schemas, at_hand)]
     for cause in dict.fromkeys(schemas.unreadable.values()):
         versions = ", ".join(sorted(version for version, why in schemas.unreadable.items() if why == cause))
         message = f"policies were not checked against the kinds of {versions}, whose OpenAPI cannot be read: {cause}"
         findings.append(Finding("warn", SCHEMA_CHECK, "no-schema", "low", message))
     return findings
+
+
+def _findings(policy: Policy, schemas: Schemas, at_hand: Collection[ApiType]) -> Iterator[Finding]:
+    if policy.body["kind"] == KIND:
+        return _Lint(policy, schemas, at_hand).findings()
+    # Imported here, as CEL's libraries are, so that a run without CEL does not pay for them.
+    from .admission import admission_findings
+
+    return admission_findings(policy, schemas, at_hand)
 
 
 class _Lint:
@@ -60,6 +69,16 @@ class _Lint:
             yield policy.warning(None, "medium", message)
         for rule in policy.rules:
             yield from self._rule_findings(rule, f"/spec/validateRules/{rule.index}")
+            yield from self._cel_findings(rule)
+
+    def _cel_findings(self, rule: Rule) -> Iterator[Finding]:
+        if rule.cel:
+            from .admission import cel_problems
+
+            selected = self._selected or (None if self._policy.selectors else [])
+            for problem in cel_problems(rule.cel, selected, self._schemas, self._at_hand):
+                if problem.is_certain or not rule.written["cel"].get("optional"):
+                    yield self._finding(rule, problem, " beside the expression")
 
     def _finding(self, rule: Rule | None, problem: Problem, where: str) -> Finding:
         if problem.is_certain:

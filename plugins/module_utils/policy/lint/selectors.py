@@ -32,6 +32,7 @@ def selector_problems(policy: Policy, schemas: Schemas, at_hand: Collection[ApiT
             *_name_problems(selector, schemas),
             *(() if selector.name else _label_problems(selector)),
             *(() if selector.name else _field_problems(selector, schemas)),
+            *_namespace_selector_problems(selector, schemas),
             *_pods_only(selector, policy, at_hand),
         ]
         for problem in found:
@@ -87,6 +88,11 @@ def _name_problems(selector: ResourceSelector, schemas: Schemas) -> Iterator[Pro
         elif field == "namespace" and text and not _NAMESPACE.fullmatch(text):
             meant = text.strip().lower() if _NAMESPACE.fullmatch(text.strip().lower()) else "a selector for each"
             yield Problem("/namespace", f"no namespace can be named {text!r}; did you mean {meant}?", True)
+
+
+def _namespace_selector_problems(selector: ResourceSelector, schemas: Schemas) -> Iterator[Problem]:
+    if selector.namespace_labels and selector.kind != "Namespace" and schemas.is_cluster_scoped(selector.api_type):
+        yield Problem("/namespaceSelector", f"a {selector.kind} is in no namespace, so each one is selected", False)
 
 
 def _label_problems(selector: ResourceSelector) -> Iterator[Problem]:

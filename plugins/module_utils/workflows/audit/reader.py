@@ -16,9 +16,8 @@ from ...core.objects import Identity, Manifest, group_of
 from ...policy.compile.output import SET_LABEL
 from ...policy.loader import load_policies
 from ...policy.model import Policy
-from ...policy.pods import group_may_hold_pods, may_hold_pod
-from ...policy.request import Engines
-from ...policy.schema import API_VERSION, KIND
+from ...policy.request import Engines, Outside
+from ...policy.schema import API_VERSION, BINDING_KIND, KIND, NATIVE_POLICY_KIND
 from ..schemas import cluster_schemas
 from .scope import Target, Type
 
@@ -47,10 +46,29 @@ class Reader:
         """Cluster-scoped kinds, in an audit of some namespaces."""
 
     def installed_policies(self, given: Iterable[Policy], engines: Engines) -> list[Policy]:
-        """One that does not load is a finding, so that it hides no other's verdict."""
+        return self._loaded(([body] for body in self._listed(Identity(API_VERSION, KIND, "", ""))), given, engines)
+
+    def admission_policies(self, given: Iterable[Policy], engines: Engines) -> list[Policy]:
+        """The ValidatingAdmissionPolicies that the cluster runs: those with a binding."""
+        policies, bindings = (
+            list(self._listed(Identity(f"{group}/v1", kind, "", "")))
+            for group, kind in (NATIVE_POLICY_KIND, BINDING_KIND)
+        )
+        bound = []
+        for body in policies:
+            identity = Identity.of(body)
+            if own := [one for one in bindings if dig(one, "spec", "policyName") == identity.name]:
+                bound.append([body, *own])
+            else:
+                message = "was not run: it has no binding, so the cluster does not run it either"
+                self.findings.append(Finding("warn", identity.name, "*", "info", message, identity))
+        return self._loaded(bound, given, engines)
+
+    def _loaded(self, found: Iterable[list[Object]], given: Iterable[Policy], engines: Engines) -> list[Policy]:
+        """Each policy comes with its bindings. One that does not load is a finding, so that it hides no other's."""
         taken = {policy.name for policy in given}
         installed = []
-        for body in self._listed(Identity(API_VERSION, KIND, "", "")):
+        for body, *bindings in found:
             identity = Identity.of(body)
             if identity.name in taken:
                 message = "was not run: a policy that was given has the same name"
@@ -58,7 +76,9 @@ class Reader:
                     self.findings.append(Finding("warn", identity.name, "*", "low", message, identity))
                 continue
             try:
-                installed += load_policies([Manifest(body, "it does not load")], engines.cue)
+                installed += load_policies(
+                    [Manifest(one, "it does not load") for one in (body, *bindings)], engines.cue
+                )
             except InputError as error:
                 self.findings.append(Finding("error", identity.name, "*", "high", str(error), identity))
         return installed
@@ -76,8 +96,8 @@ class Reader:
             else:
                 self._report(Identity(*_NAMESPACE, "", name), "does not exist")
 
-    def listable_types(self, pods_only: bool) -> Iterator[Type]:
-        """Each kind once, in the most preferred version that has it."""
+    def listable_types(self, outside: Outside, policy: Policy) -> Iterator[Type]:
+        """Each kind that the policy is about once, in the most preferred version that will do."""
         seen = {_ALSO_IN_THE_CORE_GROUP}
         try:
             api_versions = self._discovery.api_versions()
@@ -85,7 +105,7 @@ class Reader:
             self._report(Identity("v1", "APIGroup", "", ""), f"cannot be listed: {error}")
             return
         for api_version in api_versions:
-            if pods_only and not group_may_hold_pods(group_of(api_version)):
+            if not policy.audits_group(group_of(api_version)):
                 continue
             try:
                 served = self._discovery.served(api_version)
@@ -94,10 +114,9 @@ class Reader:
                 continue
             for kind, endpoint in served.items():
                 group_kind = Identity(api_version, kind, "", "").group_kind
-                if endpoint.listable and group_kind not in seen:
+                if endpoint.listable and group_kind not in seen and policy.audits((api_version, kind), outside):
                     seen.add(group_kind)
-                    if not pods_only or may_hold_pod((api_version, kind), self.schemas):
-                        yield api_version, kind
+                    yield api_version, kind
 
     def objects(self, listed_type: Type, target: Target) -> Iterator[Object]:
         everywhere = Identity(*listed_type, "", "")
@@ -144,4 +163,6 @@ class Reader:
             self._report(scope, f"cannot be listed: {error}")
 
     def _report(self, scope: Identity, message: str) -> None:
-        self.findings.append(Finding("error", "api-server", "list", "high", message, scope))
+        finding = Finding("error", "api-server", "list", "high", message, scope)
+        if finding not in self.findings:
+            self.findings.append(finding)

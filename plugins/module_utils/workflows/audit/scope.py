@@ -37,8 +37,8 @@ def as_audited(policy: Policy) -> Policy:
     return replace(policy, rules=tuple(rules))
 
 
-def targets(policies: Iterable[Policy], listable_types: Callable[[bool], Iterable[Type]]) -> dict[Type, Target]:
-    """`listable_types` is called only if a policy has no selector. It is told whether the kinds with a pod will do."""
+def targets(policies: Iterable[Policy], listable_types: Callable[[Policy], Iterable[Type]]) -> dict[Type, Target]:
+    """`listable_types` is asked about each policy that has no selector."""
     found: dict[Type, Target] = {}
     active = [policy for policy in policies if any(map(is_audited, policy.rules))]
     for policy in active:
@@ -47,10 +47,8 @@ def targets(policies: Iterable[Policy], listable_types: Callable[[bool], Iterabl
             target.policies.append(policy)
             target.namespaces.add(selector.namespace)
             target.is_optional &= selector.is_optional
-    if unrestricted := [policy for policy in active if not policy.selectors]:
-        pods_only = all(rule.reads_pod for policy in unrestricted for rule in policy.rules if is_audited(rule))
-        for listable in listable_types(pods_only):
+        for listable in () if policy.selectors else listable_types(policy):
             target = found.setdefault(listable, Target())
-            target.policies += unrestricted
+            target.policies.append(policy)
             target.namespaces.add("")
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from ...cluster.api import UnreachableError
 from ...core.data import Object
@@ -21,12 +22,14 @@ def sweep(
 ) -> tuple[Evaluation, bool]:
     """Also tells whether the connection was lost. What was found until then is kept, beside an error."""
     audited = PolicySet(map(as_audited, policies))
-    evaluation = Evaluation(audited, replace(outside, schemas=reader.schemas))
+    outside = replace(outside, schemas=reader.schemas, objects=getattr(outside.objects, "__self__", outside.objects))
+    evaluation = Evaluation(audited, outside)
     try:
-        for listed_type, target in sorted(targets(audited, reader.listable_types).items()):
+        for listed_type, target in sorted(targets(audited, partial(reader.listable_types, outside)).items()):
             bodies = filter(matters, reader.objects(listed_type, target))
             evaluation.judge(
-                (Request(Manifest(body, "live"), "UPDATE", body) for body in bodies), PolicySet(target.policies)
+                (Request(Manifest(body, "live"), "UPDATE", body, is_audit=True) for body in bodies),
+                PolicySet(target.policies),
             )
     except UnreachableError as error:
         evaluation.verdict.findings.append(own_error("connection", str(error)))

@@ -9,11 +9,9 @@ from typing import NamedTuple
 from ...cluster.api import Api
 from ...cluster.discovery import Discovery
 from ...cluster.finder import Finder
-from ...core.data import Object
 from ...core.findings import Finding, Verdict, own_error
-from ...core.queries import ObjectQuery, first_by_name
 from ...core.waivers.register import Waivers
-from ...policy.catalog import Catalog
+from ...policy.catalog import Overlay
 from ...policy.evaluator import Evaluation
 from ...policy.model import PolicySet
 from ...policy.request import Engines, Outside, Request
@@ -50,14 +48,15 @@ class Judge:
         self._judged = [change for change in changes if change.is_judged]
         self._findable = [change for change in self._judged if looks_up and not change.deleting]
         self._schemas = cluster_schemas(discovery, (change.manifest.body for change in changes if not change.deleting))
-        self._batch = Catalog(())
         self._cluster = Finder(api, discovery, {change.identity.key for change in self._findable})
+        self._objects = Overlay((), self._cluster)
 
     def verdict(self) -> Verdict:
         """On the whole batch, with what the server has said."""
         verdict = Verdict()
         if self._law.policies and self._judged:
-            self._batch = Catalog(change.stored or change.manifest.body for change in self._findable)
+            coming = (change.stored or change.manifest.body for change in self._findable)
+            self._objects = Overlay(coming, self._cluster, {one.identity.key for one in self._judged if one.deleting})
             evaluation = self._evaluate(self._law.policies, self._judged)
             verdict = evaluation.verdict
             verdict.findings += evaluation.warnings()
@@ -82,7 +81,7 @@ class Judge:
         return all(self._law.waivers.waive(finding) for finding in findings if finding.blocks)
 
     def _evaluate(self, policies: PolicySet, changes: list[Change]) -> Evaluation:
-        evaluation = Evaluation(policies, Outside(self._law.engines, self._find, self._schemas))
+        evaluation = Evaluation(policies, Outside(self._law.engines, self._objects, self._schemas))
         evaluation.judge(request for change in changes for request in self._requests(change))
         return evaluation
 
@@ -90,13 +89,11 @@ class Judge:
         for request in change.requests():
             is_as_written = request.manifest.body is change.manifest.body
             yield (
-                replace(request, manifest=as_the_server_reads(request.manifest, self._schemas))
+                replace(
+                    request,
+                    manifest=as_the_server_reads(request.manifest, self._schemas),
+                    as_written=change.manifest.body,
+                )
                 if is_as_written
                 else request
             )
-
-    def _find(self, query: ObjectQuery) -> Object | None:
-        own = self._batch.find(query)
-        if own and query.name:
-            return own
-        return first_by_name(filter(None, (own, self._cluster.find(query))))

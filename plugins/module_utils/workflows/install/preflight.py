@@ -10,6 +10,7 @@ from ...cluster.finder import Finder
 from ...core.data import Object
 from ...core.findings import Finding, own_error
 from ...core.objects import Identity
+from ...policy.catalog import Overlay
 from ...policy.compile.output import Compiled, Settings
 from ...policy.model import Policy
 from ...policy.request import Engines, Outside, Request
@@ -38,7 +39,7 @@ class Preflight:
             own = by_name[policy.name]
             if any(enforcer.action != "none" for enforcer in own):
                 changing[policy].append(rule)
-            is_new = any(settings.demand(policy, rule) not in enforcer.denying_now for enforcer in own)
+            is_new = any(settings.demand(policy, rule) not in one.denying_now for one in own)
             if is_new and settings.action == "Deny" and not accept:
                 blocking |= {(policy.name, rule.name), ("api-server", "list"), ("bulwark", "connection")}
         policies = [replace(policy, rules=tuple(rules)) for policy, rules in changing.items()]
@@ -59,9 +60,16 @@ class Preflight:
             return not settings.exempts(identity.home) and identity.key not in coming
 
         reader = Reader(api, discovery, (), unserved_is_empty=True, coming=coming.values())
-        evaluation, _ = sweep(reader, policies, Outside(self._engines, Finder(api, discovery).find), stays)
+        objects = Overlay(coming.values(), Finder(api, discovery, coming))
+        evaluation, _ = sweep(reader, policies, Outside(self._engines, objects), stays)
         evaluation.judge(
-            Request(change.manifest._replace(body=coming[change.identity.key]), "UPDATE", coming[change.identity.key])
+            Request(
+                change.manifest._replace(body=coming[change.identity.key]),
+                "UPDATE",
+                coming[change.identity.key],
+                as_written=None if change.stored else change.manifest.body,
+                is_audit=True,
+            )
             for change in self._batch
             if not settings.exempts(change.identity.home)
         )

@@ -1,0 +1,172 @@
+"""Parses an expression and checks its types, and refuses what the API server would refuse."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from ..core.errors import InputError, refuse
+from ..core.libraries import cel
+from ..core.schema import suggestion
+from .dialects import REPLACED, REQUEST_FIELDS, Dialect
+from .functions import CelError, Function
+from .library.conversions import CLAUSE_TYPES, checked_duration, checked_timestamp, clauses
+from .library.strings import compile_pattern
+from .syntax import Node, read_checked
+
+EXTENSIONS = [{"name": name} for name in ("optional", "lists", "sets", "two-var-comprehensions")]
+
+_ENGINE_ERROR = re.compile(r"ERROR: <input>:(\d+):(\d+): (.*)")
+_UNDECLARED = re.compile(r"undeclared reference to '([^']+)'.*")
+_PRESENCE_TEST = re.compile(r"(?<![\w.])has(\s*\(\s*(?:variables|request)\.\w+\s*\))")
+_LITERAL_CHECKS: dict[str, Callable[[str], object]] = {
+    "matches": compile_pattern,
+    "find": compile_pattern,
+    "findAll": compile_pattern,
+    "duration": checked_duration,
+    "timestamp": checked_timestamp,
+}
+_CALL = re.compile(r"[A-Za-z_][\w.]*(?=\s*\()")
+
+
+def check(source: str, dialect: Dialect, variables: Mapping[str, str]) -> Node:
+    """`variables` are the types of those that the policy defines. Raises InputError with the engine's message."""
+    declared = {f"variables.{name}": type_name for name, type_name in variables.items() if f".{name}" in source}
+    environment = _environment(dialect, tuple(declared.items()))
+    try:
+        # The checker takes `has(request.name)` for the qualified name in it, so the macro is called by another name.
+        tree = _with_presence_tests(read_checked(environment.compile(_PRESENCE_TEST.sub(r"_h_\1", source)).serialize()))
+    except (RuntimeError, TypeError) as error:
+        raise InputError(*_engine_problems(str(error), source, dialect)) from None
+    refuse(f"{_place(source, node.offset)}{problem}" for node, problem in _problems(tree, dialect, variables))
+    return tree
+
+
+@lru_cache(maxsize=64)
+def _environment(dialect: Dialect, variables: tuple[tuple[str, str], ...]) -> Any:
+    overloads: dict[str, list[dict[str, str]]] = {"_h_": [{"signature": "_h_(dyn)", "return": "bool"}]}
+    for one in dialect.functions:
+        overloads.setdefault(one.name, []).append({"signature": _signature(one), "return": one.result})
+    types = dialect.variables | {f"request.{name}": kind for name, kind in REQUEST_FIELDS.items()} | dict(variables)
+    config = {
+        "stdlib": {"exclude_functions": [{"name": name} for name in REPLACED]},
+        "extensions": EXTENSIONS,
+        "variables": [{"name": name, "type": type_name} for name, type_name in types.items()],
+        "functions": [{"name": name, "overloads": listed} for name, listed in overloads.items()],
+    }
+    return cel.NewEnv(config=cel.NewEnvConfigFromYaml(json.dumps(config)))
+
+
+def _signature(declared: Function) -> str:
+    name = re.sub("[.<>]", r"\\\g<0>", declared.name)
+    if declared.is_method:
+        return f"{declared.parameters[0]}.{name}({','.join(declared.parameters[1:])})"
+    return f"{name}({','.join(declared.parameters)})"
+
+
+def _with_presence_tests(node: Node) -> Node:
+    """Also spells a qualified name, such as `request.name`, as the selection that it was written as."""
+    children = tuple(map(_with_presence_tests, node.children))
+    if node.kind == "call" and node.name == "_h_":
+        return children[0]._replace(kind="has", type="bool")
+    root, _, name = node.name.partition(".")
+    if node.kind == "name" and name and root in ("variables", "request", "authorizer"):
+        return node._replace(kind="select", name=name, children=(Node("name", root, offset=node.offset),))
+    return node._replace(children=children)
+
+
+def _engine_problems(message: str, source: str, dialect: Dialect) -> list[str]:
+    problems: list[str] = []
+    lines = source.split("\n")
+    for line, column, said in _ENGINE_ERROR.findall(message):
+        offset = sum(len(text) + 1 for text in lines[: int(line) - 1]) + int(column) - 1
+        if "*error*" in said:
+            continue
+        if undeclared := _UNDECLARED.fullmatch(said):
+            # The engine names the two halves of `http.Get` apart.
+            call = next((one for one in _CALL.finditer(source) if one.start() <= offset <= one.end()), None)
+            is_whole = call and undeclared[1] in (call[0], *call[0].rsplit(".", 1)[:1])
+            if call and any(f"'{call[0]}'" in problem for problem in problems):
+                continue
+            name = call[0] if call and is_whole else undeclared[1].partition(".")[0]
+            known = [*dialect.variables, *(one.name for one in dialect.functions)]
+            said = f"undeclared reference to '{name}'{_hint(name, known)}"
+        problems.append(_place(source, offset) + said)
+    return problems or [re.sub(r"^[A-Z_]+: | \[[A-Z_]+\]$", "", message.partition("\n")[0])]
+
+
+def _hint(name: str, known: list[str]) -> str:
+    if name.partition(".")[0] == "params":
+        return "; only a ValidatingAdmissionPolicy with a paramKind has params"
+    return "" if "." in name or name in known else suggestion(name, known)
+
+
+def _place(source: str, offset: int) -> str:
+    before = source[:offset].split("\n")
+    return f"{len(before)}:{len(before[-1]) + 1}: "
+
+
+def _problems(
+    node: Node, dialect: Dialect, variables: Mapping[str, str], *, in_format: bool = False
+) -> Iterator[tuple[Node, str]]:
+    found = [*_unknown_fields(node, variables), *_bad_literals(node)]
+    if node.kind == "struct":
+        found.append(f"{node.name} cannot be built here")
+    elif node.type.startswith("map<") and "optional_type" in node.type:
+        # The engine crashes when it hands such a map to Python.
+        found.append("a map of optional values is not supported; write ? before the key to leave an absent one out")
+    elif dialect.runs_in_server and not in_format:
+        found += _mixed_types(node)
+    yield from ((node, problem) for problem in found)
+    for child in node.children:
+        yield from _problems(child, dialect, variables, in_format=in_format or node[:2] == ("method", "format"))
+
+
+def _unknown_fields(node: Node, variables: Mapping[str, str]) -> Iterator[str]:
+    if node.kind in ("select", "has") and node.children[0].kind == "name":
+        known = {"variables": variables, "request": REQUEST_FIELDS}.get(node.children[0].name)
+        if known is not None and node.name not in known:
+            yield f"undefined field '{node.name}'{suggestion(node.name, known)}"
+
+
+def _bad_literals(node: Node) -> Iterator[str]:
+    if node.kind not in ("call", "method") or not node.children:
+        return
+    try:
+        if node.name in _LITERAL_CHECKS and (text := node.children[:2][-1].text) is not None:
+            _LITERAL_CHECKS[node.name](text)
+        elif node.name == "format" and (text := node.children[0].text) is not None and node.children[1].kind == "list":
+            yield from _bad_format(text, node.children[1].children)
+    except CelError as error:
+        yield f"invalid {node.name} argument: {error}"
+
+
+def _bad_format(template: str, values: tuple[Node, ...]) -> Iterator[str]:
+    verbs = [clause["verb"] for clause in clauses(template)]
+    if len(verbs) != len(values):
+        yield f"the format has {len(verbs)} clauses, and is given {len(values)} values"
+    for verb, value in zip(verbs, values, strict=False):
+        if value.type.partition("<")[0] not in ("dyn", *CLAUSE_TYPES[verb]):
+            yield f"error during formatting: %{verb} cannot be used on {value.type}"
+
+
+def _mixed_types(node: Node) -> Iterator[str]:
+    if node.kind not in ("list", "map"):
+        return
+    values = node.children[1::2] if node.kind == "map" else node.children
+    value_types = [
+        re.sub("^optional_type<(.*)>$", r"\1", value.type) if index in node.optional else value.type
+        for index, value in enumerate(values)
+    ]
+    for types in (value_types, [key.type for key in node.children[::2] if node.kind == "map"]):
+        # The two checkers infer different items for an empty list, so only what is certain is compared.
+        other = next((one for one in types if _differ(one, types[0])), None)
+        if other:
+            yield f"expected type '{types[0]}' but found '{other}': the items of a literal must be of one type"
+
+
+def _differ(one: str, other: str) -> bool:
+    return one.partition("<")[0] != other.partition("<")[0] or (one != other and "dyn" not in one + other)

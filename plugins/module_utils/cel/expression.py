@@ -1,0 +1,124 @@
+"""Compiles expressions, and evaluates them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from ..core.data import Object
+from ..core.errors import EvaluationError, InputError
+from ..core.libraries import cel
+from .checker import check
+from .dialects import ENGINE_SINCE, TWO_VARIABLES_SINCE, Dialect
+from .functions import RUN, CelError, Inputs, Run
+from .rewrite import Rewriter
+from .runtime import environment, in_server_words
+from .syntax import Node, write_parsed
+
+MOST_ITERATIONS = 10_000
+"""The engine's limit for all the loops of one expression together. It cannot be changed."""
+
+
+def activation(variables: Object) -> Any:
+    """The engine converts each value at its first use, and once for all the expressions that are given this.
+
+    The values must have passed `checked_size`.
+    """
+    return environment().Activation(variables)
+
+
+class Expression:
+    def __init__(self, source: str, dialect: Dialect, variables: Mapping[str, Expression] | None = None) -> None:
+        """`variables` are those of the policy that it may read. Raises InputError if it is not valid."""
+        self.source = source
+        self.dialect = dialect
+        self.variables = dict(variables or {})
+        self.tree = check(source, dialect, {name: one._type_as_variable for name, one in self.variables.items()})
+        rewritten = Rewriter(dialect, {name: one.tree for name, one in self.variables.items()}).program(self.tree)
+        try:
+            self._program = environment().deserialize(write_parsed(rewritten))
+        except RuntimeError:
+            raise InputError("is nested too deeply; move a part of it into a variable") from None
+        self._bool, self._string, self._error = cel.Type.BOOL, cel.Type.STRING, cel.Type.ERROR
+
+    @property
+    def _type_as_variable(self) -> str:
+        """The API server forgets the types that are not JSON's."""
+        return "dyn" if "." in self.tree.type or "type" in self.tree.type else self.tree.type
+
+    @cached_property
+    def variables_read(self) -> dict[str, Expression]:
+        """Directly or through another, in the order of their definitions."""
+        names = {
+            str(node.children[-1].text) if node.kind == "call" else node.name
+            for node in self.tree.walk()
+            if node.children and node.children[0][:2] == ("name", "variables")
+        } & self.variables.keys()
+        names |= {deeper for name in names for deeper in self.variables[name].variables_read}
+        return {name: one for name, one in self.variables.items() if name in names}
+
+    def nodes(self) -> Iterator[Node]:
+        for expression in (self, *self.variables_read.values()):
+            yield from expression.tree.walk()
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The variables and the functions that it uses."""
+        return frozenset(node.name for node in self.nodes() if node.kind in ("name", "call"))
+
+    @property
+    def looks_up(self) -> bool:
+        return any(name.startswith("resource.") for name in self.names)
+
+    @cached_property
+    def newest_feature(self) -> tuple[int, str]:
+        """The minor version of Kubernetes that added the newest thing that it uses, and that thing."""
+        added: dict[str, int] = dict(ENGINE_SINCE)
+        for one in self.dialect.functions:
+            added[one.name] = min(one.since, added.get(one.name, one.since))
+        used = [(0, "")]
+        for node in self.nodes():
+            if node.kind in ("call", "method"):
+                used.append((added.get(node.name, 0), "sortBy" if node.name.startswith("@sortBy") else node.name))
+            elif len(node.loop_variables) == 2:
+                used.append((TWO_VARIABLES_SINCE, "a loop with two variables"))
+        return max(used)
+
+    def evaluate(self, bound: Any, inputs: Inputs) -> bool | str | None:
+        """None for any other value. Raises CelError if it fails, and EvaluationError if its value cannot be known."""
+        run = Run(inputs)
+        RUN.set(run)
+        try:
+            value = self._program.eval(bound)
+        except RuntimeError as error:
+            if run.stopped_by is None and "Iteration budget" in str(error):
+                raise EvaluationError(f"the expression's loops take more than {MOST_ITERATIONS:,} steps") from None
+            raise run.stopped_by or EvaluationError(f"the CEL engine failed: {in_server_words(str(error))}") from None
+        if run.stopped_by:
+            raise run.stopped_by
+        kind = value.type()
+        if kind == self._bool or kind == self._string:
+            return value.value()  # type: ignore[no-any-return]  # The type was just tested.
+        if kind != self._error:
+            return None
+        if run.unknown:
+            raise run.unknown
+        said = in_server_words(value.value())
+        if said.startswith(("Integer value", "Non-CEL value")):
+            raise EvaluationError("the object has a number that is too large for CEL")
+        raise CelError(said)
+
+    def explained(self, error: CelError, bound: Any, inputs: Inputs) -> str:
+        """As the API server words it, with the variable that the error came from."""
+        return f"expression '{self.source}' resulted in error: {self._through_variables(str(error), bound, inputs)}"
+
+    def _through_variables(self, said: str, bound: Any, inputs: Inputs) -> str:
+        for name, variable in reversed(self.variables_read.items()):
+            try:
+                variable.evaluate(bound, inputs)
+            except (CelError, EvaluationError) as error:
+                if str(error) == said:
+                    cause = variable._through_variables(said, bound, inputs)
+                    return f'composited variable "{name}" fails to evaluate: {cause}'
+        return said

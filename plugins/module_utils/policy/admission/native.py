@@ -1,0 +1,99 @@
+"""Runs a ValidatingAdmissionPolicy as the API server does: for each matching binding, and each of its params."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...cel.functions import CelError
+from ...core.data import Object
+from ...core.errors import EvaluationError
+from ...core.findings import Result
+from ...core.objects import Manifest
+from ...schema.built_in import ApiType
+from ..request import Outside, Request, Violation
+from ..schema import is_never_admitted
+from .inputs import RequestInputs
+from .matching import Match, resource_of
+from .params import find_params
+from .policy import Case, Engine, Program
+
+
+class Binding(NamedTuple):
+    name: str
+    match: Match
+    result: Result
+    param_reference: Object | None
+
+    @classmethod
+    def read(cls, name: str, spec: Object) -> Binding:
+        result: Result = "fail" if "Deny" in spec["validationActions"] else "warn"
+        return cls(name, Match(spec.get("matchResources") or {}), result, spec.get("paramRef"))
+
+
+class NativeEngine(Engine):
+    def __init__(
+        self, policy: Object, program: Program, bindings: Sequence[Manifest], params: Sequence[Manifest]
+    ) -> None:
+        name, spec = policy["metadata"]["name"], policy["spec"]
+        super().__init__(name, program, ignores_errors=spec.get("failurePolicy") == "Ignore")
+        kind = spec.get("paramKind")
+        self._param_type: ApiType | None = (kind["apiVersion"], kind["kind"]) if kind else None
+        self._params = [one for one in params if one.identity[:2] == self._param_type]
+        self._is_bound = bool(bindings)
+        self._bindings = [Binding.read(one.identity.name, one.body["spec"]) for one in bindings] or [
+            Binding(name, Match({}), "fail", None)
+        ]
+
+    @property
+    def matches(self) -> list[Match]:
+        return [self.program.match, *(binding.match for binding in self._bindings)]
+
+    def selects(self, request: Request, outside: Outside) -> bool:
+        return not is_never_admitted(*request.identity.group_kind) and any(self._selecting(request, outside))
+
+    def cases(self, request: Request, outside: Outside, operation: str) -> Iterator[Case | Violation]:
+        identity = request.identity
+        resource = resource_of(identity[:2], outside)
+        version = self.program.match.version(resource, identity, operation)
+        if version is None:
+            return
+        for binding, doubt in self._selecting(request, outside):
+            if binding.match.version(resource, identity, operation) is None:
+                continue
+            try:
+                params = self._params_of(binding, identity.namespace, outside)
+            except CelError as error:
+                # The API server denies this whatever the binding's actions.
+                yield from self.failure(CelError(f"failed to configure binding: {error}"), "fail", doubt, outside)
+            except EvaluationError as error:
+                yield Violation("error", f"params: {error}")
+            else:
+                other = "" if version == resource.version else version
+                for one in params:
+                    yield Case(
+                        RequestInputs(request, outside, operation, version=other, params=one), binding.result, doubt
+                    )
+
+    def _selecting(self, request: Request, outside: Outside) -> Iterator[tuple[Binding, str]]:
+        """The bindings whose selectors may match, each with the doubt about that."""
+        labelled = [request.manifest.body, *filter(None, [request.old])]
+        doubt = self.program.match.doubt(labelled, request, outside)
+        for binding in self._bindings if doubt is not None else ():
+            own = binding.match.doubt(labelled, request, outside)
+            if own is not None:
+                yield binding, doubt or own
+
+    def _params_of(self, binding: Binding, namespace: str, outside: Outside) -> Sequence[Object | None]:
+        if not self._is_bound and self._params:
+            return [one.body for one in self._params]
+        if not (self._param_type and binding.param_reference):
+            return [None]
+        key = self, binding.name, namespace
+        if key not in outside.memo:
+            outside.memo[key] = find_params(self._param_type, binding.param_reference, self._params, namespace, outside)
+            if not outside.memo[key]:
+                note = f"the binding {binding.name} found no params, and its parameterNotFoundAction lets objects pass"
+                outside.notes.setdefault((self.name, binding.name), note)
+        found: list[Object] = outside.memo[key]
+        return found

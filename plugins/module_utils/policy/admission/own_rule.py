@@ -1,0 +1,57 @@
+"""`cel` in a rule of a ClusterValidatePolicy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ...cel.dialects import OWN
+from ...cel.fields import object_fields
+from ...cel.functions import CelError
+from ...core.data import Object
+from ...core.errors import EvaluationError, refuse
+from ...core.fields import filled
+from ..conditions import Guard, consult
+from ..request import Check, Outside, Request, Violation
+from .inputs import RequestInputs
+from .validation import Compiler, holds
+
+
+class CelCheck(Check):
+    def __init__(self, written: Object, field: str, guards: Iterable[Guard]) -> None:
+        compiler = Compiler(OWN, takes_dyn=True)
+        self.validation = compiler.validation(written, field)
+        refuse(compiler.problems)
+        self.guards = tuple(guards)
+        self.expressions = compiler.compiled
+        self.names = frozenset(name for one in self.expressions.values() for name in one.names)
+        self.object_fields = object_fields(self.expressions.values())
+        self.looks_up = any(one.looks_up for one in self.expressions.values())
+        self._reads_pod = not self.validation.expression.names.isdisjoint(("pod", "containers"))
+        self._has_message = bool((written.get("message") or "").strip())
+
+    @property
+    def roots(self) -> set[str]:
+        """In the terms of a template's `from`."""
+        roots = {"pod": self._reads_pod, "k8s": self.looks_up, "namespace": "namespaceObject" in self.names}
+        return {root for root, is_read in roots.items() if is_read}
+
+    def violations(self, request: Request, outside: Outside) -> list[Violation]:
+        doubt = ""
+        if self.guards:
+            is_spared, doubt = consult(self.guards, request, outside)
+            if is_spared:
+                return []
+        if self._reads_pod and request.pod_keys is None:
+            identity = request.identity
+            return [Violation("error", f"cel: there is no pod in a {identity.kind} of {identity.api_version}")]
+        inputs = RequestInputs(request, outside, request.operation)
+        try:
+            if holds(self.validation.expression, inputs):
+                return []
+        except (CelError, EvaluationError) as error:
+            return [Violation("error", str(error))]
+        if doubt:
+            return [Violation("error", doubt)]
+        message = self.validation.message
+        written = filled(message, request.manifest.body) if self._has_message else message
+        return [Violation("fail", self.validation.computed_message(inputs) or written)]

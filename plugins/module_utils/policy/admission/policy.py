@@ -1,0 +1,233 @@
+"""What a ValidatingAdmissionPolicy and Kyverno's ValidatingPolicy share. Each validation is one rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from ...cel.expression import Expression
+from ...cel.fields import object_fields
+from ...cel.functions import CelError
+from ...core.data import Object
+from ...core.errors import EvaluationError
+from ...core.findings import Result
+from ...core.objects import Manifest
+from ...schema.built_in import ApiType
+from ...schema.fields import FieldType
+from ..model import Policy
+from ..namespaces import needs_namespace
+from ..request import Check, Outside, Request, Violation
+from .inputs import RequestInputs
+from .matching import Match, api_version_of, resource_of
+from .validation import Validation, holds, value_of
+
+Outcome = dict[int, list[Violation]]
+"""For each validation that had a say, by its index."""
+
+
+class Program(NamedTuple):
+    match: Match
+    conditions: list[Expression]
+    validations: list[Validation]
+    annotations: list[Expression]
+    expressions: Mapping[str, Expression]
+    """All of them, the variables too, by the field that holds each."""
+
+
+class Case(NamedTuple):
+    """One run of a policy on a request: under one binding, and with one of its params."""
+
+    inputs: RequestInputs
+    result: Result = "fail"
+    """Of a violation."""
+    doubt: str = ""
+    """Why it is not certain that the policy applies."""
+
+
+class Engine:
+    """Runs a policy as its own engine would. A subclass says what a request is matched against."""
+
+    stops_at_first_violation = False
+    has_namespace_in_conditions = False
+
+    def __init__(self, name: str, program: Program, *, ignores_errors: bool = False) -> None:
+        self.name = name
+        self.program = program
+        self._ignores_errors = ignores_errors
+        self.names = frozenset(name for one in program.expressions.values() for name in one.names)
+
+    @property
+    def matches(self) -> list[Match]:
+        return [self.program.match]
+
+    @property
+    def looks_up_objects(self) -> bool:
+        is_read = "namespaceObject" in self.names or any(one.looks_up for one in self.program.expressions.values())
+        return is_read or any(needs_namespace(match.namespace_labels) for match in self.matches)
+
+    def selects(self, request: Request, outside: Outside) -> bool:
+        """For any operation."""
+        raise NotImplementedError
+
+    def cases(self, request: Request, outside: Outside, operation: str) -> Iterator[Case | Violation]:
+        """A violation stands for a case that could not be set up."""
+        raise NotImplementedError
+
+    def outcome(self, request: Request, outside: Outside) -> Outcome:
+        """Worked out at the first rule, for all of them."""
+        outcome: Outcome | None = request.memo.get(self)
+        if outcome is None:
+            outcome = request.memo[self] = {}
+            for case in self._cases(request, outside):
+                found = {0: [case]} if isinstance(case, Violation) else self._run(case)
+                for index, violations in found.items():
+                    outcome[index] = (
+                        _distinct([*outcome.get(index, ()), *violations]) if violations else outcome.get(index, [])
+                    )
+        return outcome
+
+    def _cases(self, request: Request, outside: Outside) -> list[Case | Violation]:
+        if not request.is_audit:
+            return list(self.cases(request, outside, request.operation))
+        # An object that is there would be refused if it could not be created again, or not be updated.
+        created, updated = (list(self.cases(request, outside, operation)) for operation in ("CREATE", "UPDATE"))
+        is_alike = len(created) == len(updated) and self.names.isdisjoint(("oldObject", "request"))
+        return created if is_alike else created + updated
+
+    def _run(self, case: Case) -> Outcome:
+        inputs = case.inputs
+        if self.program.conditions or inputs.version:
+            try:
+                if not self._conditions_hold(case):
+                    return {}
+            except (CelError, EvaluationError) as error:
+                return {0: self.failure(error, case.result, case.doubt, inputs.outside)}
+        outcome: Outcome = {}
+        is_refused = False
+        for index, validation in enumerate(self.program.validations):
+            try:
+                outcome[index] = [] if holds(validation.expression, inputs) else [_violation(validation, case)]
+                is_refused = is_refused or bool(outcome[index])
+            except (CelError, EvaluationError) as error:
+                # A later validation may count on an earlier one, if the engine never gets to it.
+                if not (is_refused and self.stops_at_first_violation):
+                    outcome[index] = self.failure(error, case.result, case.doubt, inputs.outside)
+        for annotation in self.program.annotations:
+            found = outcome.setdefault(0, [])
+            try:
+                value_of(annotation, inputs)
+            except CelError as error:
+                found += self.failure(error, "fail", case.doubt, inputs.outside)
+            except EvaluationError as error:
+                found.append(Violation("error", str(error)))
+        return outcome
+
+    def _conditions_hold(self, case: Case) -> bool:
+        """One that is false decides, even if another fails."""
+        self._require_conversion(case.inputs)
+        inputs = replace(case.inputs, has_namespace=self.has_namespace_in_conditions)
+        errors: list[Exception] = []
+        for condition in self.program.conditions:
+            try:
+                if not holds(condition, inputs):
+                    return False
+            except (CelError, EvaluationError) as error:
+                errors.append(error)
+        if unknown := next((error for error in errors if isinstance(error, EvaluationError)), None):
+            raise unknown
+        if said := list(dict.fromkeys(map(str, errors))):
+            raise CelError(said[0] if len(said) == 1 else f"[{', '.join(said)}]")
+        return True
+
+    def _require_conversion(self, inputs: RequestInputs) -> None:
+        """Only a cluster can convert an object. It can stand for another version if both have the fields read."""
+        identity, schemas = inputs.request.identity, inputs.outside.schemas
+        wanted = api_version_of(identity.group_kind[0], inputs.version)
+        given, other = schemas.of(identity[:2]), inputs.version and schemas.of((wanted, identity.kind))
+        if given and other and any(_type_at(given, keys) != _type_at(other, keys) for keys in self._object_fields):
+            raise EvaluationError(f"the policy reads it as {wanted}, to which only a cluster can convert it")
+
+    @cached_property
+    def _object_fields(self) -> set[tuple[str | None, ...]]:
+        return object_fields(self.program.expressions.values())
+
+    def failure(self, error: Exception, result: Result, doubt: str, outside: Outside) -> list[Violation]:
+        """`failurePolicy` is about the errors that the API server has too. What we cannot know is always an error."""
+        if isinstance(error, EvaluationError):
+            return [Violation("error", str(error))]
+        if self._ignores_errors:
+            note = f"failurePolicy is Ignore, so an object passed in spite of this: {error}"
+            outside.notes.setdefault((self.name, "ignored"), note)
+            return []
+        return [Violation("warn" if result == "warn" else "error", doubt or str(error))]
+
+
+def _type_at(schema: FieldType | None, keys: tuple[str | None, ...]) -> str | None:
+    for key in keys:
+        schema = schema and (schema.values if key is None else schema.child(key))
+    return schema.type if schema else None
+
+
+def _violation(validation: Validation, case: Case) -> Violation:
+    if case.doubt:
+        return Violation("error", case.doubt)
+    return Violation(case.result, validation.computed_message(case.inputs) or validation.message)
+
+
+def _distinct(violations: list[Violation]) -> list[Violation]:
+    """One binding may warn of what another denies."""
+    blocking = {one.message for one in violations if one.result != "warn"}
+    return [one for one in dict.fromkeys(violations) if one.result != "warn" or one.message not in blocking]
+
+
+class ValidationCheck(Check):
+    def __init__(self, engine: Engine, index: int) -> None:
+        self._engine = engine
+        self._index = index
+
+    def violations(self, request: Request, outside: Outside) -> list[Violation] | None:
+        return self._engine.outcome(request, outside).get(self._index)
+
+
+@dataclass(frozen=True, eq=False)
+class AdmissionPolicy(Policy):
+    engine: Engine
+    given_bindings: tuple[Manifest, ...] = ()
+    params: tuple[Manifest, ...] = ()
+    """Those that were given among the policies, with their CRD if that was."""
+
+    @property
+    def looks_up_objects(self) -> bool:
+        return self.engine.looks_up_objects or bool(self.param_type)
+
+    @property
+    def param_type(self) -> ApiType | None:
+        kind = self.body["spec"].get("paramKind")
+        return (kind["apiVersion"], kind["kind"]) if kind else None
+
+    @property
+    def bindings(self) -> tuple[Manifest, ...]:
+        return self.given_bindings
+
+    @property
+    def companions(self) -> tuple[Manifest, ...]:
+        return self.params
+
+    @property
+    def scope(self) -> object:
+        spec: Object = {name: value for name, value in self.body["spec"].items() if name != "validations"}
+        return [spec, [one.body["spec"] for one in self.bindings], [one.body for one in self.params]]
+
+    def audits_group(self, group: str) -> bool:
+        return any(rule.has_group(group) for rule in self.engine.program.match.rules)
+
+    def audits(self, api_type: ApiType, outside: Outside) -> bool:
+        return self.engine.program.match.has_resource(resource_of(api_type, outside), exactly=True)
+
+    def may_select(self, api_type: ApiType, outside: Outside) -> bool:
+        return self.engine.program.match.has_resource(resource_of(api_type, outside))
+
+    def selection_doubt(self, request: Request, outside: Outside) -> str | None:
+        return "" if self.engine.selects(request, outside) else None

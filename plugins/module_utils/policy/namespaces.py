@@ -1,0 +1,47 @@
+"""The Namespace that an object is in, and the selectors on its labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..core.data import Object, dig
+from ..core.errors import EvaluationError
+from ..core.labels import LabelRequirement
+from ..core.objects import NAMESPACE
+from ..core.queries import ObjectQuery
+from .request import Outside, Request
+
+NAME_LABEL = "kubernetes.io/metadata.name"
+"""The API server puts it on every Namespace, so it is known even when the Namespace is not."""
+
+
+def namespace_of(request: Request, outside: Outside) -> Object:
+    name = request.identity.namespace
+    found = outside.objects.find(ObjectQuery("v1", "Namespace", "", name))
+    if found is None:
+        raise EvaluationError(f"the Namespace {name} was not found; without a cluster, give it among the references")
+    return found
+
+
+def needs_namespace(requirements: Sequence[LabelRequirement]) -> bool:
+    return any(one.key != NAME_LABEL for one in requirements)
+
+
+def namespace_doubt(requirements: Sequence[LabelRequirement], request: Request, outside: Outside) -> str | None:
+    """None if the selector does not match. Empty if it does, and otherwise why that cannot be known.
+
+    As in Kubernetes, a Namespace is tested itself, and any other object that is in none always matches.
+    """
+    identity = request.identity
+    if not requirements or not identity.home:
+        return ""
+    labels = {NAME_LABEL: identity.home}
+    if not all(one.matches(labels) for one in requirements if one.key == NAME_LABEL):
+        return None
+    if needs_namespace(requirements):
+        try:
+            namespace = request.manifest.body if identity.group_kind == NAMESPACE else namespace_of(request, outside)
+        except EvaluationError as error:
+            return f"namespaceSelector: {error}"
+        labels = (dig(namespace, "metadata", "labels") or {}) | labels
+    return "" if all(one.matches(labels) for one in requirements) else None
