@@ -23,6 +23,7 @@ action_groups:
     - policy_audit
     - policy_compile
     - policy_evaluate
+    - policy_fix
     - policy_install
     - policy_test
     - server_config

@@ -87,13 +87,21 @@ def result_from(document: Any, origin: str, default_name: str) -> Result:
         ],
         namespaces=namespaces,
         changes=None if document.get("changes") is None else len(document["changes"]),
-        policies=None if document.get("policies_run") is None else set(document["policies_run"]),
+        policies=_policies_run(document),
         used_waivers=set(document.get("used_waivers") or ()),
         stated={
             **{key: document.get(key) for key in ("run_id", "mode", "module", "finished")},
             **{key: dig(document, "cluster", key) for key in ("server", "uid")},
         },
     )
+
+
+def _policies_run(document: Object) -> set[str] | None:
+    """The API server's own checks ran on whatever an apply sent."""
+    if document.get("policies_run") is None:
+        return None
+    ran = {*document["policies_run"], *["api-server"] * (document.get("changes") is not None)}
+    return ran - {"baseline"} if document.get("compared_baseline") is False else ran
 
 
 def retyped(value: Any, key: str = "") -> Any:

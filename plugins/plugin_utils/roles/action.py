@@ -55,7 +55,7 @@ class RoleAction(ModuleAction):
     @property
     def mode(self) -> str:
         """No variable turns a playbook that only reads into an apply."""
-        if self.playbook in ("plan", "audit", "check"):
+        if self.playbook in ("plan", "audit", "check", "fix"):
             return self.playbook
         refuse(filter(None, [self.variables.broken.get("bulwark_mode")]))
         return str(self.variables.values["bulwark_mode"])
@@ -63,7 +63,7 @@ class RoleAction(ModuleAction):
     @cached_property
     def root(self) -> Path:
         """A list of names has no folder, and nor has the implicit localhost."""
-        is_for_no_cluster = self.playbook in ("check", "test")
+        is_for_no_cluster = self.playbook in ("check", "fix", "test")
         host = self.task_vars["hostvars"].raw_get("localhost") if is_for_no_cluster else self.task_vars
         inventory = str(host.get("inventory_dir"))
         given = self.variables.values["bulwark_root"] or (inventory if inventory.startswith("/") else ".")

@@ -7,6 +7,7 @@ otherwise pay for all of them.
 from __future__ import annotations
 
 from pathlib import Path
+from types import ModuleType
 
 from ansible.errors import AnsibleConnectionFailure
 
@@ -17,6 +18,8 @@ from .action import RoleAction
 from .command_line import skips_untagged_tasks
 from .rollout import rollout_problems
 
+_OF_FILES = ("check", "fix")
+"""The playbooks that have no cluster, and report on files."""
 _CHECKED_FILES = "files"
 """Stands in for a cluster's name in the result of a check."""
 
@@ -54,6 +57,17 @@ class RoleStep(RoleAction):
     def _check_step(self) -> Object:
         from ...modules import policy_evaluate
 
+        return self._evaluate_files(policy_evaluate)
+
+    def _fix_step(self) -> Object:
+        from ...modules import policy_fix
+
+        result = self._evaluate_files(policy_fix)
+        # The report lists the findings that remain.
+        self.show(result.get("account", ""))
+        return result
+
+    def _evaluate_files(self, module: ModuleType) -> Object:
         values = self._usable("bulwark_", "policy_")
         named = {
             "policies": values["policy_definitions"],
@@ -64,7 +78,7 @@ class RoleStep(RoleAction):
             "cluster_name": _CHECKED_FILES,
             "dest": self._check_result,
         }
-        result = self.on_the_controller(policy_evaluate, options_from(values, policy_evaluate.ARGUMENT_SPEC) | named)
+        result = self.on_the_controller(module, options_from(values, module.ARGUMENT_SPEC) | named)
         if result.get("passed") and not any(result["summary"][name] for name in ("pass", "skip")):
             self.show("No policy selects any of these objects, which policy_allow_unmatched allows.")
         return result | {"failed": "result_file" not in result}
@@ -125,7 +139,7 @@ class RoleStep(RoleAction):
             result = self.on_the_controller(report, self._report_arguments())
         except InputError as error:
             result = {"passed": False, "msg": str(error)}
-        if result.get("artifacts") and self.mode != "check":
+        if result.get("artifacts") and self.mode not in _OF_FILES:
             # For the next job of a workflow.
             result["ansible_stats"] = {"data": result["artifacts"], "per_host": False, "aggregate": False}
         return result | {"failed": False}
@@ -136,7 +150,7 @@ class RoleStep(RoleAction):
         formats = " ".join(map(str, one_or_many(values["report_formats"]))).replace(",", " ").split()
         last_report = [str(folder / "report.json")] * (folder / "report.json").exists()
         prefix = f"bulwark_{mode}_result_"
-        if mode == "check":
+        if mode in _OF_FILES:
             # What a check of other files found is neither new nor fixed in this one.
             sources: Object = {
                 "results": [str(self._check_result)],
@@ -172,7 +186,7 @@ class RoleStep(RoleAction):
         report = self.task_vars["report_result"]
         result = (
             self._publish()
-            if self.playbook not in ("plan", "audit", "check") and self.variables.values["report_publish"]
+            if self.playbook not in ("plan", "audit", *_OF_FILES) and self.variables.values["report_publish"]
             else {}
         )
         if report.get("passed") is True or result.get("failed"):
@@ -211,7 +225,7 @@ class RoleStep(RoleAction):
 
     @property
     def _check_result(self) -> Path:
-        return self.output_dir / "policy-check.json"
+        return self.output_dir / f"policy-{self.mode}.json"
 
     @property
     def _reported_run_id(self) -> str | None:

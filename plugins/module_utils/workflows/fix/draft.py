@@ -1,0 +1,117 @@
+"""A manifest file as it would be after some edits. Nothing here writes."""
+
+from __future__ import annotations
+
+import codecs
+import difflib
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ...core import vault
+from ...core.editing.editor import edited
+from ...core.editing.edits import Edit, obstacle
+from ...core.editing.syntax import Document, File
+from ...core.errors import BulwarkError, InputError
+from ...core.fields import Steps
+from ...core.manifests.document import ParseError
+from ...core.manifests.files import read_bytes
+from ...core.manifests.reader import document_manifests
+from ...core.manifests.stream import documents
+from ...core.manifests.warnings import collected_warnings
+from ...core.objects import Manifest
+from ...core.secrets import masked, scrubbed
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_LINES_OF_CONTEXT = 3
+
+
+class NotEditableError(BulwarkError):
+    """Its text is the reason why a finding is left."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    on_disk: bytes
+    text: str
+
+    @classmethod
+    def read(cls, name: str, root: Path) -> Draft:
+        data, path = read_bytes(name, root), (root / name).resolve()
+        draft = cls(name, data, _decoded(data))
+        if vault.is_encrypted(draft.text):
+            raise NotEditableError("the file is encrypted with Ansible Vault; mend it with ansible-vault edit")
+        if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+            raise NotEditableError("the file or its folder is read-only")
+        return draft
+
+    @property
+    def data(self) -> bytes:
+        mark, encoding = _encoding_of(self.on_disk)
+        return mark + self.text.encode(encoding)
+
+    @cached_property
+    def manifests(self) -> list[Manifest]:
+        """As the next run will read them. If it could not, there are none."""
+        problems: list[str] = []
+        try:
+            with collected_warnings():
+                parts = documents(_decoded(self.data))
+                read = [one for document in parts for one in document_manifests(document, self.name, problems)]
+        except (ParseError, InputError):
+            return []
+        return [] if problems else read
+
+    def obstacle(self, position: int, edits: Iterable[Edit]) -> str | None:
+        """`position` is that of an object among the file's."""
+        if not (place := self._place(position)):
+            return "the object cannot be told from another on its line"
+        document, steps = place
+        return next(filter(None, (obstacle(document, Edit((*steps, *one.steps), one.value)) for one in edits)), None)
+
+    def edited(self, edits: Mapping[int, Sequence[Edit]]) -> Draft:
+        by_document: dict[Document, list[Edit]] = defaultdict(list)
+        for position, found in edits.items():
+            if place := self._place(position):
+                by_document[place[0]] += (Edit((*place[1], *one.steps), one.value) for one in found)
+        return replace(self, text=edited(self.text, by_document))
+
+    def patch(self) -> str:
+        """Where the file holds secrets, it has no lines of context, and the changed lines are scrubbed."""
+        original = replace(self, text=_decoded(self.on_disk))
+        secret = [body for body, _ in (*original.manifests, *self.manifests) if masked(body) != body]
+        before, after = ([f"{line}\n" for line in text.split("\n")] for text in (original.text, self.text))
+        for lines in (before, after):
+            last = lines.pop()
+            lines += [f"{last}\\ No newline at end of file\n"] * (last != "\n")
+        context = 0 if secret else _LINES_OF_CONTEXT
+        patch = "".join(difflib.unified_diff(before, after, f"a/{self.name}", f"b/{self.name}", n=context))
+        return scrubbed(patch, *secret)
+
+    @cached_property
+    def _file(self) -> File:
+        return File(self.text)
+
+    def _place(self, position: int) -> tuple[Document, Steps] | None:
+        manifest = self.manifests[position]
+        return self._file.find(manifest.source.line, manifest.identity) if manifest.source else None
+
+
+def _encoding_of(data: bytes) -> tuple[bytes, str]:
+    marked = ((mark, encoding) for mark, encoding in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
+    return next(marked, (b"", json.detect_encoding(data)))
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data))
