@@ -67,6 +67,11 @@ def filled(message: str, body: Object) -> str:
     return PLACEHOLDER.sub(text, message) if "{{" in message else message
 
 
+def within_container(path: str) -> str:
+    """What follows the container in a path that leads through one."""
+    return CONTAINER_BY_POSITION.split(path, maxsplit=1)[-1]
+
+
 def pointer(steps: Steps) -> str:
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 
 from ..data import Object
 from ..errors import InputError, refuse
+from ..fields import within_container
 from ..findings import Finding
 from ..objects import Identity
 from ..schema import record
@@ -19,11 +20,12 @@ def waivers_for(findings: Iterable[Finding], existing: Waivers, covers: Collecti
     refuse(record(TERMS)(terms, ""))
     if parse_day(terms["expires"]) < today():
         raise InputError("expires: is in the past")
-    places: dict[tuple[str, str, str, str], set[tuple[Identity, str]]] = {}
+    places: dict[tuple[str, str, str, str], set[tuple[Identity, str, str]]] = {}
     for finding in findings:
         if finding.resource and _can_be_named(finding) and finding.result in covers and not existing.waive(finding):
             group = (finding.policy, finding.rule, finding.rule_digest, finding.result)
-            places.setdefault(group, set()).add((finding.resource, finding.path))
+            path = within_container(finding.path) if finding.container else finding.path
+            places.setdefault(group, set()).add((finding.resource, finding.container, path))
     return [
         {
             **TYPE,
@@ -43,6 +45,8 @@ def _can_be_named(finding: Finding) -> bool:
     return bool(finding.resource and finding.resource.name) or (finding.policy, finding.rule) == ("api-server", "list")
 
 
-def _resource(identity: Identity, path: str) -> Object:
-    exact = {name: glob.escape(value) for name, value in identity.as_dict().items() if value}
+def _resource(identity: Identity, container: str, path: str) -> Object:
+    exact = {
+        name: glob.escape(value) for name, value in (identity.as_dict() | {"container": container}).items() if value
+    }
     return {**exact, "name": exact.get("name", "*"), "path": glob.escape(path)}

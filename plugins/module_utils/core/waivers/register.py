@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, timezone
 
 from ..findings import Finding, Verdict
 from ..lines import abridged
 from ..objects import Identity
-from .waiver import TYPE, ResourcePattern, Waiver
+from .index import Entry, Index
+from .waiver import TYPE, Waiver
 
 POLICY_CHECKS = "policies"
 """The check that a waiver belongs to, unless it names a built-in one."""
 
 _BUILT_IN_CHECKS = ("api-server", "baseline", "cis", "config-sync", "hsts", "schema", "server-config", "spod")
-_PATTERN_SYNTAX = re.compile(r"[*?\[]")
 _RESOURCES_SHOWN = 5
-
-Entry = tuple[Waiver, ResourcePattern]
 
 
 def today() -> date:
@@ -36,17 +33,13 @@ class Waivers:
         self._checks = checks
         self._report_unused = report_unused
         self._day = today()
-        # Generated waivers name thousands of objects exactly. Only the patterns need a search.
-        self._exact: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
-        self._patterns: dict[str, list[Entry]] = defaultdict(list)
         self._by_policy: dict[str, list[Waiver]] = defaultdict(list)
         for waiver in (one for one in self._waivers if one.expires >= self._day):
             self._by_policy[waiver.policy].append(waiver)
-            for resource in waiver.resources:
-                if _PATTERN_SYNTAX.search("".join(resource[:3])):
-                    self._patterns[waiver.policy].append((waiver, resource))
-                else:
-                    self._exact[(waiver.policy, *resource[:3])].append((waiver, resource))
+        self._indexes = {
+            policy: Index((waiver, resource) for waiver in waivers for resource in waiver.resources)
+            for policy, waivers in self._by_policy.items()
+        }
 
     def waive(self, finding: Finding) -> bool:
         return any(_fits_rule(waiver, finding.rule_digest) for waiver, _ in self._naming(finding))
@@ -60,8 +53,8 @@ class Waivers:
         ]
 
     def applied_to(self, verdict: Verdict) -> Verdict:
-        """The verdict of a whole run, with waived findings as `skip`, and a warning for each idle waiver."""
-        used: set[Entry] = set()
+        """The verdict of a whole run, with waived findings as `skip`, and a warning for each idle or fragile waiver."""
+        used: dict[Entry, Finding] = {}
         present_digests: dict[Waiver, str] = {}
         findings = []
         for finding in verdict.findings:
@@ -69,41 +62,61 @@ class Waivers:
             for waiver, resource in self._naming(finding):
                 if _fits_rule(waiver, finding.rule_digest):
                     fitting.append(waiver)
-                    used.add((waiver, resource))
+                    used[waiver, resource] = finding
                 else:
                     present_digests[waiver] = finding.rule_digest
-            findings.append(_skipped(finding, max(fitting, key=lambda one: one.expires)) if fitting else finding)
+            findings.append(_waived_by(fitting, finding))
         for waiver in self._waivers:
-            unused = [resource for resource in waiver.resources if (waiver, resource) not in used]
-            idle = unused and (self._report_unused or waiver.expires < self._day or waiver in present_digests)
-            if idle and (waiver.policy if waiver.policy in _BUILT_IN_CHECKS else POLICY_CHECKS) in self._checks:
-                findings.append(self._warning(waiver, unused, present_digests.get(waiver)))
-        return replace(verdict, findings=findings)
+            if (waiver.policy if waiver.policy in _BUILT_IN_CHECKS else POLICY_CHECKS) in self._checks:
+                findings += self._warnings(waiver, used, present_digests.get(waiver))
+        return replace(
+            verdict,
+            findings=findings,
+            policies=verdict.policies | (set(self._checks) - {POLICY_CHECKS}),
+            used_waivers=verdict.used_waivers | {waiver.id_of(resource) for waiver, resource in used},
+        )
 
     def applied_to_one(self, finding: Finding) -> Finding:
-        return self.applied_to(Verdict(findings=[finding])).findings[0]
+        return _waived_by([one for one, _ in self._naming(finding) if _fits_rule(one, finding.rule_digest)], finding)
 
     def _naming(self, finding: Finding) -> Iterator[Entry]:
-        if not finding.waivable or finding.resource is None:
+        if not finding.waivable or finding.resource is None or finding.policy not in self._indexes:
             return
-        exact = self._exact.get((finding.policy, *finding.resource[1:]), [])
-        for waiver, resource in exact + self._patterns.get(finding.policy, []):
+        for waiver, resource in self._indexes[finding.policy].candidates(finding.resource):
             if waiver.rule in (None, finding.rule) and finding.result in waiver.covers and resource.matches(finding):
                 yield waiver, resource
 
-    def _warning(self, waiver: Waiver, unused: list[ResourcePattern], present_digest: str | None) -> Finding:
+    def _warnings(self, waiver: Waiver, used: Mapping[Entry, Finding], present_digest: str | None) -> Iterator[Finding]:
         if waiver.expires < self._day:
-            rule, message = "expired-waiver", f"expired on {waiver.expires}; its owner is {waiver.owner}"
-        elif present_digest:
+            yield _warning(waiver, "expired-waiver", f"expired on {waiver.expires}; its owner is {waiver.owner}")
+            return
+        unused = [resource for resource in waiver.resources if (waiver, resource) not in used]
+        if unused and present_digest:
             cause = "has changed or moved" if waiver.rule_digest else "has no name"
             advice = f"if it is the rule you mean, set ruleDigest: {present_digest}, or name the rule"
-            rule, message = "unused-waiver", f"waives nothing, because rule {waiver.rule} {cause}; {advice}"
-        else:
+            yield _warning(waiver, "unused-waiver", f"waives nothing, because rule {waiver.rule} {cause}; {advice}")
+        elif unused and self._report_unused:
             shown = ", ".join(abridged(unused, _RESOURCES_SHOWN, "resources"))
-            rule, message = "unused-waiver", f"found no {' or '.join(waiver.covers)} to waive on {shown}"
-        name = f"{waiver.policy}/{waiver.rule or '*'} for {waiver.resources[0]}"
-        resource = Identity(TYPE["apiVersion"], TYPE["kind"], "", name)
-        return Finding("warn", "bulwark", rule, "low", message, resource, waiver.source, waivable=False)
+            warning = _warning(waiver, "unused-waiver", f"found no {' or '.join(waiver.covers)} to waive on {shown}")
+            yield replace(warning, unused={waiver.id_of(resource): str(resource) for resource in unused})
+        if fragile := list(_by_position(waiver, used)):
+            shown = ", ".join(abridged(fragile, _RESOURCES_SHOWN, "resources"))
+            message = f"names a container by its position, which another can take; set container instead, for {shown}"
+            yield _warning(waiver, "waiver-by-position", message)
+
+
+def _by_position(waiver: Waiver, used: Mapping[Entry, Finding]) -> Iterator[str]:
+    """Not where the check does not name containers, so that the position is all there is."""
+    for resource in waiver.resources:
+        finding = used.get((waiver, resource))
+        if resource.names_a_container_by_position and (not finding or finding.container):
+            yield f"{resource} (now {finding.container})" if finding else str(resource)
+
+
+def _warning(waiver: Waiver, rule: str, message: str) -> Finding:
+    name = f"{waiver.policy}/{waiver.rule or '*'} for {waiver.resources[0]}"
+    resource = Identity(TYPE["apiVersion"], TYPE["kind"], "", name)
+    return Finding("warn", "bulwark", rule, "low", message, resource, waiver.source, waivable=False)
 
 
 def _fits_rule(waiver: Waiver, rule_digest: str) -> bool:
@@ -111,6 +124,9 @@ def _fits_rule(waiver: Waiver, rule_digest: str) -> bool:
     return waiver.rule is None or rule_digest in ("", waiver.rule_digest)
 
 
-def _skipped(finding: Finding, waiver: Waiver) -> Finding:
+def _waived_by(waivers: list[Waiver], finding: Finding) -> Finding:
+    if not waivers:
+        return finding
+    waiver = max(waivers, key=lambda one: one.expires)
     terms = {"result": finding.result, "reason": waiver.reason, "owner": waiver.owner, "expires": str(waiver.expires)}
     return replace(finding, result="skip", waiver=terms)

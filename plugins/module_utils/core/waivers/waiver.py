@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ..data import Object, one_or_many, plain
 from ..errors import InputError
+from ..fields import CONTAINER_BY_POSITION, within_container
 from ..findings import Finding
 from ..manifests.reader import read_manifests, validated
 from ..objects import OWN_API_VERSION, Manifest, Source, group_of
@@ -69,6 +71,7 @@ _RESOURCE = record(
         "kind": then(word, _PATTERN),
         "namespace": _PATTERN,
         "name": then(word, _PATTERN),
+        "container": then(word, _PATTERN),
         "path": _PATTERN,
     },
     required=["kind", "name"],
@@ -99,6 +102,7 @@ class ResourcePattern(NamedTuple):
     name: str
     path: str | None
     group: str | None
+    container: str | None = None
 
     def matches(self, finding: Finding) -> bool:
         resource = finding.resource
@@ -106,11 +110,23 @@ class ResourcePattern(NamedTuple):
             resource is not None
             and all(map(fnmatchcase, (resource.kind, resource.namespace, resource.name), self[:3]))
             and self.group in (None, resource.group_kind[0])
-            and (self.path is None or fnmatchcase(finding.path, self.path))
+            and (self.container is None or bool(finding.container and fnmatchcase(finding.container, self.container)))
+            and self._matches_path(finding.path)
         )
 
+    @property
+    def names_a_container_by_position(self) -> bool:
+        return self.container is None and bool(CONTAINER_BY_POSITION.search(self.path or ""))
+
+    def _matches_path(self, path: str) -> bool:
+        """With a container, it may also be written from the container on."""
+        if self.path is None or fnmatchcase(path, self.path):
+            return True
+        return self.container is not None and fnmatchcase(within_container(path), self.path)
+
     def __str__(self) -> str:
-        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+        name = f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+        return f"{name} (container {self.container})" if self.container else name
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +141,11 @@ class Waiver:
     expires: date
     """The last day on which it waives, in UTC."""
     source: Source | None
+
+    def id_of(self, resource: ResourcePattern) -> str:
+        """The same on every cluster that has this waiver."""
+        terms = (self.policy, self.rule, tuple(resource), self.covers, self.reason, self.owner, str(self.expires))
+        return hashlib.sha256(ascii(terms).encode()).hexdigest()[:12]
 
 
 def read_waivers(inline: Iterable[Any] = (), paths: Iterable[str] = (), root: Path = Path()) -> list[Waiver]:
@@ -151,4 +172,5 @@ def _waiver(manifest: Manifest) -> Waiver:
 def _pattern(written: Object) -> ResourcePattern:
     api_version = written.get("apiVersion")
     group = api_version and group_of(api_version)
-    return ResourcePattern(written["kind"], written.get("namespace") or "", written["name"], written.get("path"), group)
+    names = written["kind"], written.get("namespace") or "", written["name"]
+    return ResourcePattern(*names, written.get("path"), group, written.get("container"))

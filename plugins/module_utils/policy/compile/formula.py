@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from ..paths import Leg, Step, Wildcard
 from ..pods import POD_ROOTS
 from ..references import Reference
 from .comparisons import Comparisons, Field, Scaled
-from .dialect import Dialect, Expression, Loop, UnsupportedError, Value
+from .dialect import Dialect, Expression, Loop, UnsupportedError, Value, quoted
 from .subject import Subject
 
 _ALWAYS_MAPS = ("/metadata/labels/*", "/metadata/annotations/*")
@@ -45,6 +45,20 @@ class Cover(NamedTuple):
     error: Expression = False
 
 
+class InContainer(NamedTuple):
+    """The findings in the containers whose name matches."""
+
+    name: str
+    """A regular expression."""
+    legs: int
+    """How many of the path's wildcards lead to the container."""
+    steps: tuple[Step, ...] | None
+    """What the remaining wildcards stand for. None is anything."""
+
+
+Covers = Mapping[tuple[Step, ...] | InContainer, Cover]
+
+
 class Formula:
     def __init__(self, dialect: Dialect, subject: Subject, *, exact_arithmetic: bool) -> None:
         self._say = dialect
@@ -54,17 +68,14 @@ class Formula:
     def spared(self, guards: Iterable[Guard], bindings: Bindings) -> Expression:
         return self._say.any_of(*(self.overall(guard.condition, bindings, hit=guard.spares_on_hit) for guard in guards))
 
-    def passes(self, template: Template, whole: Cover, by_item: Mapping[tuple[Step, ...], Cover]) -> Expression:
-        """`by_item` has the waivers for single items, by the steps that the wildcards stand for."""
+    def passes(self, template: Template, whole: Cover, by_item: Covers) -> Expression:
+        """`by_item` has the waivers for single items, by container or by the steps that the wildcards stand for."""
         say, left = self._say, template.condition.left
         loops, bindings, value = self._reach(left, "dataRef", {})
-        accepted = self._accepted(template, bindings, value, whole)
-        if by_item:
+        accepted = self._accepted(template, bindings, value, self._joined(whole, by_item, left, bindings, None))
+        if waived := list(self._waived_counts(template, whole, by_item)):
             # With no index to go by: every item that is not accepted must be one of the waived ones.
-            waived = [self._waived_item(template, steps, whole, cover) for steps, cover in by_item.items()]
-            items_pass: Expression = (
-                f"{say.count(loops, say.negated(accepted))} == {' + '.join(say.count([], one) for one in waived)}"
-            )
+            items_pass: Expression = f"{say.count(loops, say.negated(accepted))} == {' + '.join(waived)}"
         else:
             items_pass = say.every(loops, accepted)
         readable = self._readable(left)
@@ -98,20 +109,51 @@ class Formula:
         )
         return say.any_of(fine, say.all_of(cover.fail, fails), say.all_of(cover.error, say.negated(fails)))
 
-    def _waived_item(self, template: Template, steps: Sequence[Step], whole: Cover, cover: Cover) -> Expression:
+    def _waived_counts(self, template: Template, whole: Cover, by_item: Covers) -> Iterator[str]:
+        """How many items pass only by a waiver that names their position. No item is in two of the counts."""
         say, left = self._say, template.condition.left
-        item = self._subject.pod() if left.root in POD_ROOTS else say.document(left.root, "dataRef")
-        bindings = {}
-        for leg, step in zip(left.path.legs, steps, strict=True):
-            item = say.walk(item, [*leg.steps, step])
-            bindings[leg.name] = Bound(left.root, item, step)
-        value = say.walk(item, left.path.tail)
+        nested = {key.steps: key.legs for key in by_item if isinstance(key, InContainer) and key.steps is not None}
+        for steps, legs in nested.items():
+            loops, bindings, container = self._reach(left, "dataRef", {}, legs)
+            reached = self._item(left, container, bindings, steps)
+            before, after = (self._joined(whole, by_item, left, reached.bindings, one) for one in (None, steps))
+            yield say.count(loops, self._passes_only_by(after, before, template, reached))
+        for key, cover in by_item.items():
+            if not isinstance(key, InContainer):
+                start = self._subject.pod() if left.root in POD_ROOTS else say.document(left.root, "dataRef")
+                reached = self._item(left, start, {}, key)
+                before = self._joined(whole, by_item, left, reached.bindings, key[max(nested.values(), default=0) :])
+                yield say.count([], self._passes_only_by(cover, before, template, reached))
+
+    def _item(self, left: Reference, item: Value, bindings: Bindings, steps: Sequence[Step]) -> Reached:
+        """Follow the wildcards that are not bound yet to one item."""
+        bound = dict(bindings)
+        for leg, step in zip(left.path.legs[len(left.path.legs) - len(steps) :], steps, strict=True):
+            item = self._say.walk(item, [*leg.steps, step])
+            bound[leg.name] = Bound(left.root, item, step)
+        return Reached([], bound, item)
+
+    def _passes_only_by(self, cover: Cover, others: Cover, template: Template, reached: Reached) -> Expression:
+        say, (_, bindings, item) = self._say, reached
+        value = say.walk(item, template.condition.left.path.tail)
         return say.all_of(
             say.any_of(*cover),
             say.present(item),
-            say.negated(self._accepted(template, bindings, value, whole)),
+            say.negated(self._accepted(template, bindings, value, others)),
             self._accepted(template, bindings, value, cover),
         )
+
+    def _joined(
+        self, whole: Cover, by_item: Covers, left: Reference, bindings: Bindings, steps: tuple[Step, ...] | None
+    ) -> Cover:
+        """The whole object's waivers, and those that name the bound container, either alone or with these steps."""
+        say, covers = self._say, [whole]
+        for key, cover in by_item.items():
+            if isinstance(key, InContainer) and key.steps in (None, steps):
+                name = say.walk(bindings[left.path.legs[key.legs - 1].name].item, [Step("name")])
+                fits = say.all_of(say.is_a(name.text, "string"), say.matches(name.text, quoted(key.name)))
+                covers.append(Cover(*(say.all_of(one, say.present(name, fits)) for one in cover)))
+        return Cover(*(say.any_of(*results) for results in zip(*covers, strict=True)))
 
     def _outcome(self, condition: Condition, left: Value, bindings: Bindings, *, hit: bool) -> Expression:
         """Whether one item surely hits, or surely misses."""
@@ -154,9 +196,9 @@ class Formula:
     def _readable(self, reference: Reference) -> Expression:
         return reference.root not in POD_ROOTS or self._subject.has_pod()
 
-    def _reach(self, reference: Reference, side: str, bindings: Bindings) -> Reached:
-        """Follow a path, with a loop for each wildcard that is not bound yet."""
-        say, root, legs = self._say, reference.root, reference.path.legs
+    def _reach(self, reference: Reference, side: str, bindings: Bindings, depth: int | None = None) -> Reached:
+        """Follow a path, with a loop for each wildcard that is not bound yet. With a depth, stop after so many."""
+        say, root, legs = self._say, reference.root, reference.path.legs[:depth]
         if root == "container":
             value, legs = self._subject.containers(), [Leg((), Wildcard(), legs[1].name), *legs[2:]]
         else:
@@ -168,7 +210,7 @@ class Formula:
                 loops.append(say.loop(collection, wildcard, over_map=wildcard.pattern != "*" or name in _ALWAYS_MAPS))
                 bound[name] = Bound(root, loops[-1].item, loops[-1].key)
             value = bound[name].item if bound[name].root == root else self._fellow(collection, bound[name].key)
-        return Reached(loops, bound, say.walk(value, reference.path.tail))
+        return Reached(loops, bound, value if depth else say.walk(value, reference.path.tail))
 
     def _fellow(self, collection: Value, key: str | Step | None) -> Value:
         if key is None:

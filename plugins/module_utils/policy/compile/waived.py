@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from ...core.waivers.waiver import ResourcePattern, Waiver
 from ..paths import Step, Wildcard, step_from_pointer
-from ..pods import POD_ROOTS, Keys
+from ..pods import CONTAINER_LISTS, CONTAINERS, POD_ROOTS, Keys
 from ..references import Reference
 from .dialect import Dialect, Expression, UnsupportedError, quoted, written
-from .formula import Cover
+from .formula import Cover, Covers, InContainer
 from .patterns import shell_literal, shell_regex
 from .subject import Subject
+
+_FROM_THE_TOP = re.compile(r"/spec/|/template/|/?\*")
 
 Item = tuple[Step, ...]
 """The steps that a path's wildcards stand for. No steps is the whole object."""
 Place = Keys | bool
 """The objects whose pod lies there. True is any object, and False those that have no pod."""
+_ByResult = dict[str, list[tuple[Place, ResourcePattern]]]
 
 
 class Waived:
@@ -27,12 +31,17 @@ class Waived:
         self._subject = subject
         self._names: dict[str, str] = {}
 
-    def covers(self, waivers: Iterable[Waiver], reference: Reference | None) -> tuple[Cover, dict[Item, Cover]]:
+    def covers(self, waivers: Iterable[Waiver], reference: Reference | None) -> tuple[Cover, Covers]:
         """For the whole object, and for single items. `reference` gives the findings their paths."""
-        patterns: dict[Item, dict[str, list[tuple[Place, ResourcePattern]]]] = defaultdict(lambda: defaultdict(list))
+        patterns: dict[Item | InContainer, _ByResult] = defaultdict(lambda: defaultdict(list))
         for waiver in waivers:
             for resource in waiver.resources:
-                for place, item in _places(resource.path, reference, self._subject):
+                places = (
+                    _in_container(resource, reference)
+                    if resource.container
+                    else _places(resource.path, reference, self._subject)
+                )
+                for place, item in places:
                     for result in waiver.covers:
                         patterns[item][result].append((place, resource))
         covers = {
@@ -86,6 +95,24 @@ def _places(pattern: str | None, reference: Reference | None, subject: Subject) 
             item = _item(pattern, (*map(Step, keys), *reference.path.steps))
             if item is not None:
                 yield place, item
+
+
+def _in_container(resource: ResourcePattern, reference: Reference | None) -> Iterator[tuple[Place, InContainer]]:
+    """Only a finding whose path leads through a container is in one."""
+    steps = reference.path.steps if reference else ()
+    lists = {CONTAINERS.steps[-2], *map(Step, CONTAINER_LISTS)}
+    at = next((at for at, step in enumerate(steps[:-1]) if step in lists), None)
+    if at is None:
+        return
+    if steps[at + 1] != Wildcard():
+        raise UnsupportedError("a waiver names a container, and the rule reads one by its position")
+    pattern, rest = resource.path, steps[at + 2 :]
+    if pattern not in (None, "*") and _FROM_THE_TOP.match(pattern or ""):
+        raise UnsupportedError(f"a waiver's path, {pattern}, must start from its container, such as /image")
+    item = () if pattern is None or pattern == "*" else _item(pattern, rest)
+    if item is not None:
+        legs = sum(isinstance(step, Wildcard) for step in steps[: at + 2])
+        yield True, InContainer(f"^{shell_regex(resource.container or '')}$", legs, item or None)
 
 
 def _item(pattern: str, steps: Sequence[Step | Wildcard]) -> Item | None:
