@@ -20,6 +20,7 @@ items:
         - name: defaults-only
           severity: high
           remedy: Remove the capability from capabilities.add.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -68,6 +69,7 @@ items:
         - name: pod
           severity: high
           remedy: Use the type RuntimeDefault or Localhost.
+          fix: {set: RuntimeDefault}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -79,6 +81,7 @@ items:
         - name: container
           severity: high
           remedy: Use the type RuntimeDefault or Localhost.
+          fix: {set: RuntimeDefault}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition

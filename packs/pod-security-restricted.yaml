@@ -49,6 +49,7 @@ items:
         - name: forbidden
           severity: high
           remedy: Set securityContext.allowPrivilegeEscalation to false.
+          fix: {set: false}
           targetOperations: [CREATE, UPDATE]
           unless:
             - &windows {cond: Equal, dataRef: {from: pod, path: /spec/os/name}, value: {string: windows}}
@@ -69,6 +70,7 @@ items:
         - name: pod
           severity: high
           remedy: Set runAsNonRoot to true.
+          fix: {set: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -80,6 +82,7 @@ items:
         - name: container
           severity: high
           remedy: Set runAsNonRoot to true.
+          fix: {set: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -91,6 +94,7 @@ items:
         - name: required
           severity: high
           remedy: Set securityContext.runAsNonRoot to true, for the pod or for each container.
+          fix: {set: true}
           targetOperations: [CREATE, UPDATE]
           unless:
             - {cond: Equal, dataRef: {from: pod, path: /spec/securityContext/runAsNonRoot}, value: {boolean: true}}
@@ -112,6 +116,7 @@ items:
         - name: pod
           severity: high
           remedy: Set runAsUser to another user, or remove it.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -123,6 +128,7 @@ items:
         - name: container
           severity: high
           remedy: Set runAsUser to another user, or remove it.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -140,6 +146,7 @@ items:
         - name: pod
           severity: high
           remedy: Use the type RuntimeDefault or Localhost.
+          fix: {set: RuntimeDefault}
           targetOperations: [CREATE, UPDATE]
           unless:
             - *windows
@@ -153,6 +160,7 @@ items:
         - name: container
           severity: high
           remedy: Use the type RuntimeDefault or Localhost.
+          fix: {set: RuntimeDefault}
           targetOperations: [CREATE, UPDATE]
           unless:
             - *windows
@@ -166,6 +174,7 @@ items:
         - name: required
           severity: high
           remedy: Set securityContext.seccompProfile.type to RuntimeDefault, for the pod or for each container.
+          fix: {set: RuntimeDefault}
           targetOperations: [CREATE, UPDATE]
           unless:
             - *windows
@@ -185,6 +194,7 @@ items:
         - name: drop-all
           severity: high
           remedy: Set securityContext.capabilities.drop to [ALL].
+          fix: {set: [ALL]}
           targetOperations: [CREATE, UPDATE]
           unless:
             - *windows
@@ -199,6 +209,7 @@ items:
         - name: add
           severity: high
           remedy: Remove the capability from capabilities.add.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           unless:
             - *windows

@@ -20,6 +20,7 @@ items:
         - name: pod
           severity: critical
           remedy: Remove windowsOptions.hostProcess.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -31,6 +32,7 @@ items:
         - name: container
           severity: critical
           remedy: Remove windowsOptions.hostProcess.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -48,6 +50,7 @@ items:
         - name: network
           severity: high
           remedy: Remove hostNetwork.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -59,6 +62,7 @@ items:
         - name: pid
           severity: high
           remedy: Remove hostPID.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -70,6 +74,7 @@ items:
         - name: ipc
           severity: high
           remedy: Remove hostIPC.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -87,6 +92,7 @@ items:
         - name: privileged
           severity: critical
           remedy: Remove privileged, and add only the capabilities that the container needs.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -104,6 +110,7 @@ items:
         - name: host-port
           severity: medium
           remedy: Remove hostPort, and expose the port with a Service.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -121,6 +128,7 @@ items:
         - name: probe
           severity: medium
           remedy: Remove host, so that the kubelet calls the pod itself.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -132,6 +140,7 @@ items:
         - name: lifecycle
           severity: medium
           remedy: Remove host, so that the kubelet calls the pod itself.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -149,6 +158,7 @@ items:
         - name: pod
           severity: high
           remedy: Use the type RuntimeDefault or Localhost.
+          fix: {set: RuntimeDefault}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -160,6 +170,7 @@ items:
         - name: container
           severity: high
           remedy: Use the type RuntimeDefault or Localhost.
+          fix: {set: RuntimeDefault}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -171,6 +182,7 @@ items:
         - name: annotation
           severity: high
           remedy: Use runtime/default or localhost/NAME.
+          fix: {set: runtime/default}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -189,6 +201,7 @@ items:
         - name: pod-type
           severity: high
           remedy: Remove seLinuxOptions.type, or use a container type.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -200,6 +213,7 @@ items:
         - name: container-type
           severity: high
           remedy: Remove seLinuxOptions.type, or use a container type.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -211,6 +225,7 @@ items:
         - name: pod-user
           severity: high
           remedy: Remove seLinuxOptions.user.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -222,6 +237,7 @@ items:
         - name: container-user
           severity: high
           remedy: Remove seLinuxOptions.user.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -233,6 +249,7 @@ items:
         - name: pod-role
           severity: high
           remedy: Remove seLinuxOptions.role.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -244,6 +261,7 @@ items:
         - name: container-role
           severity: high
           remedy: Remove seLinuxOptions.role.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -261,6 +279,7 @@ items:
         - name: masked
           severity: high
           remedy: Remove procMount.
+          fix: {remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
@@ -278,6 +297,7 @@ items:
         - name: safe-only
           severity: high
           remedy: Remove the sysctl, or set it on the node.
+          fix: {path: "/spec/securityContext/sysctls/*", remove: true}
           targetOperations: [CREATE, UPDATE]
           template:
             type: condition
