@@ -37,8 +37,8 @@ MENDED = WEB.replace("hostPID: yes   #", "#").replace(
 """,
     """\
                     capabilities: {add: [NET_BIND_SERVICE], drop: [ALL]}
-                    runAsNonRoot: true
                     allowPrivilegeEscalation: false
+                    runAsNonRoot: true
                     seccompProfile:
                         type: RuntimeDefault
 """,

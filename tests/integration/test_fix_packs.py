@@ -22,14 +22,11 @@ def placed(body, namespace, name):
 
 
 def pods_of_the_packs_tests():
-    for suite in read_manifests(paths=["packs/tests/pod-security.yaml"], root=ROOT):
-        for case in suite.body["cases"]:
-            for body in case["resources"] if isinstance(case["resources"], list) else [case["resources"]]:
-                while "containers" not in body["spec"]:
-                    body = body["spec"].get("jobTemplate") or body["spec"]["template"]
-                lists = {name: body["spec"][name] for name in ("initContainers", "containers") if name in body["spec"]}
-                with_images = {name: [{"image": "a", **one} for one in found] for name, found in lists.items()}
-                yield resource("Pod", "a", metadata=body.get("metadata"), spec=body["spec"] | with_images)
+    """With images, and with no ephemeral container, which a new pod cannot have."""
+    (suite,) = read_manifests(paths=["packs/tests/pod-security.yaml"], root=ROOT)
+    for body in (case["resources"] for case in suite.body["cases"] if case["expect"] != "pass"):
+        containers = body["spec"].pop("ephemeralContainers", None) or body["spec"]["containers"]
+        yield body | {"spec": body["spec"] | {"containers": [{"image": "a", **one} for one in containers]}}
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +41,7 @@ def server():
 @pytest.fixture(scope="module")
 def valid_pods(server):
     with server.session() as send:
-        bodies = [*pods_of_the_packs_tests(), *pods(seed=1, count=1400)]
+        bodies = pods(seed=1, count=1400)
         return [body for body in bodies if send("CREATE", placed(body, "open", "a"), dry_run=True)[0] == 201]
 
 
@@ -52,7 +49,7 @@ def valid_pods(server):
 def test_the_server_accepts_what_is_called_fixed(server, valid_pods, module, tmp_path, level):
     chance = Random(1)
     (tmp_path / "pods").mkdir()
-    for number, body in enumerate(valid_pods):
+    for number, body in enumerate([*pods_of_the_packs_tests(), *valid_pods]):
         named = placed(body, level, f"p{number}")
         text = as_json(chance, named) if number % 5 == 0 else YamlWriter(chance).document(named)
         (tmp_path / f"pods/{number}.yaml").write_text(text, encoding="utf-8")

@@ -77,7 +77,7 @@ class ReportSet:
         return reports
 
     def to_yaml(self, clusters: Iterable[Cluster]) -> str:
-        """PyYAML would take ten times as long."""
+        """PyYAML would take several times as long."""
         from ..core.editing.spelling import Style
 
         return "---\n".join(Style().block(report) for cluster in clusters for report in self.reports(cluster))
@@ -113,20 +113,27 @@ def _admission_of_cuts(cluster: Cluster) -> Iterator[Finding]:
 
 def _result(finding: Finding) -> Object:
     properties = {
-        **{name: getattr(finding, name) for name in ("fingerprint", "path", "container", "title", "remedy", "source")},
-        **{f"waiver.{name}": (finding.waiver or {}).get(name) for name in ("reason", "owner", "expires")},
+        "fingerprint": finding.fingerprint,
+        "path": finding.path,
+        "container": finding.container,
+        "title": finding.title,
+        "remedy": finding.remedy,
+        "source": str(finding.source or ""),
     }
+    if finding.waiver:
+        properties |= {f"waiver.{name}": finding.waiver[name] for name in ("reason", "owner", "expires")}
+    said = {"rule": finding.rule, "result": finding.result, "severity": finding.severity, "message": finding.message}
     return {
         "source": "bulwark.k8s",
         "policy": clipped(finding.policy, _TEXT_LENGTH),
-        **_texts({name: getattr(finding, name) for name in ("rule", "result", "severity", "message")}),
+        **_texts(said),
         **({"resources": [_texts(finding.resource.as_dict())]} if finding.resource else {}),
         "properties": _texts(properties),
     }
 
 
-def _texts(values: Object) -> dict[str, str]:
-    return {name: clipped(str(value), _TEXT_LENGTH) for name, value in values.items() if value}
+def _texts(values: dict[str, str]) -> dict[str, str]:
+    return {name: clipped(text, _TEXT_LENGTH) for name, text in values.items() if text}
 
 
 def _encoded_size(result: Object) -> int:

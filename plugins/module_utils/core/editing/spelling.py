@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -31,7 +30,7 @@ class Style(NamedTuple):
             return json.dumps(value)
         if quote == "'" and value.isprintable():
             return "'" + value.replace("'", "''") + "'"
-        return _text(value, is_quoted=self.is_json or quote == '"')
+        return _quoted(value) if self.is_json or quote == '"' else _text(value)
 
     def inline(self, value: Any) -> str:
         if isinstance(value, dict):
@@ -56,25 +55,33 @@ class Style(NamedTuple):
         return f"{self.scalar(key)}:{self.space}{written_value}"
 
     def block(self, value: Any, margin: str = "") -> str:
-        """A map or a list that is not empty, as whole lines of YAML."""
-        return "".join(f"{line}{self.newline}" for line in self._lines(value, margin))
+        """A map or a list, as whole lines of YAML."""
+        lines: list[str] = []
+        self._add_lines(lines, value, margin, margin)
+        return self.newline.join([*lines, ""])
 
     def margin_of(self, value: Any, key_margin: str) -> str:
         return key_margin + (self.indent if isinstance(value, dict) else self.list_indent)
 
-    def _lines(self, value: Any, margin: str) -> Iterator[str]:
-        if isinstance(value, dict):
-            for key, entry in value.items():
-                if is_collection(entry):
-                    yield f"{margin}{self.scalar(key)}:"
-                    yield from self._lines(entry, self.margin_of(entry, margin))
+    def _add_lines(self, lines: list[str], value: Any, margin: str, opening: str) -> None:
+        """`opening` takes the margin's place on the first line, as the dash of an item does."""
+        if isinstance(value, list):
+            for item in value:
+                if is_collection(item):
+                    self._add_lines(lines, item, f"{margin}  ", f"{opening}- ")
                 else:
-                    yield f"{margin}{self.scalar(key)}: {self.inline(entry)}"
+                    lines.append(f"{opening}- {self.inline(item)}")
+                opening = margin
             return
-        for item in value:
-            lines = self._lines(item, f"{margin}  ") if is_collection(item) else iter([self.inline(item)])
-            yield f"{margin}- {next(lines).lstrip()}"
-            yield from lines
+        for key, entry in value.items():
+            if type(entry) is str:
+                lines.append(f"{opening}{_text(key)}: {_text(entry)}")
+            elif is_collection(entry):
+                lines.append(f"{opening}{_text(key)}:")
+                self._add_lines(lines, entry, inner := self.margin_of(entry, margin), inner)
+            else:
+                lines.append(f"{opening}{_text(key)}: {self.inline(entry)}")
+            opening = margin
 
 
 def is_collection(value: Any) -> bool:
@@ -83,8 +90,12 @@ def is_collection(value: Any) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _text(text: str, *, is_quoted: bool) -> str:
-    if not is_quoted and _PLAIN.fullmatch(text) and resolve_plain(text) == text:
-        return text
+def _text(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) and resolve_plain(text) == text else _quoted(text)
+
+
+def _quoted(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return json.dumps(text)
     quoted = json.dumps(_LONE_SURROGATE.sub("\ufffd", text), ensure_ascii=False)
     return _NEEDS_AN_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
