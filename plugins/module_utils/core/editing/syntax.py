@@ -6,7 +6,7 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from ..libraries import libyaml, yaml
@@ -196,12 +196,9 @@ def _yaml_root(text: str) -> Node:
     scalar, alias, mapping = yaml.ScalarEvent, yaml.AliasEvent, yaml.MappingStartEvent
     ends = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 
-    def offset(mark: Any) -> int:
-        return int(starts[mark.line] + mark.column)
-
     def read(event: Any) -> Node:
-        kind = type(event)
-        node = Node("scalar", offset(event.start_mark), offset(event.end_mark))
+        kind, start, end = type(event), event.start_mark, event.end_mark
+        node = Node("scalar", starts[start.line] + start.column, starts[end.line] + end.column)
         if kind is alias:
             node.kind, node.aliased = "alias", anchors[event.anchor]
             node.target.is_shared = True
@@ -215,17 +212,20 @@ def _yaml_root(text: str) -> Node:
         while type(event := next_event()) not in ends:
             last = read(event)
             if kind is mapping:
-                node.entries.append(Entry(_name(last.target), last, last := read(next_event())))
+                key = last.aliased or last
+                name = key.text if key.style else _plain_key(key.text)
+                node.entries.append(Entry(name, last, last := read(next_event())))
             else:
                 node.items.append(last)
             node.end = last.end
         if node.flow:
-            node.end = offset(event.end_mark)
+            node.end = starts[event.end_mark.line] + event.end_mark.column
         return node
 
     next_event()
     return Node("scalar", 0, 0) if type(next_event()) is yaml.StreamEndEvent else read(next_event())
 
 
-def _name(key: Node) -> str:
-    return key.text if key.style else as_key(resolve_plain(key.text))
+@lru_cache(maxsize=1024)
+def _plain_key(text: str) -> str:
+    return as_key(resolve_plain(text))
