@@ -45,6 +45,8 @@ class Finding:
     """The path with each list item's key in place of its position, if that differs."""
     position: tuple[int, int] | None = None
     """The line and column of the field in the file, or of its nearest parent."""
+    is_in_object: bool = field(default=True, compare=False)
+    """False if `path` is in something that the rule looked up. It is not stored."""
     unused: dict[str, str] | None = field(default=None, hash=False)
     """For an unused waiver: the resources that it did not cover here, by their ids."""
 

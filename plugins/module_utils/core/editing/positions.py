@@ -21,7 +21,7 @@ def located(findings: Iterable[Finding], root: Path) -> list[Finding]:
     placed = list(findings)
     by_file: dict[str, list[int]] = defaultdict(list)
     for index, finding in enumerate(placed):
-        if finding.source and finding.source.line and finding.resource and finding.path and not finding.position:
+        if finding.source and finding.source.line and finding.path and finding.is_in_object and not finding.position:
             by_file[finding.source.file].append(index)
     for name, indexes in by_file.items():
         # The file may have changed since it was checked. Its findings then keep the object's line.
