@@ -158,12 +158,13 @@ def test_an_object_keeps_its_identity_across_api_versions(apply, gate, members, 
     (first,) = definition["spec"]["versions"]
     definition["spec"]["versions"].append(first | {"name": "v2", "storage": False})
     gate(definition)
-    apply(*(resource("Gadget", name, namespace, f"{group}/v1") for name in "ab"))
+    apply(*(resource("Gadget", name, namespace, f"{group}/v1") for name in "abc"))
     first["served"] = False
-    gate(definition)
-    time.sleep(0.5)
-    result = apply(resource("Gadget", "a", namespace, f"{group}/v2"), prune=True)
-    assert (done(result), members()) == (["delete b"], ["a"])
+    moved = [resource("Gadget", name, namespace, f"{group}/v2") for name in "ab"]
+    # The version goes after the orphan has been read in it.
+    retired = apply(definition, *moved, prune=True, wait=True)
+    assert (done(retired)[-1], members()) == ("delete c", ["a", "b", f"gadgets.{group}"])
+    assert (done(apply(definition, moved[0], prune=True)), members()) == (["delete b"], ["a", f"gadgets.{group}"])
 
 
 def test_what_holds_data_is_pruned_only_when_named_and_unused(apply, lab, members, kept, new_name):

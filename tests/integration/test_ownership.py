@@ -106,6 +106,36 @@ def test_adopting_ends_as_kubectls_own_takeover_does_and_check_mode_foresees_it(
     assert is_quiet(gate(*wanted, adopt=True))
 
 
+def test_adopting_an_object_that_matches_its_manifest_changes_only_the_annotation(gate, lab, namespace):
+    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    wanted = [
+        pod("a", namespace, {"resources": {"limits": {"cpu": "0.5"}}}),
+        job("b", namespace),
+        resource(
+            "CronJob",
+            "c",
+            namespace,
+            "batch/v1",
+            spec={"schedule": "@daily", "jobTemplate": {"spec": job("c", namespace)["spec"]}},
+        ),
+        workload("StatefulSet", "d", namespace, volumeClaimTemplates=[{"metadata": {"name": "data"}, "spec": claim}]),
+        workload("DaemonSet", "e", namespace),
+        resource("PersistentVolumeClaim", "f", namespace, spec=claim),
+        service_for("g", namespace, type="LoadBalancer"),
+        role_binding("h", namespace, "view", "ClusterRole"),
+        resource("Secret", "i", namespace, stringData={"key": "text"}),
+    ]
+    lab.kubectl("apply", "-f-", objects=wanted)
+    before = json.loads(lab.kubectl("get", "-f-", "-ojson", objects=wanted))["items"]
+    assert found(gate(*wanted)) == []
+    assert found(gate(resource("Secret", "i", namespace))) == [("warn", "leftover", "/data/key")]
+    checked, applied = (gate(*wanted, adopt=True, diff=True, check_mode=mode) for mode in (True, False))
+    assert (len(done(applied)), checked["diff"], applied["findings"]) == (len(wanted), applied["diff"], [])
+    after = json.loads(lab.kubectl("get", "-f-", "-ojson", objects=wanted))["items"]
+    assert [one | {"metadata": None} for one in after] == [one | {"metadata": None} for one in before]
+    assert is_quiet(gate(*wanted, adopt=True))
+
+
 def test_adopting_takes_nothing_from_others_and_a_refused_write_takes_nothing(
     gate, lab, live, namespace, patch, service
 ):

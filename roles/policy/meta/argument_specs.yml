@@ -250,9 +250,11 @@ argument_specs:
         version_added: 0.2.0
   test:
     short_description: Run the tests of your policies, with no cluster
+    description: Runs the suites in O(policy_test_paths), and fails if a case does not get the verdict that it expects.
     options: *options
   gate:
     short_description: Run several roles as one batch
+    description: Takes the objects of the named roles through the gate together, so that one refusal stops all writes.
     options:
       <<: *options
       policy_batch_name:

@@ -24,6 +24,7 @@ _BY_NAME: dict[str, tuple[Any, ...]] = {
     "failurePolicy": ("Fail",),
     "failureThreshold": (3,),
     "internalTrafficPolicy": ("Cluster",),
+    "kind": ("PersistentVolumeClaim",),
     "manualSelector": (False,),
     "matchPolicy": ("Equivalent",),
     "maxSurge": ("25%", 0),

@@ -17,6 +17,7 @@ from .managers import Manager, client_side_appliers, last_applied, managers_of, 
 Rule = Literal["leftover", "added", "unknown-manager", "dropped"]
 
 _BOOKKEEPING = frozenset([LAST_APPLIED, APPLY_SET, "kubectl.kubernetes.io/restartedAt", "kubernetes.io/change-cause"])
+_INJECTED = "caBundle"  # Often by a Job that runs kubectl.
 _WORDING: dict[Rule, tuple[str, str]] = {
     "leftover": (
         "has a field that the manifest does not give, left by the client-side apply of {}",
@@ -73,16 +74,14 @@ def extras(root: Field, own_manager: str, ignored: Ignored, *, distrusts: bool =
     once_given = _once_given(root) if appliers else None
 
     def is_kept(field: Field) -> bool:
-        return field.keys[-1] in _BOOKKEEPING or field.keys == ("status",) or ignored.covers(field)
+        return field.keys[-1] in (*_BOOKKEEPING, _INJECTED) or field.keys == ("status",) or ignored.covers(field)
 
     for field in (*root.ungiven(set(rules), is_kept), *_in_atomic_values(root, set(rules), is_kept)):
         manager = max(field.managers, key=lambda one: (rules[one] != "dropped", one.time, one))
         rule = rules[manager]
         if rule == "leftover" and once_given is not None:
             # Client-side apply also owns what the server filled in.
-            is_news = field.steps in once_given and not (
-                (field.is_in_atomic or not field.live) and is_default(field, root)
-            )
+            is_news = field.keys in once_given and bool(field.live or not is_default(field, root))
         elif rule == "unknown-manager":
             is_news = "metadata" not in field.keys and not is_default(field, root)
         else:
@@ -104,11 +103,13 @@ def _rule(manager: Manager, own_manager: str, appliers: set[Manager], distrusts:
     return None if manager.is_controller or manager.operation == "Apply" else "unknown-manager"
 
 
-def _once_given(root: Field) -> set[tuple[str, ...]] | None:
+def _once_given(root: Field) -> set[tuple[str | int, ...]] | None:
     """The live fields that the last client-side apply gave."""
     if (given := last_applied(root.live)) is None:
         return None
-    return {field.steps for field in root._replace(wanted=given).descendants() if field.wanted is not None}
+    if isinstance(text := given.get("stringData"), dict) and isinstance(given.get("data"), dict | None):
+        given["data"] = (given.get("data") or {}) | text
+    return {field.keys for field in root._replace(wanted=given).descendants() if field.wanted is not None}
 
 
 def _in_atomic_values(field: Field, among: set[Manager], is_kept: Callable[[Field], bool]) -> Iterator[Field]:

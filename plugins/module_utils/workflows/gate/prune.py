@@ -29,8 +29,19 @@ class Orphan(Change):
         super().__init__(Manifest(bare_manifest(member.identity), "the apply set"), deleting=True)
         self._member, self._inventory = member, inventory
 
+    def locate(self, discovery: Discovery) -> bool:
+        """Whether the cluster serves its kind in any version."""
+        if served := discovery.in_served_version(self.identity):
+            self.path = discovery.endpoint(served).path(served)
+        return bool(served)
+
     def read(self, store: Store) -> Object | None:
         live = super().read(store)
+        if live is None and "." in self.identity.group_kind[0]:
+            # The batch may have retired this version of the kind since.
+            path = self.path
+            if self.locate(Discovery(store.api)) and self.path != path:
+                live = super().read(store)
         return live if live and self._inventory.owns(self._member, live) else None
 
     def finding(self, result: Result, reason: str = "") -> Finding:
@@ -46,8 +57,7 @@ def find_orphans(members: Iterable[Member], inventory: Inventory, store: Store, 
     def look(member: Member) -> Orphan:
         orphan = Orphan(member, inventory)
         try:
-            if served := discovery.in_served_version(member.identity):
-                orphan.path = discovery.endpoint(served).path(served)
+            if orphan.locate(discovery):
                 orphan.live = orphan.read(store)
         except StatusError as error:
             message = f"has left the source, and cannot be read: {error}"

@@ -48,8 +48,13 @@ class Takeover:
 
     def result(self) -> Object:
         """The object after the apply, but for the server's defaults and admission."""
-        dropped = {field.steps for field in self.root.ungiven(self._ours, self.ignored.covers)}
-        return dict(_applied(self.root, self._taken | dropped))
+        ours: set[Steps] = set()
+        theirs: set[Steps] = set()
+        for manager, paths in self._paths_afterwards().items():
+            reached = (path[:length] for path in paths for length in range(1, len(path) + 1))
+            (ours if manager.applies_as(self._own_manager) else theirs).update(reached)
+        # As on the server, a map in which only we own anything goes whole, with its entries that nobody owns.
+        return dict(_applied(self.root, ours - theirs))
 
     def managed_fields(self) -> list[Object]:
         return [
