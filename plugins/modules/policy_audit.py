@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: policy_audit
-short_description: Check what is live in a cluster against ClusterValidatePolicy rules
+short_description: Check what is live in a cluster against policies
 version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
@@ -37,6 +37,13 @@ options:
       - A policy that the task gives takes the place of an installed one of the same name.
     type: bool
     default: false
+  admission_policies:
+    description:
+      - Whether to also run the cluster's ValidatingAdmissionPolicies, with their bindings and params.
+      - That shows which of the objects that are already there the cluster would refuse.
+    type: bool
+    default: false
+    version_added: 0.2.0
   baseline:
     description: Objects that the cluster should have. One that is missing, or differs in a given field, is a C(fail).
     type: list
@@ -199,13 +206,16 @@ ARGUMENT_SPEC: ArgumentSpec = {
     "field_manager": GATE["field_manager"],
     "namespaces": {"type": "list", "elements": "str", "default": []},
     "installed_policies": {"type": "bool", "default": False},
+    "admission_policies": {"type": "bool", "default": False},
 }
 
 
 def run(task: Task) -> Report:
     params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, "api-server", "baseline")
-    policies = given_policies(params, engines, required=not params["installed_policies"])
+    policies = given_policies(
+        params, engines, required=not (params["installed_policies"] or params["admission_policies"])
+    )
     options = AuditOptions(
         params["namespaces"],
         params["installed_policies"],
@@ -213,6 +223,7 @@ def run(task: Task) -> Report:
         task.tell_progress,
         BaselineOptions.of(params),
         given_settings(params) if params["target"] else None,
+        params["admission_policies"],
     )
     connection = given_connection(task)
     baseline = given_resources(params, connection, "baseline", "baseline_paths")

@@ -114,7 +114,7 @@ class Outside:
     """What lies beyond one request: all the input and output that an evaluation does, and what it has noticed."""
 
     engines: Engines
-    objects: ObjectSource | Any
+    objects: ObjectSource
     schemas: Schemas = field(default_factory=Schemas)
     resolved: dict[object, bool] = field(default_factory=dict)
     """For each wildcard reference that was read, whether any object had its path."""

@@ -31,6 +31,8 @@ from ..workflows.schemas import cluster_schemas
 from .context import Run
 from .variables import options_from
 
+_POLICY_SOURCES = ("policy_paths", "policy_definitions", "policy_audit_installed", "policy_audit_admission_policies")
+
 
 class Batch:
     def __init__(self, run: Run, rendered: list[Manifest], *, has_components: bool) -> None:
@@ -43,7 +45,7 @@ class Batch:
     def is_needed(self) -> bool:
         """A component may have work of its own and no objects. With none, the batch says that it is empty."""
         variables = self._variables
-        has_policies = any(variables[name] for name in ("policy_paths", "policy_definitions", "policy_audit_installed"))
+        has_policies = any(variables[name] for name in _POLICY_SOURCES)
         audits = self._run.mode == "audit" and (
             has_policies or (self._run.has_own_objects and variables["policy_gate"])
         )
@@ -70,6 +72,7 @@ class Batch:
             references=run.references,
             namespace=run.options["namespace"],
             allow_unmatched=self._variables["policy_allow_unmatched"],
+            user_info=self._variables["policy_user_info"],
         )
         verdict = evaluate_offline(PolicySet(self._policies()), given, run.engines)
         shown = [manifest.body for manifest in self._rendered]
@@ -132,10 +135,14 @@ class Batch:
         run, variables = self._run, self._variables
         namespaces, installed = variables["policy_audit_namespaces"], variables["policy_audit_installed"]
         options = AuditOptions(namespaces, installed, run.options["namespace"], run.task.tell_progress)
+        options = replace(options, admission_policies=variables["policy_audit_admission_policies"])
         if variables["policy_audit_baseline"]:
             enforcement = self._settings() if self._is_enforcing else None
             options = replace(options, baseline=BaselineOptions.of(self._options()), enforcement=enforcement)
-        waivers, policies = run.waivers(POLICY_CHECKS, "api-server", "baseline"), self._policies(required=not installed)
+        waivers, policies = (
+            run.waivers(POLICY_CHECKS, "api-server", "baseline"),
+            self._policies(required=not (installed or options.admission_policies)),
+        )
         baseline = self._objects() if variables["policy_audit_baseline"] else ()
         audited = audit(run.connection, policies, baseline, run.engines, options, run.discovery)
         return Report(waivers.applied_to(audited.verdict), audited.details(), notes=audited.lines())

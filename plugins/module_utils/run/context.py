@@ -77,7 +77,9 @@ class Run:
     @cached_property
     def policies(self) -> list[Policy]:
         """There may be none. A step that needs some says so."""
-        return load_policies(self.read("policy_definitions", "policy_paths"), self.engines.cue, required=False)
+        return load_policies(
+            self.read("policy_definitions", "policy_paths"), self.engines.cue, required=False, root=self.root
+        )
 
     def waivers(self, *checks: str, report_unused: bool = True) -> Waivers:
         """`checks` are those that the step makes: a waiver for any other is not unused just because it is idle."""

@@ -13,8 +13,10 @@ policy_reference_paths: []
 policy_references: []
 policy_http_allow: []
 policy_test_paths: [tests]
+policy_user_info: {}
 policy_audit_namespaces: []
 policy_audit_installed: false
+policy_audit_admission_policies: false
 policy_audit_baseline: true
 policy_enforce_exempt_namespaces: [kube-node-lease, kube-public, kube-system, kinitiras-system, openshift, openshift-*]
 policy_enforce_accept_unsupported: false

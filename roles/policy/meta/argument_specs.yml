@@ -85,6 +85,11 @@ argument_specs:
         type: list
         elements: str
         default: [tests]
+      policy_user_info:
+        description: What CEL sees as C(request.userInfo) without a cluster, with C(username), C(groups), C(uid) and C(extra).
+        type: dict
+        default: {}
+        version_added: 0.2.0
       policy_audit_namespaces:
         description: The namespaces to audit. With none, the whole cluster is.
         type: list
@@ -94,6 +99,11 @@ argument_specs:
         description: Whether an audit also runs the policies that are installed in the cluster.
         type: bool
         default: false
+      policy_audit_admission_policies:
+        description: Whether an audit also runs the cluster's own ValidatingAdmissionPolicies.
+        type: bool
+        default: false
+        version_added: 0.2.0
       policy_audit_baseline:
         description: Whether an audit also reports the baseline's objects that are missing or differ.
         type: bool

@@ -43,6 +43,7 @@ class AuditOptions:
     baseline: BaselineOptions | None = None
     enforcement: Settings | None = None
     """How the policies should be installed, if that is to be checked."""
+    admission_policies: bool = False
 
 
 class Audited(NamedTuple):
@@ -81,6 +82,7 @@ def audit(
     api = discovery.api
     reader = Reader(api, discovery, set(options.namespaces))
     policies = given + (reader.installed_policies(given, engines) if options.installed_policies else [])
+    policies += reader.admission_policies(policies, engines) if options.admission_policies else []
     if not policies and not reader.findings:
         raise InputError(NO_POLICY)
     compares_baseline = bool(expected)
@@ -91,14 +93,17 @@ def audit(
         expected.expect(enforcers_of(compile_policies(given, settings)))
     reader.check_namespaces()
     evaluation, lost = sweep(
-        reader, policies, Outside(engines, Finder(api, discovery).find), Progress(options.tell_progress).count
+        reader,
+        policies,
+        Outside(engines, Finder(api, discovery), default_namespace=options.namespace),
+        Progress(options.tell_progress).count,
     )
     verdict = evaluation.verdict
     if not lost:
         compared = expected.compare(discovery, options.namespaces)
         verdict.findings += evaluation.warnings()
         verdict.add(compared)
-        if not evaluation.ran and not compared.resources and compared.passed:
+        if not evaluation.has_applied and not compared.resources and compared.passed:
             message = "nothing was evaluated: no rule applies to any object"
             verdict.findings.append(own_error("nothing-evaluated", message))
     verdict.findings += reader.findings

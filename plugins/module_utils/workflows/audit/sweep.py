@@ -22,7 +22,7 @@ def sweep(
 ) -> tuple[Evaluation, bool]:
     """Also tells whether the connection was lost. What was found until then is kept, beside an error."""
     audited = PolicySet(map(as_audited, policies))
-    outside = replace(outside, schemas=reader.schemas, objects=getattr(outside.objects, "__self__", outside.objects))
+    outside = replace(outside, schemas=reader.schemas)
     evaluation = Evaluation(audited, outside)
     try:
         for listed_type, target in sorted(targets(audited, partial(reader.listable_types, outside)).items()):

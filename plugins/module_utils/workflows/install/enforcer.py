@@ -10,7 +10,7 @@ from ...core.data import Object, dig
 from ...core.findings import Finding
 from ...policy.compile.output import RULES_ANNOTATION, SET_LABEL
 from ...policy.compile.webhook import is_as_installed, keeping_webhook_fields
-from ...policy.schema import KIND
+from ...policy.schema import BINDING_KIND, KIND, NATIVE_POLICY_KIND
 from ..gate.change import Change
 
 
@@ -20,7 +20,18 @@ class Enforcer(Change):
 
     @property
     def is_binding(self) -> bool:
-        return self.identity.kind.endswith("Binding")
+        return self.identity.group_kind == BINDING_KIND
+
+    @property
+    def policy_name(self) -> str:
+        """Empty for params."""
+        if self.is_binding:
+            return str(self.manifest.body["spec"]["policyName"])
+        return self.identity.name if self.identity.kind in (KIND, NATIVE_POLICY_KIND[1]) else ""
+
+    @property
+    def will_deny(self) -> bool:
+        return not self.is_binding or "Deny" in self.manifest.body["spec"]["validationActions"]
 
     def tampering(self, *, take_over: bool) -> Iterator[Finding]:
         """What others have done to the live object that applying ours would hide, or would not undo."""
@@ -30,7 +41,7 @@ class Enforcer(Change):
             messages.append(f"belongs to the set {theirs}; rename the policy, or take it over with force_conflicts")
         if (
             self.stored
-            and self.identity.kind != KIND
+            and self.identity.group_kind in (NATIVE_POLICY_KIND, BINDING_KIND)
             and (added := _narrowings(self.stored) - _narrowings(self.manifest.body))
         ):
             messages.append(
@@ -51,7 +62,7 @@ class Enforcer(Change):
             return False
         if self.identity.kind == KIND:
             return str(error).startswith("admission webhook") and "kinitiras" in str(error)
-        return f"ValidatingAdmissionPolicy '{self.identity.name}'" in str(error)
+        return f"ValidatingAdmissionPolicy '{self.policy_name}'" in str(error)
 
     @property
     def denying_now(self) -> set[str]:

@@ -33,13 +33,13 @@ class Preflight:
         settings = self._settings
         by_name: dict[str, list[Enforcer]] = defaultdict(list)
         for enforcer in enforcers:
-            by_name[enforcer.identity.name].append(enforcer)
+            by_name[enforcer.policy_name].append(enforcer)
         changing, blocking = defaultdict(list), set()
         for policy, rule in compiled.rules:
             own = by_name[policy.name]
             if any(enforcer.action != "none" for enforcer in own):
                 changing[policy].append(rule)
-            is_new = any(settings.demand(policy, rule) not in one.denying_now for one in own)
+            is_new = any(settings.demand(policy, rule) not in one.denying_now for one in own if one.will_deny)
             if is_new and settings.action == "Deny" and not accept:
                 blocking |= {(policy.name, rule.name), ("api-server", "list"), ("bulwark", "connection")}
         policies = [replace(policy, rules=tuple(rules)) for policy, rules in changing.items()]
