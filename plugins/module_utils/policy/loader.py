@@ -15,6 +15,7 @@ from ..core.objects import Manifest
 from ..core.schema import near_miss, pointer_of
 from ..schema.built_in import ApiType
 from .conditions import Condition, Guard, Template
+from .dots import with_dots_resolved
 from .foreign import foreign_problem
 from .model import Policy, Rule, digest_of
 from .operands import compile_operand
@@ -119,6 +120,7 @@ def _policy(manifest: Manifest, cue: CueEngine) -> Policy:
 
 
 def _rule(index: int, written: Object, selected: tuple[ApiType, ...]) -> Rule:
+    digest, written = _digest(written), with_dots_resolved(written, selected)
     conditions = [(keyword, _condition(one, selected)) for keyword, _, one in conditions_of(written)]
     guards = [Guard(keyword, one) for keyword, one in conditions if keyword != "template"]
     condition = dig(written, "template", "condition")
@@ -132,7 +134,7 @@ def _rule(index: int, written: Object, selected: tuple[ApiType, ...]) -> Rule:
         index=index,
         name=written.get("name") or str(index),
         written=written,
-        essence=_digest(written),
+        essence=digest,
         operations=frozenset(OPERATIONS if "*" in operations else operations),
         checks=tuple(filter(None, (template, program, cel))),
         severity=written.get("severity") or "medium",

@@ -19,6 +19,8 @@ _QUOTED = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _DOTTED_STEP = re.compile(
     rf'\.(?:(?P<bare>[^.\[\]"\'\s]+)|(?P<quoted>{_QUOTED}))|\[(?:(?P<index>[0-9]{{1,18}})|(?P<key>{_QUOTED})|\*)\]'
 )
+_SLASH_WORD = re.compile(rf"((?:{_QUOTED}|[^/])*)/")
+_LONGEST_PATH = 2048
 _INDEX = re.compile(r"[0-9]{1,18}")
 
 
@@ -87,7 +89,9 @@ class Leg(NamedTuple):
 
 
 class FieldPath:
-    def __init__(self, steps: Iterable[Step | Wildcard]) -> None:
+    def __init__(self, steps: Iterable[Step | Wildcard], bare_dots: Iterable[int] = ()) -> None:
+        self.bare_dots = frozenset(bare_dots)
+        """Which steps of a slash path have a dot outside quotes, which kinitiras reads as a separator."""
         self.steps = tuple(steps)
         self.pointer = ""
         self.legs: list[Leg] = []
@@ -145,26 +149,43 @@ def _unescaped(word: str) -> str:
 @lru_cache(maxsize=1024)
 def parse_path(text: str) -> FieldPath:
     """Refuses the slips that would be absent from every object, and so pass a rejecting rule unnoticed."""
+    _check_length(text)
     if text != text.strip():
         raise InputError("starts or ends with a space")
     if text.startswith(("$.", "{")):
         raise InputError("is JSONPath; write /spec/hostNetwork or spec.hostNetwork")
     has_slashes = text.startswith("/") or "/" in re.sub(_QUOTED, "", text)
-    return FieldPath(_slash_steps(text) if has_slashes else dotted_steps(text))
+    return _slash_path(text) if has_slashes else FieldPath(dotted_steps(text))
 
 
-def _slash_steps(text: str) -> list[Step | Wildcard]:
-    words = text.removeprefix("/").removesuffix("/").split("/")
+def _check_length(text: str) -> None:
+    if len(text) > _LONGEST_PATH:
+        raise InputError(f"is longer than {_LONGEST_PATH} characters")
+
+
+def _slash_path(text: str) -> FieldPath:
+    words = _SLASH_WORD.findall(text.removeprefix("/").removesuffix("/") + "/")
     if not all(words):
         raise InputError("has an empty step")
-    if "." in words[0]:
+    if "." in re.sub(_QUOTED, "", words[0]):
         raise InputError('mixes dots and slashes; write /metadata/labels/a.io~1b or metadata.labels["a.io/b"]')
     if any(re.search(r".\[(?:[0-9]*|\*)\]$", word) for word in words):
         raise InputError("mixes slashes and brackets; write /spec/containers/0 or spec.containers[0]")
-    return [_bare_step(_unescaped(word)) for word in words]
+    steps: list[Step | Wildcard] = []
+    bare_dots = []
+    for word in words:
+        # Kinitiras pastes the steps into CUE, where quotes hold one key. It cannot have meant a * or a slash.
+        if '"' in word:
+            steps += dotted_steps(_unescaped(word))
+            continue
+        if "." in word and "*" not in word and "~1" not in word:
+            bare_dots.append(len(steps))
+        steps.append(_bare_step(_unescaped(word)))
+    return FieldPath(steps, bare_dots)
 
 
 def dotted_steps(text: str) -> list[Step | Wildcard]:
+    _check_length(text)
     dotted = text if text.startswith("[") else f".{text}"
     steps: list[Step | Wildcard] = []
     position = 0

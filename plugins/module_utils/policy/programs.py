@@ -17,9 +17,8 @@ from ..core.schema import boolean, map_of, near_miss, record, string, word
 from ..core.secrets import holds_secrets, without_values
 from ..core.web import Tls, WebRequest
 from .conditions import Guard, consult
+from .cue_text import DECLARATION, rewrite_hint, with_portable_tests
 from .request import Check, CueEngine, Outside, Request, Violation
-
-DECLARATION = re.compile(r"^[ \t]*(?:object|oldObject)\??:[ \t]*_[ \t]*(?:@tag\(\w+\))?[ \t]*(?://.*)?$", re.MULTILINE)
 
 _DECLARATIONS = "\nobject: _\noldObject?: _\n"
 _CALL = "{http: processing.http, binary: (processing.http.request.body & bytes) != _|_}"
@@ -56,7 +55,7 @@ class Program(Check):
     def __init__(self, text: str, guards: Iterable[Guard] = ()) -> None:
         self.text = text
         self.guards = tuple(guards)
-        self._source = text + _DECLARATIONS
+        self._source = with_portable_tests(text) + _DECLARATIONS
         self._reads_old = "oldObject" in DECLARATION.sub("", text)
 
     def problems(self, cue: CueEngine) -> Iterator[str]:
@@ -155,6 +154,7 @@ class Program(Check):
         if discreetly and error.quotes_input:
             cause = _CAUSE.search(message)
             message = f"{cause[1] if cause else 'evaluation failed'} (the rest may hold a secret)"
+        message += rewrite_hint(self.text, error)
         return f"line {min(error.line, self.text.count(chr(10)) + 1)}: {message}" if error.line else message
 
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 from ...core.data import INT64
 from ...core.quantity import BINARY_PREFIXES, POWERS_OF_TEN
 from ..paths import Step, Wildcard
-from .dialect import Dialect, Expression, JsonType, Loop, Multiple, Value, quoted, written
+from .dialect import Dialect, Expression, JsonType, Loop, Multiple, UnsupportedError, Value, quoted, written
 from .patterns import key_regex
 
 _IDENTIFIER = re.compile(r"[a-z][A-Za-z0-9]*")
@@ -22,12 +22,14 @@ _PRECISION = 10**24
 _PARAMETERS = {"k8s": "otherObject", "owner": "otherObject", "http": "http"}
 
 # Nanos, as core.quantity counts them. The digits go through JSON, the one way to read a decimal exactly.
+# CUE 0.4.3 computes with 24 digits, and its Ceil gives 0 for a number that has more.
 _QUANTITY = r"""{
 	text: string
 	let part = %(regexp)s.FindSubmatch("^([-+]?)([0-9]*)\\.?([0-9]*)(?:[eE]([-+]?[0-9]+)|(.i)|(.?))$", text)
 	let digits = [for d in [%(strings)s.TrimLeft(part[2]+part[3], "0")] if d != "" {d}, "0"][0]
 	let power = [if part[4] != "" {%(strconv)s.Atoi(part[4])}, %(powers)s[part[6]]][0]
-	let size = %(math)s.Ceil(%(json)s.Unmarshal("\(digits)e\(power-len(part[3])+9)") * %(factors)s[part[5]])
+	let exact = %(json)s.Unmarshal("\(digits)e\(power-len(part[3])+9)") * %(factors)s[part[5]]
+	let size = [if exact < 1e23 {%(math)s.Ceil(exact)}, exact][0]
 	let capped = [if part[5] != "" if size > %(cap)s {%(cap)s}, size][0]
 	nanos: [if part[1] == "-" {-capped}, capped][0]
 }"""
@@ -146,6 +148,8 @@ class Cue(Dialect):
         return f'{_package("strings")}.TrimSpace("\\({text})")'
 
     def quantity_is(self, text: str, symbol: str, nanos: int) -> str:
+        if int(str(abs(nanos)).rstrip("0") or 0) >= _PRECISION:
+            raise UnsupportedError("the quantity has more than the 24 digits that CUE computes with")
         return f"{self._nanos(text)} {symbol} {nanos}"
 
     def quantities_are(self, left: Multiple, symbol: str, right: Multiple) -> str:

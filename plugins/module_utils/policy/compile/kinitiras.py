@@ -5,22 +5,26 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from ...core.data import Object, dig
 from ...core.findings import Finding
 from ...core.objects import NAMESPACE, Identity
 from ..conditions import Template, compares_quantities
+from ..cue_text import DECLARATION, with_declarations, with_portable_tests
 from ..model import Policy, Rule, digest_of
 from ..operators import PRESENCE_TESTS
-from ..programs import DECLARATION, Program
+from ..programs import Program
 from ..references import OUTSIDE_ROOTS
 from ..schema import API_VERSION, KIND, references_of
 from .cue import Cue
 from .dialect import Expression, UnsupportedError, quoted, written
 from .formula import Formula
-from .native import defects, is_doubtful, native_path
+from .native import defects, is_doubtful, lacks_token, native_path
 from .output import Settings, admitted_operations, own_metadata
+from .pruning import pruned_pod
 from .subject import Subject
 from .waived import Waived
 from .webhook import AUTHORED_ANNOTATION, COMPILED_ANNOTATION, WEBHOOK_LABEL, without_webhook_fields
@@ -29,10 +33,19 @@ _PREAMBLE = re.compile(r'(?:\s+|//.*|package\s+\w+|import\s*\((?:[^)/]|//.*|/(?!
 _CONSTRAINS_THE_OBJECT = re.compile(r"^(?:object|oldObject)\s*[?!]?:|@tag\(", re.MULTILINE)
 
 
+class _Test(NamedTuple):
+    """A template as an expression of plain CUE."""
+
+    passes: Expression
+    reason: str
+
+
 class KinitirasBuilder:
     def __init__(self, policy: Policy, settings: Settings) -> None:
         self._policy = policy
         self._settings = settings
+        self._say = Cue()
+        """For the templates that become plain CUE, which share their definitions."""
         # Selectors carry the exemption if there are any. Otherwise each rule must.
         self._exempt_in_rules = () if policy.selectors else settings.exempt_namespaces
 
@@ -51,14 +64,10 @@ class KinitirasBuilder:
     def manifests(self, rules: Sequence[Rule], compiled: list[Object]) -> list[Object]:
         body = self._policy.body
         selectors = [self._selector(one) for one in _without_nulls(body["spec"].get("resourceSelectors") or [])]
-        spec = {**({"resourceSelectors": selectors} if selectors else {}), "validateRules": compiled}
+        spec = {**({"resourceSelectors": selectors} if selectors else {}), "validateRules": self._joined(compiled)}
         metadata = own_metadata(self._policy, rules, self._settings)
         # The webhook fetches tokens only for a policy that it sees.
-        logs_in = any(
-            dig(one, "template", "condition", side, "http", "auth", "authUrl")
-            for one in compiled
-            for side in ("dataRef", "valueRef")
-        )
+        logs_in = any(dig(one, "template", "condition", "dataRef", "http", "auth", "authUrl") for one in compiled)
         metadata["labels"] = {
             **_without_nulls(dig(body, "metadata", "labels") or {}),
             **(WEBHOOK_LABEL if logs_in else {}),
@@ -73,6 +82,18 @@ class KinitirasBuilder:
     def warnings(self) -> list[Finding]:
         """What it enforces less well depends on the cluster's webhook, which `blind_spots` examines."""
         return []
+
+    def _joined(self, compiled: list[Object]) -> list[Object]:
+        """The webhook parses the whole object again for each program, so neighbouring tests share one."""
+        rules = []
+        for (operations, are_tests), parts in groupby(compiled, lambda one: (one["targetOperations"], "test" in one)):
+            if are_tests:
+                rules.append(
+                    {"targetOperations": operations, "cue": self._say.file(_all([one["test"] for one in parts]))}
+                )
+            else:
+                rules += parts
+        return rules
 
     def _selector(self, selector: Object) -> Object:
         selector.pop("optional", None)
@@ -97,6 +118,8 @@ class KinitirasBuilder:
 
     def _template(self, rule: Rule, template: Template) -> Object:
         condition = _without_nulls(rule.written["template"]["condition"])
+        if lacks_token(condition):
+            raise UnsupportedError("kinitiras fetches a token from authUrl for a dataRef, and never for a valueRef")
         needs = [*defects(condition), *self._wrappings(rule)]
         if compares_quantities(template.condition, self._settings.schemas):
             needs.append("comparing two quantities")
@@ -106,7 +129,7 @@ class KinitirasBuilder:
                 f"{needs[0]} needs plain CUE, which cannot follow a reference from {min(looks_outside)}"
             )
         if not looks_outside and (needs or is_doubtful(condition)):
-            return {"cue": self._plain_cue(rule, template)}
+            return {"test": self._test(rule, template)}
         for _, reference in references_of(condition):
             reference.pop("optional", None)
             reference["path"] = native_path(reference["path"])
@@ -136,20 +159,19 @@ class KinitirasBuilder:
         say = Cue(rendered=True)
         formula = Formula(say, Subject(say, self._policy, self._settings.schemas), exact_arithmetic=True)
         passes = formula.overall(template.condition, {}, hit=not template.rejects_on_hit)
-        return say.file(_validate(passes if template.rejects_on_hit else say.negated(passes), template.message))
+        return say.file(_validate(passes if template.rejects_on_hit else say.negated(passes), quoted(template.message)))
 
-    def _plain_cue(self, rule: Rule, template: Template) -> str:
-        say = Cue()
-        subject = Subject(say, self._policy, self._settings.schemas)
+    def _test(self, rule: Rule, template: Template) -> _Test:
+        say = self._say
+        say.start_rule()
+        subject = Subject(say, self._policy, self._settings.schemas, partial(pruned_pod, policy=self._policy))
         covers = Waived(say, subject).covers(self._waivers(rule), template.condition.left)
         passes = Formula(say, subject, exact_arithmetic=True).passes(template, *covers)
-        return say.file(
-            _validate(say.any_of(self._out_of_scope(say, subject, rule), passes), rule.denial(template.message))
-        )
+        return _Test(say.any_of(self._out_of_scope(say, subject, rule), passes), rule.denial(template.message))
 
     def _program(self, rule: Rule, program: Program) -> str:
         if not self._wrappings(rule):
-            return program.text
+            return with_declarations(program.text)
         if any(guard.condition.roots.intersection(OUTSIDE_ROOTS) for guard in program.guards):
             raise UnsupportedError("plain CUE cannot follow the reference in when or unless")
         say = Cue(prefix="bulwark_")
@@ -157,7 +179,7 @@ class KinitirasBuilder:
         cover, _ = Waived(say, subject).covers(self._waivers(rule), None)
         guarded = Formula(say, subject, exact_arithmetic=True).spared(program.guards, {})
         spared = written(say.any_of(self._out_of_scope(say, subject, rule), cover.fail, guarded))
-        text = textwrap.dedent(program.text)
+        text = textwrap.dedent(with_portable_tests(program.text))
         preamble = text[: _PREAMBLE.match(text).end()] if text else ""  # type: ignore[union-attr]  # It matches "".
         body = DECLARATION.sub("", text[len(preamble) :])
         if _CONSTRAINS_THE_OBJECT.search(body):
@@ -178,8 +200,15 @@ class KinitirasBuilder:
         return say.any_of(subject.in_namespaces(self._exempt_in_rules), lacks_pod)
 
 
+def _all(tests: Sequence[_Test]) -> str:
+    names = [f"_passes{index}" for index in range(len(tests))]
+    fields = [f"{name}: {written(test.passes)}\n" for name, test in zip(names, tests, strict=True)]
+    reasons = ", ".join(f"if !{name} {{{quoted(test.reason)}}}" for name, test in zip(names, tests, strict=True))
+    return "".join(fields) + _validate(" && ".join(names), f"[{reasons}][0]")
+
+
 def _validate(valid: Expression, reason: str) -> str:
-    return f"validate: {{\n\tvalid: {written(valid)}\n\tif !valid {{\n\t\treason: {quoted(reason)}\n\t}}\n}}"
+    return f"validate: {{\n\tvalid: {written(valid)}\n\tif !valid {{\n\t\treason: {reason}\n\t}}\n}}"
 
 
 def _without_nulls(value: Any) -> Any:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 
-from ...core.data import Object, strings_in
+from ...core.data import Object, dig, strings_in
+from ..operands import parse_amount
 from ..paths import FieldPath, Step, parse_path
 from ..placeholders import parse_text
 from ..pods import POD_ROOTS
@@ -32,6 +35,8 @@ def defects(condition: Object) -> Iterator[str]:
             yield f"{cond} with a {form}"
     if any(quoted(text) != f'"{text}"' for text in strings_in([constant, condition.get("message")])):
         yield "a quote, a backslash or a line break in a string"
+    if cond not in ("Exist", "NotExist") and not _survives_floats(dig(condition, "valueProcess", "operationWith") or 0):
+        yield "an operationWith that floating point would round"
     if references["dataRef"]["from"] == "owner":
         yield "a dataRef from owner"
     for reference in references.values():
@@ -62,6 +67,21 @@ def native_path(text: str) -> str | None:
         else:
             parts.append(f".{step.key}" if _WORD.fullmatch(step.key or "") else f"[{quoted(step.key or '')}]")
     return "".join(parts)[1:] if parts[0].startswith(".") else None
+
+
+def lacks_token(condition: Object) -> bool:
+    """The webhook logs in for a `dataRef` only."""
+    reference = dict(references_of(condition)).get("valueRef")
+    auth = dig(reference, "http", "auth") if dig(reference, "from") == "http" else None
+    return bool(dig(auth, "authUrl") and not dig(auth, "staticToken"))
+
+
+def _survives_floats(amount: int | str) -> bool:
+    """The webhook reads a string as a float, divides a percentage by 100, and prints the result into CUE."""
+    if isinstance(amount, int):
+        return True
+    rounded = float(amount.removesuffix("%")) / (100 if amount.endswith("%") else 1)
+    return math.isfinite(rounded) and Fraction(repr(rounded)) == parse_amount(amount)
 
 
 def _reference_defects(reference: Object) -> Iterator[str]:

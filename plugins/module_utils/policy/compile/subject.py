@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from ...core.labels import LabelRequirement
@@ -18,7 +18,9 @@ GroupKind = tuple[str, str]
 
 
 class Subject:
-    def __init__(self, dialect: Dialect, policy: Policy, schemas: Schemas) -> None:
+    def __init__(self, dialect: Dialect, policy: Policy, schemas: Schemas, pruned: Callable[[str], str] = str) -> None:
+        """`pruned` may cut a pod down to what the policy reads."""
+        self._pruned = pruned
         self._say = dialect
         self.schemas = schemas
         self._selectors = policy.selectors
@@ -81,7 +83,7 @@ class Subject:
             value = self.field(*keys)
             here = say.all_of(is_there, *value.presence)
             if here is not False:
-                options.append((here, value.text))
+                options.append((here, self._pruned(value.text)))
         return Value(say.define("pod", say.first_of(options, "null")))
 
     def _has_containers(self, keys: Keys) -> Expression:

@@ -12,6 +12,7 @@ from ...schema.built_in import ApiType, lifetimes
 from ...schema.fields import FieldType
 from ...schema.manifests import SCHEMA_CHECK
 from ...schema.registry import Schemas
+from ..dots import dot_problem
 from ..model import Policy, Rule
 from ..operators import ORDERINGS, PRESENCE_TESTS
 from ..path_types import Steps, field_types, is_quantity, types_read
@@ -135,7 +136,9 @@ class _Lint:
     def _reference_problems(self, rule: Rule, written: Object, place: str) -> Iterator[Problem]:
         root, steps = written["from"], parse_path(written["path"]).steps
         dead = None
-        if root in POD_ROOTS:
+        if ambiguity := dot_problem(written, self._policy.selected_types, self._schemas):
+            dead = DeadPath(ambiguity, True)
+        elif root in POD_ROOTS:
             dead = dead_in_pod(steps, root, self._selected, self._schemas)
         elif root in ("current", "old"):
             dead = self._dead_in_object(rule, steps)
