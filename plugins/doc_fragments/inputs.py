@@ -8,12 +8,15 @@ class ModuleDocFragment:
     POLICIES = r"""
 options:
   policies:
-    description: ClusterValidatePolicy objects, used together with those in O(policy_paths).
+    description:
+      - Policies, used together with those in O(policy_paths).
+      - Each is a ClusterValidatePolicy, a ValidatingAdmissionPolicy, or Kyverno's ValidatingPolicy. The bindings and
+        the params of a ValidatingAdmissionPolicy go here too.
     type: list
     elements: dict
     default: []
   policy_paths:
-    description: Files, folders or globs that hold ClusterValidatePolicy objects. Each must match a file.
+    description: Files, folders or globs that hold more O(policies). Each must match a file.
     type: list
     elements: path
     default: []
@@ -21,6 +24,7 @@ requirements:
   - google-re2
   - PyYAML
   - rapidyaml
+  - cel-expr-python, for CEL only
   - cue 0.11 or later on PATH, for C(cue) rules only
 """
 

@@ -57,7 +57,9 @@ class _Run:
             self.problems += [f"{place}: {problem}" for problem in error.problems]
 
     def suite(self, suite: Manifest) -> None:
-        policies = PolicySet(load_policies(self._read(suite, suite.body, "policies", "policyPaths"), self._engines.cue))
+        policies = PolicySet(
+            load_policies(self._read(suite, suite.body, "policies", "policyPaths"), self._engines.cue, root=self._root)
+        )
         if not self._engines.cue.version and any(rule.program for policy in policies for rule in policy.rules):
             # Otherwise a case that expects an error would pass for the wrong reason.
             raise InputError("a policy has a cue rule, and there is no CUE 0.11 or later on PATH")
@@ -93,6 +95,7 @@ class _Run:
             references=list(self._schemas.learn([*references, *own_references, *resources])),
             operation=case.get("operation") or "CREATE",
             namespace=namespace,
+            user_info=case.get("userInfo") or suite.body.get("userInfo"),
         )
         replies = [*(case.get("httpReplies") or []), *(suite.body.get("httpReplies") or [])]
         engines = self._engines._replace(fetch=_replying(replies, self._engines.fetch))
@@ -108,7 +111,7 @@ class _Run:
             else:
                 self.verdict.passes += 1
             asserted = [finding for expectation in expected for finding in expectation.findings_in(evaluation)]
-            self._seen_failing |= {(one.policy, one.rule) for one in asserted if one.result == "fail"}
+            self._seen_failing |= {(one.policy, one.rule) for one in asserted if one.result in ("fail", "warn")}
 
     def _read(self, suite: Manifest, holder: Object, inline: str, paths: str = "") -> list[Manifest]:
         return list(self._sources(suite, holder, inline, paths).read(writing=False))

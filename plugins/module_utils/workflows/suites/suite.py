@@ -27,10 +27,11 @@ from ...core.schema import (
     then,
     word,
 )
+from ...policy.offline import USER_INFO
 from ...policy.schema import OPERATIONS
 
 KIND = "PolicyTest"
-VERDICTS = ("error", "fail", "pass", "not-run")
+VERDICTS = ("error", "fail", "warn", "pass", "not-run")
 """Worst first."""
 
 _VERDICT = one_of(*VERDICTS)
@@ -51,7 +52,13 @@ _REPLY = record(
     {"url": word, "status": integer(range(100, 600)), "header": map_of(string), "body": map_of(anything)},
     required=["url"],
 )
-_SURROUNDINGS = {"references": _OBJECTS, "referencePaths": _PATHS, "httpReplies": list_of(_REPLY), "namespace": word}
+_SURROUNDINGS = {
+    "references": _OBJECTS,
+    "referencePaths": _PATHS,
+    "httpReplies": list_of(_REPLY),
+    "namespace": word,
+    "userInfo": USER_INFO,
+}
 _CASE = then(
     record(
         {
