@@ -1,4 +1,4 @@
-"""Feeds the manifest reader long runs of a few tokens, which is how to find work that grows faster than its input.
+"""Feeds the parsers long runs of a few tokens, which is how to find work that grows faster than its input.
 
 python -m tests.fuzzing SEED COUNT CHARACTERS prints the processor time of each text that is slow.
 """
@@ -12,6 +12,10 @@ from pathlib import Path
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.quantity import as_quantity
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.operators import parse_quantity
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.paths import Wildcard, parse_path
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.placeholders import parse_text
 
 HEAD = "apiVersion: v1\nkind: Thing\nmetadata: {name: a}\n"
 TOKENS = [
@@ -27,26 +31,50 @@ STARTS = [
     f"{HEAD}w: &a {{b: [1, 2]}}\nv: ",
     '{"kind": "List", "apiVersion": "v1", "items": [',
 ]
+PATH_TOKENS = [*'a0./[]*"\\~ ', "~1", '["', '"]', "/a", ".a", "/*", "[*]", "*a", '/"a.b"', "\\u00", "[0]"]
+NUMBER_TOKENS = [*"0019.+-eE m", "Ki", "Ei", "e999", "e-999", "\u0663"]
 
 
-def recipes(seed, count):
+def read_file(text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "f").write_bytes(text.encode())
+        sum(1 for _ in read_manifests(paths=["f"], root=Path(folder)))
+
+
+def use_path(text):
+    """Also at a length that is within the limit."""
+    for part in (text, text[:1000] + text[-1000:]):
+        with suppress(InputError):
+            for step in parse_path(part).steps:
+                if isinstance(step, Wildcard):
+                    step.fits("a" * 300)
+
+
+PARSERS = {
+    "manifest": (read_file, STARTS, TOKENS),
+    "path": (use_path, ["", "/a", "a"], PATH_TOKENS),
+    "placeholder": (parse_text, ["", "{{a"], [*PATH_TOKENS, "{", "}", "{{", "}}", "}}", "{{a}}", "}}{{a"]),
+    "quantity": (lambda text: as_quantity(text) or parse_quantity(text), ["", "1"], NUMBER_TOKENS),
+}
+
+
+def recipes(seed, count, starts, tokens):
     chance = random.Random(seed)
 
     def some(least):
-        return "".join(chance.choices(TOKENS, k=chance.randint(least, 3)))
+        return "".join(chance.choices(tokens, k=chance.randint(least, 3)))
 
-    return [(chance.choice(STARTS) + some(0), some(1), some(0)) for _ in range(count)]
+    return [(chance.choice(starts) + some(0), some(1), some(0)) for _ in range(count)]
 
 
 def main(seed, count, characters):
-    with tempfile.TemporaryDirectory() as folder:
-        for start, repeated, end in recipes(seed, count):
-            Path(folder, "f").write_bytes((start + repeated * (characters // len(repeated)) + end).encode())
-            began = time.process_time()
+    for name, (parse, starts, tokens) in PARSERS.items():
+        for start, repeated, end in recipes(seed, count, starts, tokens):
+            text, began = start + repeated * (characters // len(repeated)) + end, time.process_time()
             with suppress(InputError):
-                sum(1 for _ in read_manifests(paths=["f"], root=Path(folder)))
+                parse(text)
             if (spent := time.process_time() - began) > characters / 100_000:
-                print(f"{spent:.1f} s: {start!r} + {repeated!r} ... + {end!r}", flush=True)
+                print(f"{name}, {spent:.1f} s: {start!r} + {repeated!r} ... + {end!r}", flush=True)
 
 
 if __name__ == "__main__":

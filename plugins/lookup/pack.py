@@ -34,6 +34,11 @@ options:
     elements: dict
     default: []
     version_added: 0.2.0
+  version:
+    description: The version of the Pod Security Standards, from V("1.30") to V("1.37").
+    type: str
+    default: "1.34"
+    version_added: 0.2.0
 requirements:
   - PyYAML
   - rapidyaml
@@ -67,12 +72,14 @@ from ..plugin_utils.packs import read_packs
 
 class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no types.
     def run(self, terms: list[Any], variables: Object | None = None, **options: Any) -> list[Object]:
-        if unknown := sorted(options.keys() - {"registries", "workloads"}):
-            raise AnsibleLookupError(f"{unknown[0]}: unknown option; there are only registries and workloads")
+        if unknown := sorted(options.keys() - {"registries", "version", "workloads"}):
+            raise AnsibleLookupError(f"{unknown[0]}: unknown option; there are only registries, version and workloads")
+        # Before ansible-core 2.19, a number is not taken for a string.
+        options |= {"version": str(options["version"])} if "version" in options else {}
         self.set_options(var_options=variables, direct=options)
         names = [name for term in plain(terms) for name in one_or_many(term)]
         try:
-            return read_packs(names, plain(self.get_option("registries")), plain(self.get_option("workloads")))
+            return read_packs(names, *(plain(self.get_option(name)) for name in ("registries", "workloads", "version")))
         except BulwarkError as error:
             message = str(error)
         raise AnsibleLookupError(message)

@@ -10,6 +10,7 @@ from ..module_utils.core.errors import refuse
 from ..module_utils.core.manifests.reader import read_manifests
 from ..module_utils.core.schema import boolean, list_of, matching, not_empty, one_of, record, then, word
 from ..module_utils.policy.compile.patterns import escaped
+from .pod_security import WRITTEN_FOR, in_version, version_problems
 
 _FOLDER = Path(__file__).resolve().parents[2] / "packs"
 _FILES = {
@@ -25,12 +26,15 @@ _REGISTRIES = list_of(
 _WORKLOADS = list_of(record({"apiVersion": word, "kind": word, "optional": boolean}, required=["apiVersion", "kind"]))
 
 
-def read_packs(names: Sequence[str], registries: Sequence[str] = (), workloads: Sequence[Object] = ()) -> list[Object]:
+def read_packs(
+    names: Sequence[str], registries: Sequence[str] = (), workloads: Sequence[Object] = (), version: str = WRITTEN_FOR
+) -> list[Object]:
     refuse(
         [
             *_NAMES(list(names), "packs"),
             *_REGISTRIES(list(registries), "registries"),
             *_WORKLOADS(list(workloads), "workloads"),
+            *version_problems(version),
         ]
     )
     files = [file for name in names for file in _FILES[name]]
@@ -47,4 +51,4 @@ def read_packs(names: Sequence[str], registries: Sequence[str] = (), workloads: 
                 "value": {"string": f"^(?:{'|'.join(map(escaped, prefixes))})/"},
                 "message": f"an image must come from {', '.join(prefixes)}",
             }
-    return list(policies.values())
+    return in_version(policies, version, is_restricted="pod-security-restricted" in names)

@@ -41,17 +41,17 @@ def placed(body, namespace, name="a"):
 
 
 def controls_in(message, level):
-    reasons = message.partition(f'"{level}:v1.34": ')[2]
+    reasons = re.split(rf'"{level}:v1.[0-9]+": ', message)[1]
     while "(" in reasons:
         reasons = re.sub(r" ?\([^()]*\)", "", reasons)
     names = {CONTROLS[reason.replace("AppArmor profiles", "AppArmor profile")] for reason in reasons.split(", ")}
     return {"seccomp-required" if (name, level) == ("seccomp", "restricted") else name for name in names}
 
 
-def violated(bodies, pack):
+def violated(bodies, pack, **options):
     found = [set() for _ in bodies]
     named = [placed(body, "open", str(index)) for index, body in enumerate(bodies)]
-    for finding in objections(named, read_packs([pack])):
+    for finding in objections(named, read_packs([pack], **options)):
         assert finding["result"] == "fail", finding
         found[int(finding["resource"]["name"])].add(finding["policy"].removeprefix("pod-security-"))
     return found
@@ -95,6 +95,47 @@ def test_the_packs_find_the_controls_that_the_server_does(server, valid_pods):
         assert "hostNetwork must be true" in send("CREATE", lone, dry_run=True)[1]["message"]
     for control in {*CONTROLS.values(), "seccomp-required"}:
         assert frozenset([control, *["host-namespaces"] * (control == "host-process")]) in combinations
+
+
+@pytest.mark.parametrize("version", ["1.30", "1.31", "1.32", "1.33"])
+def test_older_versions(server, valid_pods, version):
+    label, name = "pod-security.kubernetes.io/enforce", f"v{version.replace('.', '-')}"
+    labels = {label: "restricted", f"{label}-version": f"v{version}"}
+    server.create_many([resource("Namespace", name, metadata={"labels": labels})])
+    sample = [body for body in valid_pods if re.search("container_engine_t|tcp_[rw]mem|'host'", str(body))]
+    sample += valid_pods[:100]
+    with server.session() as send:
+        answers = [send("CREATE", placed(body, name), dry_run=True) for body in sample]
+    theirs = [set() if status == 201 else controls_in(answer["message"], "restricted") for status, answer in answers]
+    assert violated(sample, "pod-security-restricted", version=version) == theirs
+    assert violated(sample, "pod-security-restricted") != theirs
+
+
+@pytest.mark.parametrize(
+    ("level", "version", "host_users", "controls"),
+    [
+        ("baseline", "1.34", False, {"proc-mount", "sysctls"}),
+        ("baseline", "1.35", True, {"proc-mount", "sysctls"}),
+        ("baseline", "1.35", False, {"sysctls"}),
+        ("baseline", "1.36", False, {"sysctls"}),
+        ("baseline", "v1.37", False, set()),
+        ("restricted", "1.34", False, {"proc-mount", "sysctls", "non-root", "non-root-user"}),
+        ("restricted", "1.37", True, {"proc-mount", "non-root", "non-root-user"}),
+        ("restricted", "1.37", False, {"proc-mount"}),
+    ],
+)
+def test_newer_versions(level, version, host_users, controls):
+    sysctls = [{"name": f"net.ipv4.tcp_{name}", "value": "1"} for name in ("slow_start_after_idle", "notsent_lowat")]
+    own = {
+        "procMount": "Unmasked",
+        "runAsUser": 0,
+        "allowPrivilegeEscalation": False,
+        "capabilities": {"drop": ["ALL"]},
+    }
+    shared = {"sysctls": sysctls, "seccompProfile": {"type": "RuntimeDefault"}}
+    body = pod("a", "a", {"securityContext": own}, hostUsers=host_users, securityContext=shared)
+    assert violated([body], f"pod-security-{level}", version=version) == [controls]
+    assert compiled("vap", *read_packs([f"pod-security-{level}"], version=version)).unsupported == []
 
 
 def test_the_server_enforces_the_compiled_packs(server, valid_pods):

@@ -15,6 +15,8 @@ PODS = [{"apiVersion": "v1", "kind": "Pod"}]
 THINGS = [{"apiVersion": "example.com/v1", "kind": "Thing"}]
 HOME = {"apiVersion": "v1", "kind": "Namespace", "name": "{{metadata.namespace}}"}
 URL = {"url": "https://service.invalid/{{metadata.name}}"}
+LOGIN = {"auth": {"authUrl": "https://service.invalid/login"}}
+ODD_SHARE = {"operation": "*", "operationWith": "1.1%"}
 ONE = {"integer": 1}
 OLD = {"from": "old", "path": "/spec/a"}
 TOOL = {"kind": "Pod", "namespace": "a", "name": "tool"}
@@ -93,6 +95,12 @@ def test_what_the_api_server_cannot_express(a_rule, options, expected):
         (rule("Exist", "/a", "k8s", source=HOME) | {"when": condition("Exist", "/a")}, {}, "when or unless"),
         (rule("Exist", "/a", "k8s", source=HOME), {"waivers": [waiver("test", TOOL)]}, "a waiver"),
         (rule("Exist", "/a", "k8s", source=HOME), {"selectors": [], "exempt_namespaces": ["a"]}, "with no selector"),
+        (
+            rule("Equal", "/a", valueRef={"from": "http", "path": "body", "http": URL | LOGIN}),
+            {},
+            "never for a valueRef",
+        ),
+        (rule("Gt", "/a", "k8s", source=HOME, value=ONE, valueProcess=ODD_SHARE), {}, "floating point would round"),
         ({"cue": "object: kind: string\nvalidate: {}"}, {"waivers": [waiver("test", TOOL)]}, "constrains its object"),
     ],
 )
@@ -108,6 +116,8 @@ def test_what_kinitiras_cannot_express(a_rule, options, expected):
         (rule("In", "/metadata/labels/a.b", value={"stringSlice": ["a"]}, affectMode="allow"), True),
         (rule("Exist", "/metadata/labels/a.io~1b"), False),
         (rule("Exist", "/spec/0"), False),
+        (rule("Gte", "/a", value={"integer": 1000}, valueProcess=ODD_SHARE), False),
+        (rule("Equal", "body.a", "http", source=URL | LOGIN, value=ONE), True),
         (rule("Exist", "/a", affectMode="allow", message="a reason"), False),
         (rule("Equal", "/a", value={"string": '"'}), False),
         (rule("Equal", "/a", value={"stringSlice": []}), False),
@@ -170,6 +180,12 @@ def test_a_raw_program_is_kept_or_wrapped_in_its_guards_waivers_and_exemptions(o
         (config_map("tool", "b"), True),
     ]
     assert admits(old_cue, manifest, creating(*(body for body, _ in verdicts))) == [passes for _, passes in verdicts]
+
+
+def test_a_program_is_given_the_declarations_that_it_lacks():
+    program = "validate: valid: object.spec == oldObject.spec // no line break follows"
+    [output] = compiled("kinitiras", policy({"cue": program})).manifests[0]["spec"]["validateRules"]
+    assert output["cue"] == f"{program}\nobject: _ @tag(object)\noldObject: _ @tag(oldObject)\n"
 
 
 def test_kinitiras_exempts_namespaces_by_name(old_cue):

@@ -255,3 +255,17 @@ def test_tls_config(tmp_path):
         ]:
             program = asking(service.url, f"tls_config: {json.dumps(config)}")
             assert by_name(run(program, pod("a"), http_allow=service.url)) == {"a": expected}
+
+
+@pytest.mark.parametrize("version", ["0.11", "0.16"])
+@pytest.mark.parametrize("declaration", ["", "oldObject: _ @tag(oldObject)\n"])
+def test_the_idioms_of_the_webhooks_cue(monkeypatch, version, declaration):
+    monkeypatch.setenv("PATH", cue_search_path(version))
+
+    def messages(program, **request):
+        return [one["message"] for one in objections(pod("a"), policy({"cue": declaration + program}), **request)]
+
+    on_update = 'validate: {\nif oldObject != _|_ {valid: oldObject.kind != "Pod", reason: "old"}\n}'
+    assert (messages(on_update), messages(on_update, operation="UPDATE", old_resources=pod("a"))) == ([], ["old"])
+    [message] = messages("validate: {}\nif object.spec.hostPID {validate: valid: false}")
+    assert message.endswith("test for the field first: if object.spec.hostPID != _|_ if ...")

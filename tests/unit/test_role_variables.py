@@ -55,6 +55,16 @@ def test_values_as_they_are_typed(name, given, value):
     assert (variables.values[name], variables.broken) == (value, {})
 
 
+def test_the_version_of_the_packs():
+    def policies(version):
+        variables = read(policy_packs="pod-security-baseline", policy_pack_version=version)
+        return str(variables.broken or variables.values["policy_definitions"])
+
+    assert ["tcp_notsent_lowat" in policies(version) for version in (None, "1.36", 1.37)] == [False, False, True]
+    assert "put it in quotes" in policies(1.30)
+    assert "must be from 1.30 to 1.37" in policies("latest")
+
+
 def test_every_broken_variable_is_named():
     variables = read(policy_gate="of", bulwark_mode="aply", policy_manifests=[7])
     assert sorted(variables.broken) == ["bulwark_mode", "policy_gate", "policy_manifests"]

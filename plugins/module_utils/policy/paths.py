@@ -20,6 +20,7 @@ _DOTTED_STEP = re.compile(
     rf'\.(?:(?P<bare>[^.\[\]"\'\s]+)|(?P<quoted>{_QUOTED}))|\[(?:(?P<index>[0-9]{{1,18}})|(?P<key>{_QUOTED})|\*)\]'
 )
 _SLASH_WORD = re.compile(rf"((?:{_QUOTED}|[^/])*)/")
+_QUOTED_START = re.compile(r'(?:^|[.\[])"')
 _LONGEST_PATH = 2048
 _INDEX = re.compile(r"[0-9]{1,18}")
 
@@ -175,7 +176,7 @@ def _slash_path(text: str) -> FieldPath:
     bare_dots = []
     for word in words:
         # Kinitiras pastes the steps into CUE, where quotes hold one key. It cannot have meant a * or a slash.
-        if '"' in word:
+        if _QUOTED_START.search(word):
             steps += dotted_steps(_unescaped(word))
             continue
         if "." in word and "*" not in word and "~1" not in word:

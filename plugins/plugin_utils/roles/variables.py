@@ -73,7 +73,9 @@ class RoleVariables:
     def _add_packs(self) -> None:
         try:
             if names := self.values["policy_packs"]:
-                packed = read_packs(names, self.values["policy_pack_registries"])
+                packed = read_packs(
+                    names, self.values["policy_pack_registries"], version=self.values["policy_pack_version"]
+                )
                 self.values["policy_definitions"] = [*self.values["policy_definitions"], *packed]
         except InputError as error:
             self.broken["policy_packs"] = f"policy_packs: {error}"

@@ -3,6 +3,7 @@ policy_paths: []
 policy_definitions: []
 policy_packs: []
 policy_pack_registries: []
+policy_pack_version: "1.34"
 policy_allow_unmatched: false
 policy_manifest_paths: []
 policy_manifests: []

@@ -26,6 +26,10 @@ argument_specs:
         type: list
         elements: str
         default: []
+      policy_pack_version:
+        description: The version of the Pod Security Standards that the packs follow, from V("1.30") to V("1.37").
+        type: str
+        default: "1.34"
       policy_allow_unmatched:
         description: Whether a check or a plan passes although no policy selects any of its objects.
         type: bool
