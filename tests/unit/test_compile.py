@@ -188,6 +188,15 @@ def test_a_program_is_given_the_declarations_that_it_lacks():
     assert output["cue"] == f"{program}\nobject: _ @tag(object)\noldObject: _ @tag(oldObject)\n"
 
 
+def test_rules_that_share_a_program_keep_their_own_waivers(old_cue):
+    rules = [rule("Exist", f"/spec/{name}") | {"name": name} for name in ("a", "b")]
+    waivers = [waiver("test", TOOL | {"name": name}, rule=name) for name in ("a", "b")]
+    [manifest] = compiled("kinitiras", policy(*rules), waivers=waivers).manifests
+    bodies = [pod(name, "a", **{field: 1}) for name in ("a", "b") for field in ("a", "b")]
+    assert len(manifest["spec"]["validateRules"]) == 1
+    assert admits(old_cue, manifest, creating(*bodies)) == [True, False, False, True]
+
+
 def test_kinitiras_exempts_namespaces_by_name(old_cue):
     selectors = [PODS[0] | {"name": "a"}, {"apiVersion": "v1", "kind": "Namespace"}]
     options = {"exempt_namespaces": ["ops", "kube-*"]}

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count
 
 from ...core.data import INT64
 from ...core.quantity import BINARY_PREFIXES, POWERS_OF_TEN
@@ -62,8 +63,10 @@ class Cue(Dialect):
         return self._prefix + path.rpartition("/")[2]
 
     def define(self, name: str, text: str) -> str:
-        self.definitions.setdefault(name, text)
-        return f"_{self._prefix}{name}"
+        """Rules that share a program may each give the same name to a text of their own."""
+        names = (f"{name}_{number}" if number else name for number in count())
+        free = next(one for one in names if self.definitions.setdefault(one, text) == text)
+        return f"_{self._prefix}{free}"
 
     def document(self, root: str, side: str) -> Value:
         if root in _PARAMETERS:
