@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -19,7 +20,6 @@ with running_lab() as lab:
     time.sleep(120)
 """
 
-
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_nothing_outlives_the_labs_owner(ending):
     with subprocess.Popen([sys.executable, "-c", OWNER], cwd=ROOT, stdout=subprocess.PIPE) as owner:
@@ -35,7 +35,6 @@ def test_nothing_outlives_the_labs_owner(ending):
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
 
-
 def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_path):
     async def no_candidates(packages, prefix):
         raise RuntimeError("no candidates were found for kubernetes-server")
@@ -46,8 +45,13 @@ def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_pat
     with pytest.raises(binaries.LabError, match="run `make plan`"):
         binaries.search_path()
 
-
 def test_the_demo(run):
     done = run(sys.executable, "-m", "tests.lab.demo", cwd=ROOT)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert [done.stdout.count(f"{said:<8} 0 written") for said in ("passed", "REFUSED", "skipped")] == [2, 1, 1]
+    check, fix, apply, prune, audit = re.split(r"^\d\. ", done.stdout, flags=re.MULTILINE)[1:]
+    assert "[pod-security-host-namespaces/network]" in check
+    assert "-      hostNetwork: true" in fix
+    assert apply.count("created DaemonSet shop/cache") == prune.count("deleted DaemonSet shop/cache") == 2
+    assert re.search(r"kubectl-patch.*\[baseline/drift\].*\(on production\)", audit)
+    assert "1 failed, 1 passed" in audit
+    assert (ROOT / re.search(r"Open (\S+)", audit)[1]).exists()

@@ -1,76 +1,100 @@
-"""Takes the example fleet through the apply playbook, on one lab for each cluster, and tells what happened."""
+"""Takes a copy of the example fleet from a check to a report, on one lab for each cluster: python -m tests.lab.demo"""
 
-import json
 import os
-import shlex
+import re
 import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from textwrap import indent
 
 from tests.lab.binaries import LabError
 from tests.lab.cluster import outside_environment, running_lab
 
 CLUSTERS = ("staging", "production")
-OUTPUT = Path("examples/output")
-LOG = OUTPUT / "demo.log"
+FLEET = Path("examples/output/demo")
+LOG = FLEET / "ansible.log"
+
+_PROPOSED = """\
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: cache, namespace: shop}
+spec:
+  selector:
+    matchLabels: {app: cache}
+  template:
+    metadata:
+      labels: {app: cache}
+    spec:
+      hostNetwork: true
+      securityContext: {runAsNonRoot: true}
+      containers:
+        - name: cache
+          image: registry.example.com/shop/cache:2.1.0
+          securityContext:
+            capabilities:
+              add: [CHOWN, SYS_ADMIN]
+"""
+_FILES = "-e policy_packs=pod-security-baseline -e policy_manifest_paths=manifests"
+_ANSIBLES_OWN = re.compile(r"$|PLAY |TASK |\[(WARNING|ERROR)\]|(ok|changed|skipping|fatal): |\S+ +: ok=")
 
 
 def main():
-    shutil.rmtree(OUTPUT, ignore_errors=True)
-    OUTPUT.mkdir()
-    print(f"Starting an API server for each of: {', '.join(CLUSTERS)}", flush=True)
+    shutil.rmtree(FLEET, ignore_errors=True)
+    shutil.copytree("examples", FLEET, ignore=shutil.ignore_patterns("output", "awx", "ci"))
+    print(f"Starting an API server for each of {' and '.join(CLUSTERS)}. The commands run in {FLEET}/.", flush=True)
     with ExitStack() as stack:
         labs = [stack.enter_context(running_lab(name)) for name in CLUSTERS]
         for lab in labs:
             lab.install_operators()
-        env = {**outside_environment(), "KUBECONFIG": os.pathsep.join(str(lab.kubeconfig) for lab in labs)}
-
-        results = apply("1. Apply the baseline", env)
-        expect(all(result["passed"] and result["changes"] for result in results), "the baseline was not applied")
-
-        results = apply("2. Apply it again", env)
-        expect(all(result["passed"] and not result["changes"] for result in results), "the second run did not settle")
-
-        results = apply("3. Add a bad workload", env, "-e", "policy_manifest_paths=manifests,refused")
-        expect(results[0]["summary"]["fail"], "the canary did not refuse the bad workload")
-        expect(not any(lab.get("daemonset/sniffer", "-n", "shop") for lab in labs), "the bad workload was written")
-    print(f"\nThe labs are stopped. Results and Ansible's own output are in {OUTPUT}/.")
+        kubeconfigs = os.pathsep.join(str(lab.kubeconfig) for lab in labs)
+        tour(outside_environment() | labs[0].env | {"KUBECONFIG": kubeconfigs, "ANSIBLE_NOCOLOR": "1"})
+    print(f"\nThe API servers are stopped. Open {FLEET}/output/reports/audit/report.html to see the last report.")
 
 
-def apply(title, env, *arguments):
-    command = ["ansible-playbook", "-i", "examples/inventory.yml", "bulwark.k8s.apply", *arguments]
-    print(f"\n{title}\n   $ {shlex.join(command)}", flush=True)
-    files = [OUTPUT / cluster / "baseline.apply.json" for cluster in CLUSTERS]
-    for file in files:
-        file.unlink(missing_ok=True)
-    with LOG.open("a") as log:
-        subprocess.run(command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-    expect(all(file.exists() for file in files), "the playbook did not reach the gate")
-    results = [json.loads(file.read_text()) for file in files]
-    for cluster, result in zip(CLUSTERS, results, strict=True):
-        describe(cluster, result)
-    return results
+def tour(env):
+    def step(title, *commands, passes=True):
+        """Only the last command may fail."""
+        print(f"\n{title}")
+        for command in commands:
+            if run(command, env) != (passes or command != commands[-1]):
+                raise LabError(f"The demo went wrong at `{command}`. See {LOG}.")
 
-
-def describe(cluster, result):
-    written = [change for change in result.get("changes", []) if change["written"]]
-    outcome = "passed" if result["passed"] else "REFUSED" if result["summary"]["fail"] else "skipped"
-    print(
-        f"   {cluster:<11} {outcome:<8} {len(written)} written, "
-        f"{result.get('unchanged', 0)} unchanged, {result['summary']['pass']} checks passed"
+    apply = "ansible-playbook -i inventory.yml bulwark.k8s.apply -e bulwark_apply_set=demo"
+    (FLEET / "manifests/cache.yaml").write_text(_PROPOSED)
+    step(
+        "1. A pull request adds manifests/cache.yaml. The check refuses it, without asking a cluster.",
+        f"ansible-playbook bulwark.k8s.check {_FILES}",
+        passes=False,
     )
-    for change in written:
-        print(f"      {change['action']} {change['resource']['kind']} {change['resource']['name']}")
-    for finding in result["findings"]:
-        place = "{file}:{line} ".format(**finding["source"]) if "source" in finding else ""
-        print(f"      {finding['result']} {place}{finding['policy']}/{finding['rule']}: {finding['message']}")
+    step("2. The rules know how to mend the file.", f"ansible-playbook bulwark.k8s.fix {_FILES} --diff")
+    step("3. Now it is applied: first to staging, and then to production.", apply)
+    step(
+        "4. The workload leaves the source, and is pruned from both clusters.",
+        "rm manifests/cache.yaml",
+        f"{apply} -e bulwark_prune=true",
+    )
+    patch = '{"spec": {"template": {"spec": {"securityContext": {"runAsNonRoot": false}}}}}'
+    step(
+        "5. Someone edits production by hand. An audit finds the drift, and the rule that it breaks.",
+        f"kubectl --context production -n shop patch deployment web -p '{patch}'",
+        "ansible-playbook -i inventory.yml bulwark.k8s.audit -e policy_audit_namespaces=shop",
+        passes=False,
+    )
 
 
-def expect(condition, otherwise):
-    if not condition:
-        raise LabError(f"The demo went wrong: {otherwise}. See {LOG}.")
+def run(command, env):
+    """Shows the command and what it prints, without Ansible's own lines, and says whether it passed."""
+    print(f"   $ {command}", flush=True)
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run(command, shell=True, cwd=FLEET, env=env, text=True, **streams)
+    with LOG.open("a") as log:
+        log.write(done.stdout)
+    for line in done.stdout.replace(f"{FLEET.absolute()}/", "").splitlines():
+        if not _ANSIBLES_OWN.match(line):
+            print(indent(line, "   "))
+    return done.returncode == 0
 
 
 if __name__ == "__main__":
