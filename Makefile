@@ -15,7 +15,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(DEV)/cache/hypothesis
 # The tests start the modules hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo plan test lint types sanity pytest molecule browser publishing versions bench setup clean
+.PHONY: demo plan test lint types sanity pytest molecule browser publishing versions docs bench setup clean
 
 demo: setup
 	@"$(BIN)/python" -m tests.lab.demo
@@ -62,6 +62,10 @@ publishing: setup .dev/publishing/installed
 # The playbooks on the oldest and the newest ansible-core that the collection claims.
 versions: setup
 	"$(BIN)/python" -m tests.versions
+
+# The manual's pages on plugins and roles, from their own documentation.
+docs: setup
+	"$(BIN)/python" -m tests.reference
 
 bench: setup
 	@PYTHONPATH="$(DEV)/collections" "$(BIN)/python" -m tests.bench $(CASES)

@@ -1,5 +1,6 @@
-"""The pages' links lead somewhere, and their YAML names only what exists."""
+"""The pages are current, their links lead somewhere, and they name only what exists."""
 
+import ast
 import importlib
 import re
 
@@ -9,15 +10,43 @@ import yaml
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
+from tests import reference
 from tests.builders import ROOT
 from tests.forking import MODULES
 
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("roles/*/README.md")])
+GENERATED = reference.pages()
+WRITTEN = sorted({ROOT / "README.md", *ROOT.glob("docs/**/*.md")} - set(GENERATED))
 SPECS = [yaml.safe_load(file.read_text()) for file in ROOT.glob("roles/*/meta/argument_specs.yml")]
 VARIABLES = {name for spec in SPECS for name in spec["argument_specs"]["main"]["options"]}
 PREFIXES = ("bulwark_", "policy_", "spod_", "config_sync_", "hsts_", "server_config_", "report_")
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def test_the_generated_pages_are_current():
+    found = [*reference.FOLDER.iterdir(), *ROOT.glob("roles/*/README.md")]
+    stale = [page.name for page in {*found, *GENERATED} if page not in found or page.read_text() != GENERATED.get(page)]
+    assert not stale, "Run `make docs`."
+
+
+def test_the_index_leads_to_every_page():
+    index = ROOT / "docs/index.md"
+    linked = {(index.parent / path).resolve() for path, _ in links(index)}
+    assert set(WRITTEN) - linked == {index}
+
+
+def test_troubleshooting_quotes_real_messages():
+    nodes = (node for file in ROOT.glob("plugins/*_utils/**/*.py") for node in ast.walk(ast.parse(file.read_text())))
+    texts = "\n".join(str(node.value) for node in nodes if isinstance(node, ast.Constant))
+    quoted = re.findall(r"^\| `(.*?)` \|", (ROOT / "docs/troubleshooting.md").read_text(), re.MULTILINE)
+    assert quoted
+    assert [message for message in quoted if message not in texts] == []
+
+
+def links(page):
+    return re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text())
 
 
 def anchors(page):
@@ -25,9 +54,9 @@ def anchors(page):
     return {re.sub(r"[^-\w ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@each_page
+@each([*WRITTEN, *GENERATED])
 def test_links(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+    for path, anchor in links(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
@@ -45,7 +74,7 @@ def check(value):
             check(entry)
 
 
-@each_page
+@each(WRITTEN)
 def test_examples(page):
     for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
         check(list(yaml.safe_load_all(block.replace("!unsafe ", ""))))
