@@ -20,6 +20,7 @@ with running_lab() as lab:
     time.sleep(120)
 """
 
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_nothing_outlives_the_labs_owner(ending):
     with subprocess.Popen([sys.executable, "-c", OWNER], cwd=ROOT, stdout=subprocess.PIPE) as owner:
@@ -35,6 +36,7 @@ def test_nothing_outlives_the_labs_owner(ending):
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
 
+
 def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_path):
     async def no_candidates(packages, prefix):
         raise RuntimeError("no candidates were found for kubernetes-server")
@@ -44,6 +46,7 @@ def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_pat
     monkeypatch.setattr(binaries, "_solve_and_install", no_candidates)
     with pytest.raises(binaries.LabError, match="run `make plan`"):
         binaries.search_path()
+
 
 def test_the_demo(run):
     done = run(sys.executable, "-m", "tests.lab.demo", cwd=ROOT)
