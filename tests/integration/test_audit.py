@@ -256,3 +256,15 @@ def test_installed_policies_with_the_documented_role(audit, own_lab):
         ("error", "broken"),
         ("warn", "replaced"),
     ]
+
+
+def test_a_fleet_without_a_gate_is_audited_against_its_baseline_alone(run, lab, namespace):
+    def audited(**variables):
+        variables |= {"policy_manifests": [config_map("absent", namespace)], "config_sync_audit": False}
+        return run(
+            "ansible-playbook", "-i", "lab,", "bulwark.k8s.audit", "-e", json.dumps(variables), env=lab.env
+        ).stdout
+
+    assert "set policy_paths or policy_packs, or policy_gate: false to audit only the baseline" in audited()
+    alone = audited(policy_gate=False)
+    assert ("[baseline/missing]" in alone, "The policy gate was off" in alone) == (True, True)

@@ -135,17 +135,23 @@ class Batch:
         run, variables = self._run, self._variables
         namespaces, installed = variables["policy_audit_namespaces"], variables["policy_audit_installed"]
         options = AuditOptions(namespaces, installed, run.options["namespace"], run.task.tell_progress)
-        options = replace(options, admission_policies=variables["policy_audit_admission_policies"])
+        # Policies that are named and turn out to be none are still an error.
+        is_ungated = not (
+            variables["policy_gate"] or any(variables[name] for name in (*_POLICY_SOURCES, "policy_packs"))
+        )
+        needs_policy = not (is_ungated and variables["policy_audit_baseline"])
+        options = replace(
+            options, admission_policies=variables["policy_audit_admission_policies"], needs_policy=needs_policy
+        )
         if variables["policy_audit_baseline"]:
             enforcement = self._settings() if self._is_enforcing else None
             options = replace(options, baseline=BaselineOptions.of(self._options()), enforcement=enforcement)
-        waivers, policies = (
-            run.waivers(POLICY_CHECKS, "api-server", "baseline"),
-            self._policies(required=not (installed or options.admission_policies)),
-        )
+        waivers = run.waivers(POLICY_CHECKS, "api-server", "baseline")
+        policies = self._policies(required=needs_policy and not (installed or options.admission_policies))
         baseline = self._objects() if variables["policy_audit_baseline"] else ()
         audited = audit(run.connection, policies, baseline, run.engines, options, run.discovery)
-        return Report(waivers.applied_to(audited.verdict), audited.details(), notes=audited.lines())
+        details = audited.details() | ({} if needs_policy else {"gate": False})
+        return Report(waivers.applied_to(audited.verdict), details, notes=audited.lines())
 
     def _options(self) -> Object:
         """A role that runs alone has a set of its own, or it would take the other roles' objects for orphans."""
@@ -159,7 +165,9 @@ class Batch:
 
     def _policies(self, *, required: bool = True) -> list[Policy]:
         if required and not self._run.policies:
-            raise InputError(NO_POLICY)
+            ungated = {"apply": "to apply without policy", "audit": "to audit only the baseline"}.get(self._run.mode)
+            remedy = f", or policy_gate: false {ungated}" if ungated and self._variables["policy_gate"] else ""
+            raise InputError(f"{NO_POLICY}; set policy_paths or policy_packs{remedy}")
         return self._run.policies
 
     def _settings(self) -> Settings:

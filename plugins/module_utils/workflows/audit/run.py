@@ -44,6 +44,8 @@ class AuditOptions:
     enforcement: Settings | None = None
     """How the policies should be installed, if that is to be checked."""
     admission_policies: bool = False
+    needs_policy: bool = True
+    """If not, the baseline alone is enough."""
 
 
 class Audited(NamedTuple):
@@ -83,7 +85,7 @@ def audit(
     reader = Reader(api, discovery, set(options.namespaces))
     policies = given + (reader.installed_policies(given, engines) if options.installed_policies else [])
     policies += reader.admission_policies(policies, engines) if options.admission_policies else []
-    if not policies and not reader.findings:
+    if not policies and not reader.findings and (options.needs_policy or not expected):
         raise InputError(NO_POLICY)
     compares_baseline = bool(expected)
     if options.enforcement and given and not options.namespaces:
