@@ -87,6 +87,15 @@ def test_check_mode_a_real_run_and_a_second(fix, file, encoding, newline, mark):
     assert (fix()["changed"], file.read_bytes()) == (False, after)
 
 
+def test_git_applies_the_patch(fix, file, run):
+    file.write_text("---\n".join([POD, POD.replace("  hostPID: true\n", ""), POD, POD]).removesuffix("\n"))
+    before, patch = file.read_text(), fix(diff=True)["diff"][0]["prepared"]
+    after = file.read_text()
+    file.write_text(before)
+    file.with_name("fix.patch").write_text(patch)
+    assert (run("git", "apply", "fix.patch").stderr, file.read_text()) == ("", after)
+
+
 def test_a_waived_finding_stays_and_so_does_what_would_clash_with_it(fix, file):
     file.write_text(WEB)
     app = {"kind": "Deployment", "namespace": "shop", "name": "web", "container": "app"}
@@ -110,13 +119,14 @@ def test_a_waived_finding_stays_and_so_does_what_would_clash_with_it(fix, file):
         (POD, [REMOVE_PID, rule("NotExist", "/spec/hostPID") | {"name": "on"}], "a new finding of test/on"),
         (POD, [NO_PID | {"fix": [{"remove": True}, {"path": "/spec/hostPDI", "set": 1}]}], "a new finding of schema/"),
         (POD.replace("true", "&on true\n  hostIPC: *on"), [REMOVE_PID], "anchor that others share"),
+        (POD.replace("\n", "\r"), [REMOVE_PID], "a bare CR"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_is_left_is_listed_with_the_reason(fix, file, text, rules, reason):
     file.write_text(text)
     done = fix(*rules)
-    assert (done["failed"], done["changed"], file.read_text()) == (True, False, text)
+    assert (done["failed"], done["changed"], file.read_bytes()) == (True, False, text.encode())
     assert [reason in one for one in reasons(done)] == [True]
     assert "[test/pid]" in done["msg"]
 

@@ -13,6 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.stream import documents
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Source
 from ansible_collections.bulwark.k8s.plugins.module_utils.report import sarif
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.compare import compared
@@ -168,3 +169,19 @@ def test_policy_reports_of_several_clusters_do_not_collide():
     assert len({(one["kind"], one["metadata"]["name"]) for one in reports}) == len(reports) == 5
     assert reports[-1]["summary"] == {"pass": 0, "fail": 1, "error": 0, "warn": 1, "skip": 1}
     assert reports[-1]["results"][-1]["properties"]["waiver.owner"] == "platform"
+
+
+def test_sarif_and_junit_point_at_the_field():
+    fleet = fleet_of(result("a", finding(source=Source("web.yaml", 2), position=(14, 7), container="app", value=0)))
+    (alert,) = json.loads(rendered(fleet, "sarif"))["runs"][0]["results"]
+    region = alert["locations"][0]["physicalLocation"]["region"]
+    assert (region["startLine"], region["startColumn"]) == (14, 7)
+    assert "in container app, at /spec, which is 0" in alert["message"]["text"]
+    assert 'line="14"' in rendered(fleet, "junit")
+
+
+@given(st.text(min_size=1, max_size=40) | st.sampled_from(["no", "1e3", "1:30", "a: b", "- a", "a #b", "a ", "~", "="]))
+def test_policy_reports_read_back_as_they_were_made(text):
+    fleet = fleet_of(result("a", finding(message=text, policy=text)))
+    made = ReportSet("nightly", "wgpolicyk8s.io").reports(fleet.clusters[0])
+    assert [document.value for document in documents(rendered(fleet, "policyreport"))] == made

@@ -62,6 +62,7 @@ class _Editor:
         self._root, self._newline = document.root, newline
         self._last_newline = "" if document.text.endswith("\n") else newline
         self._text = document.text + self._last_newline
+        self._is_one_line = self._root.flow and self._text.find("\n", self._root.start, self._root.end) < 0
         self._style = self._style_of(document)
 
     def result(self, changes: Changes) -> str:
@@ -204,7 +205,7 @@ class _Editor:
         """All that is between the brackets."""
         start, end = self._skip(_TO_THE_BRACKET, node.start), node.end - 1
         comments = self._trailing(self._comments(start, end, _nodes(members)), end, is_in_brackets=True)
-        if self._style.is_json and self._text.count("\n", self._root.start, self._root.end):
+        if self._style.is_json and not self._is_one_line:
             return _Splice(start, end, self._style.spread(added, self._margin(node.start))[1:-1])
         return _Splice(start, end, comments + self._style.inline(added)[1:-1])
 
@@ -240,8 +241,10 @@ class _Editor:
 
     def _trailing(self, comments: Sequence[str], near: int, *, is_in_brackets: bool) -> str:
         """Comments to stand after a value. In brackets, more follows them."""
+        if not comments:
+            return ""
         next_line = f"{self._newline}{self._indentation(near)}"
-        return f" {next_line.join(comments)}{f'{next_line} ' * is_in_brackets}" if comments else ""
+        return f" {next_line.join(comments)}{f'{next_line} ' * is_in_brackets}"
 
     def _end(self, node: Node) -> int:
         """Before the line break and the blank lines that close a block scalar."""
@@ -280,7 +283,7 @@ class _Editor:
         return " " * (offset - self._line_start(offset))
 
     def _starts_a_line(self, offset: int) -> bool:
-        return self._skip(_MARGIN, self._line_start(offset)) == offset
+        return not self._is_one_line and self._skip(_MARGIN, self._line_start(offset)) == offset
 
 
 def _new(change: Any) -> Any:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import codecs
-import difflib
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +25,7 @@ from ...core.manifests.stream import documents
 from ...core.manifests.warnings import collected_warnings
 from ...core.objects import Manifest
 from ...core.secrets import masked, scrubbed
+from .patch import unified_diff
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -52,6 +53,8 @@ class Draft:
         draft = cls(name, data, _decoded(data))
         if vault.is_encrypted(draft.text):
             raise NotEditableError("the file is encrypted with Ansible Vault; mend it with ansible-vault edit")
+        if re.search(r"\r(?!\n)", draft.text):
+            raise NotEditableError("the file has lines that end in a bare CR; save it with LF or CRLF")
         if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
             raise NotEditableError("the file or its folder is read-only")
         return draft
@@ -91,13 +94,9 @@ class Draft:
         """Where the file holds secrets, it has no lines of context, and the changed lines are scrubbed."""
         original = replace(self, text=_decoded(self.on_disk))
         secret = [body for body, _ in (*original.manifests, *self.manifests) if masked(body) != body]
-        before, after = ([f"{line}\n" for line in text.split("\n")] for text in (original.text, self.text))
-        for lines in (before, after):
-            last = lines.pop()
-            lines += [f"{last}\\ No newline at end of file\n"] * (last != "\n")
-        context = 0 if secret else _LINES_OF_CONTEXT
-        patch = "".join(difflib.unified_diff(before, after, f"a/{self.name}", f"b/{self.name}", n=context))
-        return scrubbed(patch, *secret)
+        starts = ([one.source.line for one in draft.manifests if one.source] for draft in (original, self))
+        anchors, context = sorted(zip(*starts, strict=True)), 0 if secret else _LINES_OF_CONTEXT
+        return scrubbed(unified_diff(self.name, original.text, self.text, anchors, context), *secret)
 
     @cached_property
     def _file(self) -> File:
