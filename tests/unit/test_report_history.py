@@ -78,6 +78,12 @@ def test_a_cluster_that_was_down_is_compared_with_the_run_before(runs):
     assert runs.check("5", a="xz") == {"a": (1, 1, "1")}
 
 
+def test_a_first_run_that_checked_nothing_is_not_called_a_missing_report(runs):
+    runs.check("1", a=[LOST])
+    runs.check("2", a="x")
+    assert runs.fleet.notes == ["New and fixed are not known, as no other run has checked: a."]
+
+
 def test_a_failed_report_keeps_the_history(runs):
     runs.check("1", a="xy")
     runs.file.write_text(to_json(failed_report(Sources(runs.folder), "bad input", runs.file)))

@@ -141,6 +141,7 @@ class Evaluation:
             title=rule.title,
             remedy=rule.remedy if violation.result == "fail" else "",
             rule_digest=rule.digest,
+            is_in_object=violation.is_in_object,
         )
         if violation.is_in_object:
             finding = described(finding, request.manifest.body, with_value=violation.result == "fail")

@@ -22,7 +22,8 @@ class History:
                 known.append(run)
 
     def __bool__(self) -> bool:
-        return any(self._latest_first.values())
+        """Whether there was an earlier run, even one that checked no cluster."""
+        return bool(self._latest_first)
 
     def before(self, now: Cluster) -> Cluster | None:
         """The last other run that saw as much of the cluster, or else the last other run.
