@@ -9,6 +9,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.report.document import
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.names import short_names
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.results import retyped
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.table import table_lines
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.terminal import fleet_lines
 from tests.reporting import LOST, WAIVER, finding, fleet_of, result, since
 
 STALE = "stale result from run old: result.json"
@@ -66,6 +67,11 @@ def test_the_table_stays_short_and_shows_failures_during_an_outage():
     lines = table_lines(fleet_of(*failed, result("good"), expected=[f"down-{number}" for number in range(489)]))
     assert [line.split()[0] for line in lines[8:11]] == ["down-104", "failed-10", "failed-9"]
     assert lines[16:] == ["... and 485 more: 481 not checked, 3 failed, 1 passed"]
+
+
+def test_the_verdict_on_files_counts_errors_if_there_are_any():
+    lines = fleet_lines(fleet_of(result("files", finding(result="error"))), [], with_clusters=False)
+    assert "Not passed. 3 checked: 10 pass, 0 fail, 1 error." in lines
 
 
 def test_long_context_names_are_shortened_and_stay_distinct():

@@ -27,11 +27,9 @@ def fleet_lines(fleet: Fleet, files: Iterable[str], *, with_clusters: bool = Tru
         clusters[line][cluster.name] = None
     places = {line: f" (on {some(names)})" for line, names in clusters.items() if with_clusters}
     counts = fleet.summary()
-    tally = (
-        fleet.tally()
-        if with_clusters
-        else f"{counts['resources']} checked: {counts['pass']} pass, {counts['fail']} fail"
-    )
+    shown = ["pass", "fail", *["error"] * bool(counts["error"])]
+    of_objects = f"{counts['resources']} checked: {', '.join(f'{counts[name]} {name}' for name in shown)}"
+    tally = fleet.tally() if with_clusters else of_objects
     return [
         *finding_lines(distinct.values(), places),
         *(table_lines(fleet) if with_clusters else fleet.notes),
