@@ -15,12 +15,12 @@ _ONE_CUE_EACH = """for pod in sample/*.json; do "$0" export --expression validat
 
 
 def rules_10k(folder):
-    ours, peer = _beside_conftest(folder, 10_000, runs=2)
+    ours, peer = beside_conftest(folder, 10_000, runs=2)
     yield table.against_peer("10,000 pods, 20 rules", ours, "conftest", peer, speed=3, memory_share=0.2)
 
 
 def rules_50k(folder):
-    ours, peer = _beside_conftest(folder, 50_000, runs=1)
+    ours, peer = beside_conftest(folder, 50_000, runs=1)
     yield table.against_peer("50,000 pods, 20 rules", ours, "conftest", peer, speed=6, megabytes=300)
 
 
@@ -33,7 +33,7 @@ def cue(folder, count=10_000):
         (folder / f"sample/{index:05}.json").write_text(json.dumps({"object": body}))
     ours, peer = quickest(
         2,
-        lambda: _evaluate(folder, pods_file(folder, count), policies),
+        lambda: evaluate_files(folder, pods_file(folder, count), policies),
         lambda: measured(folder, ["sh", "-c", _ONE_CUE_EACH, peers.cue(), program]),
     )
     answers = json.loads("[" + (folder / "stdout").read_text().replace("}\n{", "},{") + "]")
@@ -51,7 +51,7 @@ def scaling(folder):
 
     def evaluate(pods, copies):
         named = ({**written, "metadata": {"name": f"workloads-{number}"}} for number in range(copies))
-        cost = _evaluate(folder, pods_file(folder, pods), write_yaml(folder / "copies.yaml", named))
+        cost = evaluate_files(folder, pods_file(folder, pods), write_yaml(folder / "copies.yaml", named))
         found.append(failures(folder / "result.json").total())
         return cost
 
@@ -79,12 +79,12 @@ def reader(folder):
         yield table.against_peer(case, ours, "PyYAML's C loader", peer)
 
 
-def _beside_conftest(folder, count, runs):
+def beside_conftest(folder, count, runs, rules="workloads.yaml"):
     pods = pods_file(folder, count)
     conftest = [peers.conftest(), "test", "--combine", "--output=json", "--policy", RULES / "workloads.rego", pods]
     costs = quickest(
         runs,
-        lambda: _evaluate(folder, pods, RULES / "workloads.yaml"),
+        lambda: evaluate_files(folder, pods, RULES / rules),
         lambda: measured(folder, conftest, statuses=[1]),
     )
     [result] = json.loads((folder / "stdout").read_text())
@@ -95,6 +95,6 @@ def _beside_conftest(folder, count, runs):
     return costs
 
 
-def _evaluate(folder, pods, policies):
+def evaluate_files(folder, pods, policies):
     options = {"resource_paths": [str(pods)], "policy_paths": [str(policies)], "dest": "result.json"}
     return play(folder, {"bulwark.k8s.policy_evaluate": {**options, "fail_on": "never"}})

@@ -11,7 +11,7 @@ from typing import Any
 from ..core.errors import InputError, refuse
 from ..core.libraries import cel
 from ..core.schema import suggestion
-from .dialects import REPLACED, REQUEST_FIELDS, Dialect
+from .dialects import REPLACED, STRUCTS, TYPED_BY_SERVER, Dialect
 from .functions import CelError, Function
 from .library.conversions import CLAUSE_TYPES, checked_duration, checked_timestamp, clauses
 from .library.strings import compile_pattern
@@ -21,7 +21,7 @@ EXTENSIONS = [{"name": name} for name in ("optional", "lists", "sets", "two-var-
 
 _ENGINE_ERROR = re.compile(r"ERROR: <input>:(\d+):(\d+): (.*)")
 _UNDECLARED = re.compile(r"undeclared reference to '([^']+)'.*")
-_PRESENCE_TEST = re.compile(r"(?<![\w.])has(\s*\(\s*(?:variables|request)\.\w+\s*\))")
+_PRESENCE_TEST = re.compile(r"(?<![\w.])has(\s*\(\s*(?:variables|request|namespaceObject)(?:\s*\.\s*\w+)+\s*\))")
 _LITERAL_CHECKS: dict[str, Callable[[str], object]] = {
     "matches": compile_pattern,
     "find": compile_pattern,
@@ -34,11 +34,12 @@ _CALL = re.compile(r"[A-Za-z_][\w.]*(?=\s*\()")
 
 def check(source: str, dialect: Dialect, variables: Mapping[str, str]) -> Node:
     """`variables` are the types of those that the policy defines. Raises InputError with the engine's message."""
-    declared = {f"variables.{name}": type_name for name, type_name in variables.items() if f".{name}" in source}
+    declared = {f"variables.{name}": type_name for name, type_name in variables.items() if name in source}
     environment = _environment(dialect, tuple(declared.items()))
+    # The checker takes `has(request.name)` for the dotted name in it, so the macro is called by another name.
+    text = _PRESENCE_TEST.sub(r"_h_\1", source)
     try:
-        # The checker takes `has(request.name)` for the qualified name in it, so the macro is called by another name.
-        tree = _with_presence_tests(read_checked(environment.compile(_PRESENCE_TEST.sub(r"_h_\1", source)).serialize()))
+        tree = _as_written(read_checked(environment.compile(text).serialize()))
     except (RuntimeError, TypeError) as error:
         raise InputError(*_engine_problems(str(error), source, dialect)) from None
     refuse(f"{_place(source, node.offset)}{problem}" for node, problem in _problems(tree, dialect, variables))
@@ -50,7 +51,8 @@ def _environment(dialect: Dialect, variables: tuple[tuple[str, str], ...]) -> An
     overloads: dict[str, list[dict[str, str]]] = {"_h_": [{"signature": "_h_(dyn)", "return": "bool"}]}
     for one in dialect.functions:
         overloads.setdefault(one.name, []).append({"signature": _signature(one), "return": one.result})
-    types = dialect.variables | {f"request.{name}": kind for name, kind in REQUEST_FIELDS.items()} | dict(variables)
+    fields = {f"{holder}.{name}": kind for holder, listed in STRUCTS.items() for name, kind in listed.items()}
+    types = dialect.variables | fields | dict(variables)
     config = {
         "stdlib": {"exclude_functions": [{"name": name} for name in REPLACED]},
         "extensions": EXTENSIONS,
@@ -67,22 +69,27 @@ def _signature(declared: Function) -> str:
     return f"{name}({','.join(declared.parameters)})"
 
 
-def _with_presence_tests(node: Node) -> Node:
-    """Also spells a qualified name, such as `request.name`, as the selection that it was written as."""
-    children = tuple(map(_with_presence_tests, node.children))
+def _as_written(node: Node) -> Node:
+    """With `has` for its stand-in, and with selections for a dotted name such as `request.name`."""
+    children = tuple(map(_as_written, node.children))
     if node.kind == "call" and node.name == "_h_":
         return children[0]._replace(kind="has", type="bool")
-    root, _, name = node.name.partition(".")
-    if node.kind == "name" and name and root in ("variables", "request", "authorizer"):
-        return node._replace(kind="select", name=name, children=(Node("name", root, offset=node.offset),))
+    holder, _, name = node.name.rpartition(".")
+    if node.kind == "name" and holder.partition(".")[0] in ("variables", "authorizer", *TYPED_BY_SERVER):
+        parent = _as_written(Node("name", holder, offset=node.offset))
+        return node._replace(kind="select", name=name, children=(parent,))
     return node._replace(children=children)
+
+
+def _engine_errors(message: str, source: str) -> Iterator[tuple[int, str]]:
+    lines = source.split("\n")
+    for line, column, said in _ENGINE_ERROR.findall(message):
+        yield sum(len(text) + 1 for text in lines[: int(line) - 1]) + int(column) - 1, said
 
 
 def _engine_problems(message: str, source: str, dialect: Dialect) -> list[str]:
     problems: list[str] = []
-    lines = source.split("\n")
-    for line, column, said in _ENGINE_ERROR.findall(message):
-        offset = sum(len(text) + 1 for text in lines[: int(line) - 1]) + int(column) - 1
+    for offset, said in _engine_errors(message, source):
         if "*error*" in said:
             continue
         if undeclared := _UNDECLARED.fullmatch(said):
@@ -120,16 +127,23 @@ def _problems(
         found.append("a map of optional values is not supported; write ? before the key to leave an absent one out")
     elif dialect.runs_in_server and not in_format:
         found += _mixed_types(node)
+    if dialect.runs_in_server and node.kind in ("select", "has") and not node.name.isidentifier():
+        found.append(f"the API server takes no name in backquotes; write [{node.name!r}]")
     yield from ((node, problem) for problem in found)
     for child in node.children:
         yield from _problems(child, dialect, variables, in_format=in_format or node[:2] == ("method", "format"))
 
 
 def _unknown_fields(node: Node, variables: Mapping[str, str]) -> Iterator[str]:
-    if node.kind in ("select", "has") and node.children[0].kind == "name":
-        known = {"variables": variables, "request": REQUEST_FIELDS}.get(node.children[0].name)
+    if node.kind in ("select", "has"):
+        holder = _dotted(node.children[0])
+        known = variables if holder == "variables" else STRUCTS.get(holder)
         if known is not None and node.name not in known:
             yield f"undefined field '{node.name}'{suggestion(node.name, known)}"
+
+
+def _dotted(node: Node) -> str:
+    return f"{_dotted(node.children[0])}.{node.name}" if node.kind == "select" else node.name * (node.kind == "name")
 
 
 def _bad_literals(node: Node) -> Iterator[str]:
@@ -156,6 +170,8 @@ def _bad_format(template: str, values: tuple[Node, ...]) -> Iterator[str]:
 def _mixed_types(node: Node) -> Iterator[str]:
     if node.kind not in ("list", "map"):
         return
+    if any(one.type == "dyn" and _may_be_typed(one) for one in node.children):
+        return
     values = node.children[1::2] if node.kind == "map" else node.children
     value_types = [
         re.sub("^optional_type<(.*)>$", r"\1", value.type) if index in node.optional else value.type
@@ -166,6 +182,10 @@ def _mixed_types(node: Node) -> Iterator[str]:
         other = next((one for one in types if _differ(one, types[0])), None)
         if other:
             yield f"expected type '{types[0]}' but found '{other}': the items of a literal must be of one type"
+
+
+def _may_be_typed(node: Node) -> bool:
+    return any(one.kind == "name" and one.name in ("variables", *TYPED_BY_SERVER) for one in node.walk())
 
 
 def _differ(one: str, other: str) -> bool:

@@ -42,11 +42,32 @@ ENGINE_SINCE = dict.fromkeys(
 """The versions of Kubernetes that added those of the engine's own functions that 1.30 lacks."""
 TWO_VARIABLES_SINCE = 32
 
-REQUEST_FIELDS = {
-    **dict.fromkeys(["name", "namespace", "operation", "subResource", "requestSubResource"], "string"),
-    **dict.fromkeys(["kind", "resource", "requestKind", "requestResource", "userInfo", "options"], "dyn"),
-    "dryRun": "bool",
+_TEXTS, _TEXT_MAP = "list<string>", "map<string,string>"
+_KIND, _RESOURCE = (dict.fromkeys(["group", "version", name], "string") for name in ("kind", "resource"))
+STRUCTS: dict[str, dict[str, str]] = {
+    "request": {
+        **dict.fromkeys(["name", "namespace", "operation", "subResource", "requestSubResource"], "string"),
+        **dict.fromkeys(["kind", "resource", "requestKind", "requestResource", "userInfo", "options"], "dyn"),
+        "dryRun": "bool",
+    },
+    "request.kind": _KIND,
+    "request.requestKind": _KIND,
+    "request.resource": _RESOURCE,
+    "request.requestResource": _RESOURCE,
+    "request.userInfo": {"username": "string", "uid": "string", "groups": _TEXTS, "extra": f"map<string,{_TEXTS}>"},
+    "namespaceObject": dict.fromkeys(["metadata", "spec", "status"], "dyn"),
+    "namespaceObject.metadata": {
+        **dict.fromkeys(["name", "generateName", "namespace", "UID", "resourceVersion"], "string"),
+        **dict.fromkeys(["creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "generation"], "dyn"),
+        **dict.fromkeys(["labels", "annotations"], _TEXT_MAP),
+        "finalizers": _TEXTS,
+    },
+    "namespaceObject.spec": {"finalizers": _TEXTS},
+    "namespaceObject.status": {"phase": "string", "conditions": "list<dyn>"},
 }
+"""The fields of the variables whose types the API server knows. The engine takes each as a variable with a dotted name."""
+TYPED_BY_SERVER = frozenset(["request", "namespaceObject"])
+"""Behind a `?`, the server still knows the types of their fields, and the engine does not."""
 _ADMISSION = dict.fromkeys(["object", "oldObject", "request", "namespaceObject", "variables"], "dyn")
 _AUTHORIZER = {"authorizer": authorizer.AUTHORIZER, "authorizer.requestResource": authorizer.RESOURCE_CHECK}
 

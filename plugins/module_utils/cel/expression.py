@@ -8,7 +8,6 @@ from typing import Any
 
 from ..core.data import Object
 from ..core.errors import EvaluationError, InputError
-from ..core.libraries import cel
 from .checker import check
 from .dialects import ENGINE_SINCE, TWO_VARIABLES_SINCE, Dialect
 from .functions import RUN, CelError, Inputs, Run
@@ -18,6 +17,10 @@ from .syntax import Node, write_parsed
 
 MOST_ITERATIONS = 10_000
 """The engine's limit for all the loops of one expression together. It cannot be changed."""
+
+
+class _UnknownError(EvaluationError):
+    """The expression failed after it had asked for something that cannot be known."""
 
 
 def activation(variables: Object) -> Any:
@@ -35,12 +38,22 @@ class Expression:
         self.dialect = dialect
         self.variables = dict(variables or {})
         self.tree = check(source, dialect, {name: one._type_as_variable for name, one in self.variables.items()})
-        rewritten = Rewriter(dialect, {name: one.tree for name, one in self.variables.items()}).program(self.tree)
+        self._quick = self._program(is_quick=True)
+        self._is_test = self.tree.type == "bool"
+
+    @cached_property
+    def _exact(self) -> Any:
+        return self._program(is_quick=False)
+
+    def _program(self, *, is_quick: bool) -> Any:
+        trees = {name: one.tree for name, one in self.variables.items()}
+        rewritten = Rewriter(self.dialect, trees, is_quick=is_quick).program(self.tree)
         try:
-            self._program = environment().deserialize(write_parsed(rewritten))
+            return environment().deserialize(write_parsed(rewritten))
         except RuntimeError:
-            raise InputError("is nested too deeply; move a part of it into a variable") from None
-        self._bool, self._string, self._error = cel.Type.BOOL, cel.Type.STRING, cel.Type.ERROR
+            # The exact program is the deeper one, and is made only when an object needs it.
+            refusal = InputError if is_quick else EvaluationError
+            raise refusal("the expression is nested too deeply; move a part of it into a variable") from None
 
     @property
     def _type_as_variable(self) -> str:
@@ -87,23 +100,32 @@ class Expression:
 
     def evaluate(self, bound: Any, inputs: Inputs) -> bool | str | None:
         """None for any other value. Raises CelError if it fails, and EvaluationError if its value cannot be known."""
+        try:
+            return self._run(self._quick, bound, inputs)
+        except (CelError, _UnknownError):
+            return self._run(self._exact, bound, inputs)
+
+    def _run(self, program: Any, bound: Any, inputs: Inputs) -> bool | str | None:
         run = Run(inputs)
         RUN.set(run)
         try:
-            value = self._program.eval(bound)
+            value = program.eval(bound)
+            # Asking for the type costs as much as a short expression does.
+            if self._is_test and not run.stopped_by and type(answer := value.value()) is bool:
+                return answer
         except RuntimeError as error:
             if run.stopped_by is None and "Iteration budget" in str(error):
                 raise EvaluationError(f"the expression's loops take more than {MOST_ITERATIONS:,} steps") from None
             raise run.stopped_by or EvaluationError(f"the CEL engine failed: {in_server_words(str(error))}") from None
         if run.stopped_by:
             raise run.stopped_by
-        kind = value.type()
-        if kind == self._bool or kind == self._string:
+        kind = value.type().name()
+        if kind in ("BOOL", "STRING"):
             return value.value()  # type: ignore[no-any-return]  # The type was just tested.
-        if kind != self._error:
+        if kind != "ERROR":
             return None
         if run.unknown:
-            raise run.unknown
+            raise _UnknownError(str(run.unknown))
         said = in_server_words(value.value())
         if said.startswith(("Integer value", "Non-CEL value")):
             raise EvaluationError("the object has a number that is too large for CEL")

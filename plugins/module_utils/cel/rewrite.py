@@ -34,7 +34,7 @@ _CHECKED_TEXT = "cel.bind(_v, X, type(_v) == string ? {0}(_{0}(_v)) : {0}(_v))"
 _PAIRWISE = "cel.bind(_v, X, cel.bind(_w, Y, _spend(size(_v) * size(_w), true) ? {0}(_v, _w) : false))"
 _UNWRAPPED = "X.filter(_o, _o.hasValue()).map(_o, _o.value())"
 _CALLS = {
-    **{name: _CHECKED_TEXT.format(name) for name in ("int", "uint", "double", "duration", "timestamp")},
+    **{name: _CHECKED_TEXT.format(name) for name in ("bool", "int", "uint", "double", "duration", "timestamp")},
     **{name: _PAIRWISE.format(name) for name in ("sets.contains", "sets.intersects", "sets.equivalent")},
     "_?._": _OPTIONAL_FIELD,
     "_[?_]": _OPTIONAL_FIELD,
@@ -46,7 +46,11 @@ _CALLS = {
     "distinct": "cel.bind(_v, X, _spend(size(_v) * size(_v), true) ? _v.distinct() : [])",
     "lists.range": "cel.bind(_v, X, _spend(_v, true) && _v > 0 ? lists.range(_v) : [])",
 }
-_SUMS = {"uint": "uint(_sum(X, 0))", "double": "_sum(X, 0.0)", "duration": "_sum(X, duration('0s'))"}
+_SUM = "cel.bind(_v, _sum(X, {0}), type(_v) == string ? duration(_v) : _v)"
+_SUMS = {"uint": "uint(_sum(X, 0))", "double": _SUM.format("0.0"), "duration": _SUM.format("duration('0s')")}
+_MILLISECONDS = (
+    "cel.bind(_v, X, _v.getMilliseconds() + (type(_v) == type(duration('0s')) ? _v.getSeconds() * 1000 : 0))"
+)
 _LINEAR = ("sort", "@sortByAssociatedKeys", "reverse", "slice", "flatten", "contains")
 
 # The engine copies a list to append to it, which is quadratic. So items are gathered as [full chunks, last chunk].
@@ -61,7 +65,9 @@ _IN_ACTIVATION = ("object", "pod", "containers")
 class Rewriter:
     """Variables become the slots of a `cel.@block`, which the engine fills at first use."""
 
-    def __init__(self, dialect: Dialect, variables: Mapping[str, Node]) -> None:
+    def __init__(self, dialect: Dialect, variables: Mapping[str, Node], *, is_quick: bool) -> None:
+        """A quick program leaves `has` and `?.` to the engine. It gives the right value, or else an error."""
+        self._is_quick = is_quick
         self._dialect = dialect
         self._variables = variables
         self._slots: dict[str, Node] = {}
@@ -90,7 +96,14 @@ class Rewriter:
         if node[:2] == ("call", "_+_"):
             added = self._sum_of_terms(node, local)
             return added if node.type in ("int", "uint", "double") else _metered(added)
+        is_plain = self._is_quick and (node.kind != "has" or not _is_optional(node.children[0]))
+        if node.kind == "select" and _is_optional(node.children[0]):
+            node = Node("call", "_?._", (node.children[0], string_literal(node.name)), type=node.type)
+        elif node.name == "_[_]" and _is_optional(node.children[0]):
+            node = node._replace(name="_[?_]")
         node = node._replace(children=tuple(self._rewritten(child, local) for child in node.children))
+        if is_plain and (node.kind == "has" or node.name == "_?._"):
+            return node
         if node.kind == "has":
             return _filled(_HAS, node.children[0], string_literal(node.name))
         return _call(node, in_loop=bool(local)) if node.kind in ("call", "method") else node
@@ -154,11 +167,20 @@ class Rewriter:
         return _eager(node._replace(children=(self._rewritten(items, local), start, condition, step, result)))
 
 
+def _is_optional(node: Node) -> bool:
+    """After one `?`, every later step of a path is optional too."""
+    if node.kind == "select" or node.name == "_[_]":
+        return _is_optional(node.children[0])
+    return node.name in ("_?._", "_[?_]") or node.type.startswith("optional_type")
+
+
 def _call(node: Node, *, in_loop: bool) -> Node:
     operands = node.children
-    if node.name == "orValue" and operands[0].type.startswith("optional_type"):
+    if node.name == "orValue" and (operands[0].type.startswith("optional_type") or operands[0].name == "_?._"):
         return node
-    if form := _SUMS.get(node.type, "_sum(X, 0)") if node.name == "sum" else _CALLS.get(node.name):
+    if node.name == "getMilliseconds" and len(operands) == 1:
+        return _filled(_MILLISECONDS, *operands)
+    if form := _SUMS.get(node.type, _SUM.format(0)) if node.name == "sum" else _CALLS.get(node.name):
         return _filled(form, *operands)._replace(type=node.type)
     if declared := _NAMES_IN_PYTHON.get((node.name, node.kind == "method")):
         call = _python_call(f".{node.name}" if declared.is_method else node.name, operands)

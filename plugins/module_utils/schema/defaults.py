@@ -48,7 +48,11 @@ CONSTANTS: dict[str, Object] = {
         "readOnly": False,
     },
     "core.v1.PersistentVolumeClaimTemplate": {"metadata": {}},
-    "core.v1.PersistentVolumeClaim": {"status": {"phase": "Pending"}},
+    "core.v1.PersistentVolumeClaim": {
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "status": {"phase": "Pending"},
+    },
     "core.v1.PersistentVolumeClaimSpec": {"volumeMode": "Filesystem", "resources": {}},
     "core.v1.PersistentVolumeSpec": {"volumeMode": "Filesystem", "persistentVolumeReclaimPolicy": "Retain"},
     "core.v1.Secret": {"type": "Opaque"},
@@ -185,8 +189,7 @@ def _job(job: Object) -> None:
     labels = spec["template"]["metadata"].get("labels", {})
     if not spec.get("manualSelector") and (name := job["metadata"].get("name")):
         spec["template"]["metadata"]["labels"] = {"job-name": name, "batch.kubernetes.io/job-name": name} | labels
-    if labels:
-        _labelled_as_its_pods(job)
+    _labelled_as_its_pods(job)
 
 
 def _service_spec(spec: Object) -> None:

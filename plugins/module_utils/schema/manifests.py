@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from ..core.data import Object
+from ..core.fields import described, pointer
 from ..core.findings import Finding
 from ..core.objects import Manifest, group_of
 from ..core.schema import near_miss, suggestion
@@ -132,18 +133,17 @@ class ManifestCheck:
     def _report(self, manifest: Manifest, rule: str, message: str, keys: Keys, is_refused: bool) -> None:
         if len(keys) > 1 and is_secret(manifest.body) and keys[1] in doubtful_keys(manifest.body.get(str(keys[0]))):
             message, keys = message.replace(_dotted(keys), f"{keys[0]}.{HIDDEN}", 1), keys[:1]
-        self.findings.append(
-            Finding(
-                result="fail" if is_refused and self._schemas.minor else "warn",
-                policy=SCHEMA_CHECK,
-                rule=rule,
-                severity="high" if is_refused else "low",
-                message=message,
-                resource=manifest.identity,
-                source=manifest.source,
-                path="".join(f"/{str(key).replace('~', '~0').replace('/', '~1')}" for key in keys),
-            )
+        finding = Finding(
+            result="fail" if is_refused and self._schemas.minor else "warn",
+            policy=SCHEMA_CHECK,
+            rule=rule,
+            severity="high" if is_refused else "low",
+            message=message,
+            resource=manifest.identity,
+            source=manifest.source,
+            path=pointer(keys),
         )
+        self.findings.append(described(finding, manifest.body, with_value=False))
 
 
 def _has_field(api_type: ApiType, keys: Keys) -> bool:

@@ -25,7 +25,10 @@ CLAUSE_TYPES = {
     "o": ("int", "uint"),
 }
 
-_DOUBLE = re.compile(r"(?i)[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf|infinity)|nan")
+_DIGITS = "[0-9]+(?:_[0-9]+)*"
+_DOUBLE = re.compile(
+    rf"(?i)[-+]?(?:(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:e[-+]?{_DIGITS})?|inf|infinity)|nan"
+)
 _HEX_DOUBLE = re.compile(r"(?i)[-+]?0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[-+]?[0-9]{1,3}")
 _TIMESTAMP = re.compile(
     r"([0-9]{4})-([0-9]{2})-([0-9]{2})T([0-9]{1,2}):([0-9]{2}):([0-9]{2})([.,][0-9]+)?(Z|[-+][0-9]{2}:[0-9]{2})"
@@ -55,6 +58,12 @@ def _double(text: str) -> float:
     if not _DOUBLE.fullmatch(text) or (math.isinf(float(text)) and "inf" not in text.lower()):
         raise _refusal("double")
     return float(text)
+
+
+def _bool(text: str) -> bool:
+    if text not in ("1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "FALSE", "False"):
+        raise _refusal("bool")
+    return text[0] in "1tT"
 
 
 def checked_duration(text: str) -> str:
@@ -132,8 +141,7 @@ def _real(value: float, verb: str, precision: int) -> str:
     if verb == "f":
         return f"{value or 0.0:,.{precision}f}"
     mantissa, _, exponent = f"{value or 0.0:.6e}".partition("e")
-    times = "\N{NARROW NO-BREAK SPACE}\N{MULTIPLICATION SIGN}\N{NARROW NO-BREAK SPACE}"
-    return f"{mantissa}{times}10{exponent.lstrip('+').translate(_SUPERSCRIPT)}".rjust(precision)
+    return f"{mantissa}\N{MULTIPLICATION SIGN}10{exponent.lstrip('+').translate(_SUPERSCRIPT)}".rjust(precision)
 
 
 def _clause(verb: str, precision: str | None, value: Any) -> str:
@@ -175,6 +183,7 @@ FUNCTIONS = [
 HELPERS = [
     function("_int(string) -> string", _whole("int", "[-+]?", range(-(2**63), 2**63))),
     function("_uint(string) -> string", _whole("uint", "", range(2**64))),
+    function("_bool(string) -> bool", _bool),
     function("_double(string) -> double", _double),
     function("_duration(string) -> string", checked_duration),
     function("_timestamp(string) -> string", checked_timestamp),

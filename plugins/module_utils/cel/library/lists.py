@@ -53,7 +53,8 @@ def _sum(items: list[Any], zero: Any) -> Any:
         total += item
         if type(total) is int and total not in INT64:
             raise CelError("integer overflow")
-    return total
+    # The engine takes no duration from Python.
+    return f"{total // timedelta(microseconds=1)}us" if type(total) is timedelta else total
 
 
 def _equal(left: Any, right: Any) -> bool:

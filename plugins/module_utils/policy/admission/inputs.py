@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...cel.dialects import REQUEST_FIELDS
+from ...cel.dialects import STRUCTS
 from ...cel.expression import activation
 from ...cel.functions import packed
 from ...cel.library import authorizer
@@ -44,10 +44,16 @@ class RequestInputs:
     hides_secrets: bool = False
     secrets_read: list[Object] = field(default_factory=list)
     """Among the objects that were looked up."""
+    _bound: Any = field(default=None, init=False)
 
     @property
     def bound(self) -> Any:
         """Shared by every expression that sees the object in this form, so that it is converted once."""
+        if self._bound is None:
+            self._bound = self._bind()
+        return self._bound
+
+    def _bind(self) -> Any:
         key = self.view, self.version, self.hides_secrets
         found = self.request.memo.get(key)
         if found is None:
@@ -72,7 +78,7 @@ class RequestInputs:
         if root == "authorizer":
             return packed(authorizer.of_request(self._resource_attributes()) if part else authorizer.of_user())
         if root == "request":
-            values = {key: self._request_field(key) for key in ([part] if part else REQUEST_FIELDS)}
+            values = {key: self._request_field(key) for key in ([part] if part else STRUCTS["request"])}
             value: Object | None = {key: one for key, one in values.items() if one not in ("", None)}
         elif root == "oldObject":
             value = self._old()

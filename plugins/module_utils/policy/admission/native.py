@@ -62,7 +62,7 @@ class NativeEngine(Engine):
             if binding.match.version(resource, identity, operation) is None:
                 continue
             try:
-                params = self._params_of(binding, identity.namespace, outside)
+                params = self._params_of(binding, identity.home, outside)
             except CelError as error:
                 # The API server denies this whatever the binding's actions.
                 yield from self.failure(CelError(f"failed to configure binding: {error}"), "fail", doubt, outside)

@@ -44,7 +44,9 @@ class CelCheck(Check):
         if self._reads_pod and request.pod_keys is None:
             identity = request.identity
             return [Violation("error", f"cel: there is no pod in a {identity.kind} of {identity.api_version}")]
-        inputs = RequestInputs(request, outside, request.operation)
+        inputs = request.memo.get(CelCheck)
+        if inputs is None or inputs.secrets_read:
+            inputs = request.memo[CelCheck] = RequestInputs(request, outside, request.operation)
         try:
             if holds(self.validation.expression, inputs):
                 return []

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...cel.dialects import Dialect
+from ...cel.dialects import TYPED_BY_SERVER, Dialect
 from ...cel.expression import Expression
 from ...cel.functions import CelError
 from ...cel.library.strings import GO_SPACE
@@ -41,7 +41,8 @@ class Compiler:
             self.problems += [f"{field}: {problem}" for problem in error.problems]
             return Expression("dyn(null)", self._dialect)
         found = expression.tree.type
-        if types and found not in types and not (found == "dyn" and self._takes_dyn):
+        takes_dyn = self._takes_dyn or ("_?._" in expression.names and expression.names & TYPED_BY_SERVER)
+        if types and found not in types and not (found == "dyn" and takes_dyn):
             mend = "compare it with == true" if "bool" in types else "put it in string()"
             hint = f", as the API server requires; {mend}" if found == "dyn" else ""
             self.problems.append(f"{field}: must evaluate to {' or '.join(types)} but got {found}{hint}")
