@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from ..core.data import Object
+from ..core.data import Object, dig
 from ..core.errors import EvaluationError, InputError
 from .checker import check
 from .dialects import ENGINE_SINCE, TWO_VARIABLES_SINCE, Dialect
 from .functions import RUN, CelError, Inputs, Run
-from .rewrite import Rewriter
+from .rewrite import HAS_ONE_LIST, IS_POD, Rewriter
 from .runtime import environment, in_server_words
 from .syntax import Node, write_parsed
 
@@ -23,11 +24,13 @@ class _UnknownError(EvaluationError):
     """The expression failed after it had asked for something that cannot be known."""
 
 
-def activation(variables: Object) -> Any:
+def activation(body: Object | None, pod: Any = None, containers: list[Any] | None = None) -> Any:
     """The engine converts each value at its first use, and once for all the expressions that are given this.
 
     The values must have passed `checked_size`.
     """
+    has_one_list = bool(containers) and containers == dig(pod, "spec", "containers")
+    variables = {"object": body, "pod": pod, "containers": containers, IS_POD: pod is body, HAS_ONE_LIST: has_one_list}
     return environment().Activation(variables)
 
 
@@ -144,3 +147,34 @@ class Expression:
                     cause = variable._through_variables(said, bound, inputs)
                     return f'composited variable "{name}" fails to evaluate: {cause}'
         return said
+
+
+class Conjunction:
+    """Tells in one evaluation that several expressions are all true, as they are for most objects."""
+
+    def __init__(self, expressions: Sequence[Expression]) -> None:
+        """They are of one dialect, and read no variables but those of one policy."""
+        self._program = None
+        if len(expressions) > 1:
+            trees = {name: one.tree for expression in expressions for name, one in expression.variables.items()}
+            rewriter = Rewriter(expressions[0].dialect, trees, is_quick=True)
+            # If it is too deep for the engine, each is evaluated alone.
+            with suppress(RuntimeError):
+                tree = rewriter.program(_all_of([one.tree for one in expressions]))
+                self._program = environment().deserialize(write_parsed(tree))
+
+    def surely_holds(self, bound: Any, inputs: Inputs) -> bool:
+        """If not, each expression must be evaluated alone: together they may only have passed a limit."""
+        run = Run(inputs)
+        RUN.set(run)
+        holds = False
+        with suppress(RuntimeError):
+            holds = self._program is not None and self._program.eval(bound).value() is True
+        if run.stopped_by and not isinstance(run.stopped_by, EvaluationError):
+            raise run.stopped_by
+        return holds and not run.stopped_by
+
+
+def _all_of(trees: Sequence[Node]) -> Node:
+    half = len(trees) // 2
+    return Node("call", "_&&_", (_all_of(trees[:half]), _all_of(trees[half:])), type="bool") if half else trees[0]

@@ -15,6 +15,8 @@ from .syntax import Node, read_parsed, string_literal
 
 CALL = "@call"
 """The one function that the engine has from Python. It takes a name, and the arguments in a list."""
+IS_POD, HAS_ONE_LIST = "@is_pod", "@has_one_list"
+"""Variables that spare the engine from converting `pod` and `containers` when it has their values already."""
 
 # An operand is bound before anything else, so that it is evaluated once and the tree grows little deeper.
 _SIZED = "(type(_v) == string || type(_v) == list || type(_v) == bytes)"
@@ -59,7 +61,6 @@ _GATHER_STEP = "cel.bind(_v, X, size(Y[1]) < 64 ? [Y[0], Y[1] + [_v]] : [Y[0] + 
 _GATHERED = "X[0].flatten(1) + X[1]"
 
 _NAMES_IN_PYTHON = {(one.name, one.is_method): one for one in IMPLEMENTED}
-_IN_ACTIVATION = ("object", "pod", "containers")
 
 
 class Rewriter:
@@ -116,8 +117,12 @@ class Rewriter:
     def _from_outside(self, node: Node, local: frozenset[str]) -> Node | None:
         """All but the object are asked for when they are read, as one may be costly to get, or unknown."""
         if node.kind == "name":
-            if node.name in local or node.name in _IN_ACTIVATION or node.name not in self._dialect.variables:
+            if node.name in local or node.name == "object" or node.name not in self._dialect.variables:
                 return None
+            if node.name in ("pod", "containers"):
+                pod = _filled("X ? object : pod", Node("name", IS_POD))
+                containers = _filled("X ? Y.spec.containers : containers", Node("name", HAS_ONE_LIST), pod)
+                return self._slot(node.name, lambda: pod if node.name == "pod" else containers)
             if node.name != "variables":
                 return self._input(node.name)
             entries = ((string_literal(name), self._variable(name)) for name in self._variables)

@@ -116,6 +116,8 @@ def _policy(manifest: Manifest, cue: CueEngine) -> Policy:
             found = rule.program.problems(cue) if rule.program else ()
             problems += [f"spec.validateRules[{index}].cue: {problem}" for problem in found]
     refuse(problems)
+    if checks := [rule.cel for rule in rules if rule.cel]:
+        checks[0].share_evaluation(checks)
     return Policy(manifest.identity.name, manifest.body, manifest.source, selectors, tuple(rules))
 
 

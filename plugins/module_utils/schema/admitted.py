@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache, partial
 from typing import Any
@@ -118,8 +117,10 @@ class _Struct:
                 copy[key] = _converter(self._schema.fields[key])(default)
         if self._complete:
             # The check of manifests reports what is missing or of the wrong type, and the server would refuse it.
-            with suppress(KeyError, TypeError, AttributeError):
+            try:
                 self._complete(copy)
+            except (KeyError, TypeError, AttributeError):
+                return copy
         return copy
 
     def _learn(self, key: str) -> _Convert | None:

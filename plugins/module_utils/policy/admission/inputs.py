@@ -59,12 +59,10 @@ class RequestInputs:
         if found is None:
             body, keys = self._shown(self.request.manifest.body), self.request.pod_keys
             checked_size(body)
-            variables: Object = {"object": None if self.operation == "DELETE" else body}
-            if keys is not None:
-                lists = (dig(body, *keys, "spec", name) for name in CONTAINER_LISTS)
-                variables["pod"] = dig(body, *keys)
-                variables["containers"] = [one for listed in lists if type(listed) is list for one in listed]
-            found = self.request.memo[key] = activation(variables)
+            pod = None if keys is None else dig(body, *keys)
+            lists = (dig(pod, "spec", name) for name in CONTAINER_LISTS)
+            containers = [one for listed in lists if type(listed) is list for one in listed]
+            found = self.request.memo[key] = activation(None if self.operation == "DELETE" else body, pod, containers)
         return found
 
     @property

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ...cel.dialects import OWN
+from ...cel.expression import Conjunction
 from ...cel.fields import object_fields
 from ...cel.functions import CelError
 from ...core.data import Object
@@ -13,7 +14,9 @@ from ...core.fields import filled
 from ..conditions import Guard, consult
 from ..request import Check, Outside, Request, Violation
 from .inputs import RequestInputs
-from .validation import Compiler, holds
+from .validation import Compiler, all_hold, holds
+
+_FROM_THE_CLUSTER = frozenset(["authorizer", "namespaceObject", "request"])
 
 
 class CelCheck(Check):
@@ -28,6 +31,16 @@ class CelCheck(Check):
         self.looks_up = any(one.looks_up for one in self.expressions.values())
         self._reads_pod = not self.validation.expression.names.isdisjoint(("pod", "containers"))
         self._has_message = bool((written.get("message") or "").strip())
+        self._shared: Conjunction | None = None
+
+    @staticmethod
+    def share_evaluation(checks: Iterable[CelCheck]) -> None:
+        """Among the rules of one policy. One that may ask the cluster must do so only when it applies."""
+        plain = [one for one in checks if not (one.guards or one.looks_up or one.names & _FROM_THE_CLUSTER)]
+        if len(plain) > 1:
+            shared = Conjunction([one.validation.expression for one in plain])
+            for one in plain:
+                one._shared = shared
 
     @property
     def roots(self) -> set[str]:
@@ -44,9 +57,12 @@ class CelCheck(Check):
         if self._reads_pod and request.pod_keys is None:
             identity = request.identity
             return [Violation("error", f"cel: there is no pod in a {identity.kind} of {identity.api_version}")]
-        inputs = request.memo.get(CelCheck)
-        if inputs is None or inputs.secrets_read:
-            inputs = request.memo[CelCheck] = RequestInputs(request, outside, request.operation)
+        if self._shared:
+            if self._shared not in request.memo:
+                request.memo[self._shared] = all_hold(self._shared, RequestInputs(request, outside, request.operation))
+            if request.memo[self._shared]:
+                return []
+        inputs = RequestInputs(request, outside, request.operation)
         try:
             if holds(self.validation.expression, inputs):
                 return []

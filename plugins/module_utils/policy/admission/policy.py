@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from ...cel.expression import Expression
+from ...cel.expression import Conjunction, Expression
 from ...cel.fields import object_fields
 from ...cel.functions import CelError
 from ...core.data import Object
@@ -21,7 +21,7 @@ from ..namespaces import needs_namespace
 from ..request import Check, Outside, Request, Violation
 from .inputs import RequestInputs
 from .matching import Match, api_version_of, resource_of
-from .validation import Validation, holds, value_of
+from .validation import Validation, all_hold, holds, value_of
 
 Outcome = dict[int, list[Violation]]
 """For each validation that had a say, by its index."""
@@ -56,6 +56,7 @@ class Engine:
         self.name = name
         self.program = program
         self._ignores_errors = ignores_errors
+        self._conjunction = Conjunction([one.expression for one in program.validations])
         self.names = frozenset(name for one in program.expressions.values() for name in one.names)
 
     @property
@@ -104,6 +105,19 @@ class Engine:
                     return {}
             except (CelError, EvaluationError) as error:
                 return {0: self.failure(error, case.result, case.doubt, inputs.outside)}
+        outcome = self._validate(case)
+        for annotation in self.program.annotations:
+            found = outcome.setdefault(0, [])
+            try:
+                value_of(annotation, inputs)
+            except (CelError, EvaluationError) as error:
+                found += self.failure(error, "fail", case.doubt, inputs.outside)
+        return outcome
+
+    def _validate(self, case: Case) -> Outcome:
+        inputs = case.inputs
+        if all_hold(self._conjunction, inputs):
+            return {index: [] for index in range(len(self.program.validations))}
         outcome: Outcome = {}
         is_refused = False
         for index, validation in enumerate(self.program.validations):
@@ -114,14 +128,6 @@ class Engine:
                 # A later validation may count on an earlier one, if the engine never gets to it.
                 if not (is_refused and self.stops_at_first_violation):
                     outcome[index] = self.failure(error, case.result, case.doubt, inputs.outside)
-        for annotation in self.program.annotations:
-            found = outcome.setdefault(0, [])
-            try:
-                value_of(annotation, inputs)
-            except CelError as error:
-                found += self.failure(error, "fail", case.doubt, inputs.outside)
-            except EvaluationError as error:
-                found.append(Violation("error", str(error)))
         return outcome
 
     def _conditions_hold(self, case: Case) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...cel.dialects import TYPED_BY_SERVER, Dialect
-from ...cel.expression import Expression
+from ...cel.expression import Conjunction, Expression
 from ...cel.functions import CelError
 from ...cel.library.strings import GO_SPACE
 from ...core.data import Object
@@ -78,6 +78,13 @@ def holds(expression: Expression, inputs: RequestInputs) -> bool:
     if type(value) is not bool:
         raise CelError(f"expression '{expression.source}' resulted in error: its value is neither true nor false")
     return value
+
+
+def all_hold(conjunction: Conjunction, inputs: RequestInputs) -> bool:
+    try:
+        return conjunction.surely_holds(inputs.bound, inputs)
+    except EvaluationError:
+        return False
 
 
 def _discreetly(said: str, expression: Expression, secrets: list[Object]) -> str:
