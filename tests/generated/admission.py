@@ -25,7 +25,9 @@ _NAMESPACE_SELECTORS = [
     {"matchExpressions": [{"key": "team", "operator": "DoesNotExist"}]},
     {"matchExpressions": [{"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["dev"]}]},
 ]
-_REQUEST = "[request.operation, request.?namespace.orValue('-'), request.name, dyn(request.kind), dyn(request.requestResource)]"
+_REQUEST = (
+    "[request.operation, request.?namespace.orValue('-'), request.name, dyn(request.kind), dyn(request.resource)]"
+)
 _VALIDATIONS = [
     {"expression": "false"},
     {"expression": " object == null || has(object.metadata.labels.tier) ", "message": " needs a tier "},

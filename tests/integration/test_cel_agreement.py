@@ -11,6 +11,7 @@ from http.client import HTTPSConnection
 from urllib.parse import urlsplit
 
 import pytest
+
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
@@ -22,9 +23,8 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.policy.request import 
 from ansible_collections.bulwark.k8s.plugins.module_utils.schema.admitted import as_admitted
 from ansible_collections.bulwark.k8s.plugins.module_utils.schema.registry import Schemas
 from ansible_collections.bulwark.k8s.plugins.module_utils.schema.resources import likely_plurals
-
 from tests.admission import binding, named, native, resource_rule
-from tests.builders import config_map, crd, resource
+from tests.builders import crd, resource
 from tests.generated import admission as generated
 from tests.generated.expressions import FAMILIES, cases
 from tests.lab.cluster import running_lab
@@ -168,7 +168,7 @@ def test_matching_bindings_and_params(server):
             results["denied" if denial else "warned" if warned else "admitted"] += 1
             if not agrees:
                 differences.append(
-                    f"{json.dumps(bodies)}\n{operation} {body}\n{denial and denial[2]} {warned} != {blocking} {warning}\n"
+                    f"{bodies}\n{operation} {body}\n{denial and denial[2]} {warned} != {blocking} {warning}\n"
                 )
     assert not differences, "\n".join(differences[:3])
     assert min(results[one] for one in ("denied", "warned", "admitted")) > 80, results

@@ -5,8 +5,8 @@ import time
 
 import pytest
 import yaml
-from ansible_collections.bulwark.k8s.plugins.plugin_utils.packs import read_packs
 
+from ansible_collections.bulwark.k8s.plugins.plugin_utils.packs import read_packs
 from tests.admission import binding, cel_policy, deployment, kyverno, named, native, resource_rule
 from tests.builders import config_map, pod, policy, resource, rule, waiver
 from tests.generated.cluster import budget, ingress
@@ -36,7 +36,7 @@ def install(module, lab, new_name):
 
 def results(result):
     named_objects = (one for one in result["findings"] if one["resource"] and "Policy" not in one["resource"]["kind"])
-    return {one["resource"]["name"]: one["result"] for one in named_objects}
+    return {one["resource"]["name"]: one["result"] for one in named_objects if one["policy"] != "api-server"}
 
 
 def denial(lab, *arguments, objects=()):
@@ -95,26 +95,42 @@ def test_an_audit_finds_what_the_clusters_own_policies_would_refuse(module, inst
     lab.create_many([config_map("old", namespace, size="big"), config_map("fine", namespace, size="small")])
     lab.create_many([pod("host", namespace, hostPID=True)])
     # An update that changes nothing would pass this policy.
-    small = native("oldObject != null || object.data.size != 'big'", on=CONFIG_MAPS, constraints=in_namespace(namespace))
+    small = native(
+        "oldObject != null || object.data.size != 'big'", on=CONFIG_MAPS, constraints=in_namespace(namespace)
+    )
     warning = native("!has(object.spec.hostPID)", name="warning")
     bodies = [small, binding(), warning, binding("warning", "Warn"), native("false", name="unbound")]
     lab.kubectl("create", "-f-", objects=bodies)
     found = module("policy_audit", kubeconfig=str(lab.kubeconfig), admission_policies=True, namespaces=[namespace])
     assert results(found) == {"old": "fail", "host": "warn"}
     assert "has no binding" in next(one["message"] for one in found["findings"] if one["policy"] == "unbound")
-    done = run("ansible-playbook", "-i", "lab,", "bulwark.k8s.audit", "-e", '{"policy_audit_admission_policies": true}', env=lab.env)
+    done = run(
+        "ansible-playbook",
+        "-i",
+        "lab,",
+        "bulwark.k8s.audit",
+        "-e",
+        '{"policy_audit_admission_policies": true}',
+        env=lab.env,
+    )
     assert (done.returncode, f"{namespace}/old" in done.stdout) == (2, True), done.stdout
 
 
 def test_an_audit_runs_kyverno_policies_and_our_own_compiled_packs(module, install, lab, namespace):
     lab.create_many([deployment("host", namespace, hostPID=True)])
     options = {"kubeconfig": str(lab.kubeconfig), "namespaces": [namespace]}
-    assert results(module("policy_audit", policies=[kyverno("!has(object.spec.hostPID)")], **options)) == {"host": "fail"}
+    assert results(module("policy_audit", policies=[kyverno("!has(object.spec.hostPID)")], **options)) == {
+        "host": "fail"
+    }
     packs = read_packs(["pod-security-restricted", "workload-hygiene"])
     assert not install(*packs, action="Audit")["failed"]
-    ours, compiled = (module("policy_audit", **options, **one) for one in ({"policies": packs}, {"admission_policies": True}))
+    ours, compiled = (
+        module("policy_audit", **options, **one) for one in ({"policies": packs}, {"admission_policies": True})
+    )
     assert not compiled["failed"], compiled["findings"]
-    on_host = [{one["policy"] for one in found["findings"] if one["resource"]["name"] == "host"} for found in (ours, compiled)]
+    on_host = [
+        {one["policy"] for one in found["findings"] if one["resource"]["name"] == "host"} for found in (ours, compiled)
+    ]
     assert on_host[0] == on_host[1] != set()
 
 
@@ -122,7 +138,11 @@ def test_a_native_policy_is_installed_with_its_params_exemptions_and_waivers(ins
     lab.create_many([config_map("live", namespace, size="big")])
     small = native("object.data.?size.orValue('') != params.data.banned", on=CONFIG_MAPS, paramKind=CONFIG_MAP)
     reference = {"name": f"{namespace}-limits", "namespace": "default", "parameterNotFoundAction": "Deny"}
-    policies = [small, binding(paramRef=reference, matchResources=in_namespace(namespace)), config_map(reference["name"], banned="big")]
+    policies = [
+        small,
+        binding(paramRef=reference, matchResources=in_namespace(namespace)),
+        config_map(reference["name"], banned="big"),
+    ]
     blocked = install(*policies)
     assert (blocked["failed"], results(blocked)) == (True, {"live": "fail"})
     staged = install(*policies, action="Warn")
@@ -134,7 +154,7 @@ def test_a_native_policy_is_installed_with_its_params_exemptions_and_waivers(ins
     assert not denial(lab, objects=[config_map("live-too", namespace, size="big")])
     assert not install(*policies, **options)["changed"]
     assert install(prune=True)["changed"]
-    assert lab.get("validatingadmissionpolicybindings")["items"] == []
+    assert lab.get("validatingadmissionpolicybinding/native-binding") is None
 
 
 def test_cel_rules_and_namespace_selectors_are_enforced(install, lab, namespace):

@@ -5,10 +5,10 @@ import subprocess
 import sys
 
 import pytest
-from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import policy_findings
-from ansible_collections.bulwark.k8s.plugins.plugin_utils.packs import read_packs
 
+from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import policy_findings
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
+from ansible_collections.bulwark.k8s.plugins.plugin_utils.packs import read_packs
 from tests.admission import binding, cel_policy, deployment, kyverno, named, native, resource_rule
 from tests.builders import ROOT, condition, config_map, crd, pod, policy, resource, rule, waiver
 from tests.generated.cluster import budget, crowded_cluster, ingress
@@ -132,7 +132,10 @@ def test_another_version_is_matched_if_it_needs_no_conversion():
         ([native("variables.b", variables=named(a="true"))], "undefined field 'b'"),
         ([native("true", matchConditions=named(a="variables.a"), variables=named(a="true"))], "a match condition"),
         ([native("true", validation=[])], "spec.validation: unknown field; did you mean validations?"),
-        ([native("true"), binding("nativ")], "no ValidatingAdmissionPolicy named 'nativ' is given; did you mean native?"),
+        (
+            [native("true"), binding("nativ")],
+            "no ValidatingAdmissionPolicy named 'nativ' is given; did you mean native?",
+        ),
         ([native("true"), binding("native", "deny")], "did you mean Deny?"),
         ([native("true"), cel_policy("true", name="native")], "'native' is also used"),
         ([native("true") | {"kind": "ValidatingAdmisionPolicy"}], "did you mean ValidatingAdmissionPolicy?"),
@@ -156,8 +159,14 @@ def test_bad_policies_fail_at_load(policies, expected):
     [
         (native("!has(object.spec.hostnetwork)"), "did you mean /spec/hostNetwork?"),
         (native("object.spec.containers.all(c, !c.?securityContext.?priviliged.orValue(false))"), "privileged?"),
-        (native("variables.all.all(c, !has(c.tyt))", variables=named(all="object.spec.containers.filter(c, true)")), "tty?"),
-        (native(NO_HOST_NETWORK, on=resource_rule("pods", "replicationcontrollers")), "/spec/template/spec/hostNetwork?"),
+        (
+            native("variables.all.all(c, !has(c.stdn))", variables=named(all="object.spec.containers.filter(c, true)")),
+            "stdin?",
+        ),
+        (
+            native(NO_HOST_NETWORK, on=resource_rule("pods", "replicationcontrollers")),
+            "/spec/template/spec/hostNetwork?",
+        ),
         (native("true", on=resource_rule("pods", "service")), "did you mean services?"),
         (native("true", on=resource_rule("pods", "deployments")), "did you mean the group 'apps'?"),
         (native("true", on=resource_rule("pods", apiVersions=["v2"])), "pods is served as v1"),
@@ -252,17 +261,29 @@ def test_cel_in_our_rules():
         rule={"unless": condition("Equal", "/metadata/name", value={"string": "spared"})},
     )
     side = [{"name": "side", "image": "a", "tty": True}]
-    objects = [deployment("d", initContainers=side), pod("spared", container={"tty": True}), pod("fine"), config_map("c")]
+    objects = [
+        deployment("d", initContainers=side),
+        pod("spared", container={"tty": True}),
+        pod("fine"),
+        config_map("c"),
+    ]
     assert said(objects, no_tty) == [("fail", "d has a terminal")]
     accepted = waiver("test", {"kind": "Deployment", "namespace": "default", "name": "d"})
     assert [result for result, _ in said(objects, no_tty, waivers=accepted)] == ["skip"]
 
 
 def test_rules_that_share_an_evaluation_keep_their_own_verdicts():
-    expressions = ["containers[0].name == 'app'", "!has(pod.spec.hostPID)", "!has(pod.spec.nodeName) || pod.spec.os.name == ''"]
+    expressions = [
+        "containers[0].name == 'app'",
+        "!has(pod.spec.hostPID)",
+        "!has(pod.spec.nodeName) || pod.spec.os.name == ''",
+    ]
     shared = policy(*({"cel": {"expression": one}} for one in expressions))
     found = objections([pod("a"), pod("b", hostPID=True), pod("c", nodeName="n")], shared)
-    assert {(one["resource"]["name"], one["rule"], one["result"]) for one in found} == {("b", "1", "fail"), ("c", "2", "error")}
+    assert {(one["resource"]["name"], one["rule"], one["result"]) for one in found} == {
+        ("b", "1", "fail"),
+        ("c", "2", "error"),
+    }
 
 
 def test_a_rule_that_reads_the_object_leaves_deletions_alone_unless_it_asks_for_them():

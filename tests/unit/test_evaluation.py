@@ -139,7 +139,10 @@ def test_a_policy_that_matches_nothing_warns():
 @pytest.mark.parametrize("objects", [[], [WEB]])
 def test_evaluating_nothing_is_an_error(objects):
     findings = policy_findings(objects, policy(rule("Exist", "/kind", operations=["DELETE"])))
-    assert [(found["result"], found["rule"]) for found in findings] == [("error", "nothing-evaluated"), ("warn", "*")]
+    assert [(found["result"], found["rule"]) for found in findings] == [
+        ("error", "nothing-evaluated"),
+        *[("warn", "*")] * len(objects),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,19 @@ _LITERAL_CHECKS: dict[str, Callable[[str], object]] = {
     "duration": checked_duration,
     "timestamp": checked_timestamp,
 }
+_STANDARD = (
+    "has",
+    "size",
+    "all",
+    "exists",
+    "exists_one",
+    "filter",
+    "map",
+    "contains",
+    "startsWith",
+    "endsWith",
+    "orValue",
+)
 _CALL = re.compile(r"[A-Za-z_][\w.]*(?=\s*\()")
 
 
@@ -99,7 +112,7 @@ def _engine_problems(message: str, source: str, dialect: Dialect) -> list[str]:
             if call and any(f"'{call[0]}'" in problem for problem in problems):
                 continue
             name = call[0] if call and is_whole else undeclared[1].partition(".")[0]
-            known = [*dialect.variables, *(one.name for one in dialect.functions)]
+            known = [*dialect.variables, *_STANDARD, *(one.name for one in dialect.functions)]
             said = f"undeclared reference to '{name}'{_hint(name, known)}"
         problems.append(_place(source, offset) + said)
     return problems or [re.sub(r"^[A-Z_]+: | \[[A-Z_]+\]$", "", message.partition("\n")[0])]

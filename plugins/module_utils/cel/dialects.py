@@ -65,7 +65,7 @@ STRUCTS: dict[str, dict[str, str]] = {
     "namespaceObject.spec": {"finalizers": _TEXTS},
     "namespaceObject.status": {"phase": "string", "conditions": "list<dyn>"},
 }
-"""The fields of the variables whose types the API server knows. The engine takes each as a variable with a dotted name."""
+"""The fields whose types the API server knows. The engine takes each as a variable with a dotted name."""
 TYPED_BY_SERVER = frozenset(["request", "namespaceObject"])
 """Behind a `?`, the server still knows the types of their fields, and the engine does not."""
 _ADMISSION = dict.fromkeys(["object", "oldObject", "request", "namespaceObject", "variables"], "dyn")

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ..core.data import Object, dig
-from ..core.errors import EvaluationError, InputError
+from ..core.errors import BulwarkError, EvaluationError, InputError
 from .checker import check
 from .dialects import ENGINE_SINCE, TWO_VARIABLES_SINCE, Dialect
 from .functions import RUN, CelError, Inputs, Run
@@ -41,8 +41,15 @@ class Expression:
         self.dialect = dialect
         self.variables = dict(variables or {})
         self.tree = check(source, dialect, {name: one._type_as_variable for name, one in self.variables.items()})
-        self._quick = self._program(is_quick=True)
         self._is_test = self.tree.type == "bool"
+
+    def prepare(self) -> None:
+        """Raises InputError now if the engine cannot run it. A variable is only run as a part of others."""
+        self._quick  # noqa: B018
+
+    @cached_property
+    def _quick(self) -> Any:
+        return self._program(is_quick=True)
 
     @cached_property
     def _exact(self) -> Any:
@@ -142,7 +149,7 @@ class Expression:
         for name, variable in reversed(self.variables_read.items()):
             try:
                 variable.evaluate(bound, inputs)
-            except (CelError, EvaluationError) as error:
+            except (CelError, BulwarkError) as error:
                 if str(error) == said:
                     cause = variable._through_variables(said, bound, inputs)
                     return f'composited variable "{name}" fails to evaluate: {cause}'

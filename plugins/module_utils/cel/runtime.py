@@ -67,9 +67,9 @@ def _call(name: str, arguments: list[Any]) -> Any:
     except SystemError:
         raise ValueError("no such overload") from None
     run = RUN.get()
+    if run.stopped_by:
+        raise ValueError("stopped")
     try:
-        if run.stopped_by:
-            raise run.stopped_by
         cost, types = 1.0, []
         for index, argument in enumerate(arguments):
             kind: Any = type(argument)

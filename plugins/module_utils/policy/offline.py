@@ -36,7 +36,10 @@ class Given(NamedTuple):
 def evaluate_offline(policies: PolicySet, given: Given, engines: Engines) -> Verdict:
     evaluation, misfits = _evaluate(policies, given, engines)
     verdict = evaluation.verdict
-    verdict.findings += [*evaluation.warnings(unmatched=not given.allow_unmatched), *misfits]
+    verdict.findings += [
+        *evaluation.warnings(unmatched=bool(verdict.resources) and not given.allow_unmatched),
+        *misfits,
+    ]
     if not evaluation.has_applied and not (given.allow_unmatched and verdict.resources):
         reason = (
             f"no rule applies to {given.operation} of these objects" if verdict.resources else "there are no objects"

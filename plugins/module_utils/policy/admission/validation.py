@@ -37,6 +37,8 @@ class Compiler:
         """One that is not valid gives a stand-in, so that all the problems are found at once."""
         try:
             expression = Expression(source, self._dialect, self.variables)
+            if types:
+                expression.prepare()
         except InputError as error:
             self.problems += [f"{field}: {problem}" for problem in error.problems]
             return Expression("dyn(null)", self._dialect)
