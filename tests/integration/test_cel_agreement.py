@@ -93,10 +93,10 @@ def findings(policies, body, references=(), operation="CREATE", old=()):
 
 
 def comparable(message):
-    """The two engines word their own errors differently. An absent key is by far the commonest, and is the same."""
-    start, marker, cause = message.partition("resulted in error: ")
-    is_plain = re.fullmatch(r'(composited variable "\w+" fails to evaluate: )?no such key: (missing|mode|team)', cause)
-    return start + marker + (cause if is_plain else "")
+    """The engines word a value of the wrong type differently, and Python says less about a malformed IPv6 address."""
+    wrong_type = "no such overload.*|got '.*', expected iterable type|unsupported comprehension range type.*"
+    message = re.sub(f"(?<=resulted in error: )(?:{wrong_type})", "wrong type", message)
+    return re.sub(r'(ParseAddr\("[^".]*:[^"]*"\)).*', r"\1", message)
 
 
 def showing(index, family, expression):

@@ -21,17 +21,14 @@ IS_POD, HAS_ONE_LIST = "@is_pod", "@has_one_list"
 # An operand is bound before anything else, so that it is evaluated once and the tree grows little deeper.
 _SIZED = "(type(_v) == string || type(_v) == list || type(_v) == bytes)"
 _METERED = f"cel.bind(_v, X, {_SIZED} && size(_v) > 500 ? (_spend(size(_v), type(_v) == list) ? _v : _v) : _v)"
-_INDEXED = "(type({0}) == map || type({0}) == list)"
 # In cel-go a null or a scalar simply lacks every field. In cel-cpp, asking for one is an error.
-_HAS = (
-    "cel.bind(_v, X, type(_v) == map ? Y in _v : type(_v) == optional_type"
-    f" ? _v.hasValue() && {_INDEXED.format('_v.value()')} && _v.value()[?Y].hasValue()"
-    " : type(_v) == list && _v[?Y].hasValue())"
-)
+_HOLDER = "(type(_v) == optional_type ? _v.orValue(null) : _v)"
 _OPTIONAL_FIELD = (
-    f"cel.bind(_v, X, {_INDEXED.format('_v')}"
-    f" || type(_v) == optional_type && _v.hasValue() && {_INDEXED.format('_v.value()')} ? _v[?Y] : optional.none())"
+    f"cel.bind(_v, X, cel.bind(_w, {_HOLDER}, type(_w) == map ? _w[?Y]"
+    " : type(_w) != list ? optional.none() : type(Y) == string ? _lacks(Y, true) : _w[?Y]))"
 )
+_HAS = f"{_OPTIONAL_FIELD}.hasValue()"
+_FIELD = "cel.bind(_v, X, type(_v) == map || type(_v) == optional_type ? _v[Y] : _lacks(Y, type(_v) == list))"
 _CHECKED_TEXT = "cel.bind(_v, X, type(_v) == string ? {0}(_{0}(_v)) : {0}(_v))"
 _PAIRWISE = "cel.bind(_v, X, cel.bind(_w, Y, _spend(size(_v) * size(_w), true) ? {0}(_v, _w) : false))"
 _UNWRAPPED = "X.filter(_o, _o.hasValue()).map(_o, _o.value())"
@@ -105,6 +102,10 @@ class Rewriter:
         node = node._replace(children=tuple(self._rewritten(child, local) for child in node.children))
         if is_plain and (node.kind == "has" or node.name == "_?._"):
             return node
+        if not self._is_quick and (node.kind == "select" or (node.name == "_[_]" and node.children[1].text)):
+            return _filled(
+                _FIELD, node.children[0], string_literal(node.name) if node.kind == "select" else node.children[1]
+            )
         if node.kind == "has":
             return _filled(_HAS, node.children[0], string_literal(node.name))
         return _call(node, in_loop=bool(local)) if node.kind in ("call", "method") else node

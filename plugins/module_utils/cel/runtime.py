@@ -34,7 +34,9 @@ _WORDING = {
     r'Key not found in map : "?(.*?)"?': r"no such key: \1",
     r"Index error: index=(\S+) size=\d+": r"index out of bounds: \1",
     r"No matching overloads found.*": "no such overload",
-    r"Applying SELECT to non-message type": "no such key: the value before it is null or is not a map",
+    r"Index error: expected integer type, got (\w+)": r"unsupported index type '\1' in list",
+    r"\w+ out of uint64 range": "unsigned integer overflow",
+    r"\w+ out of int64 range": "integer overflow",
     r"divide by zero": "division by zero",
 }
 _STATUS = re.compile(r"^[A-Z_]+: |\s*=== Source Location Trace.*| \[[A-Z_]+\]$", re.DOTALL)
@@ -101,7 +103,12 @@ def _spend(size: int, is_list: bool) -> bool:
     return True
 
 
+def _lacks(key: Any, in_list: bool) -> None:
+    raise CelError("unsupported index type 'string' in list" if in_list else f"no such key: {key}")
+
+
 _HELPERS = [
+    function("_lacks(dyn, bool) -> dyn", _lacks),
     function("_spend(int, bool) -> bool", _spend),
     function("_variable(string) -> dyn", lambda name: RUN.get().inputs.variable(name)),
 ]

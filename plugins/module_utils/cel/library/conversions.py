@@ -25,6 +25,15 @@ CLAUSE_TYPES = {
     "o": ("int", "uint"),
 }
 
+_CLAUSE_NEEDS = {
+    "d": "decimal clause can only be used on integers",
+    "f": "fixed-point clause can only be used on doubles",
+    "e": "scientific clause can only be used on doubles",
+    "b": "only integers and bools can be formatted as binary",
+    "x": "only integers, byte buffers, and strings can be formatted as hex",
+    "o": "octal clause can only be used on integers",
+}
+_TYPE_NAMES = {int: "int", float: "double", str: "string", bool: "bool", list: "list", dict: "map"}
 _DIGITS = "[0-9]+(?:_[0-9]+)*"
 _DOUBLE = re.compile(
     rf"(?i)[-+]?(?:(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:e[-+]?{_DIGITS})?|inf|infinity)|nan"
@@ -154,7 +163,9 @@ def _clause(verb: str, precision: str | None, value: Any) -> str:
     if verb in "xX" and isinstance(value, str | bytearray):
         digits = (value.encode() if isinstance(value, str) else value).hex()
         return digits.upper() if verb == "X" else digits
-    raise CelError(f"error during formatting: %{verb} cannot be used on a value of this type")
+    raise CelError(
+        f"error during formatting: {_CLAUSE_NEEDS[verb.lower()]}, was given {_TYPE_NAMES.get(type(value), 'type')}"
+    )
 
 
 def clauses(template: str) -> list[re.Match[str]]:

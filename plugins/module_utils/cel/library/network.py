@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Callable
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
@@ -13,33 +14,83 @@ IP = "net.IP"
 CIDR = "net.CIDR"
 
 _Address = IPv4Address | IPv6Address
+_PARSE_ERROR = "parse error during conversion from string"
 _BROADCAST = IPv4Address("255.255.255.255")
 _LINK_LOCAL_MULTICAST = IPv4Network("224.0.0.0/24")
+
+
+def _ipv4_fault(text: str) -> str:
+    """In the words of Go's net/netip."""
+    field, count = "", 0
+    for at, character in enumerate(text):
+        if character in string.digits:
+            if field == "0" or int(field + character) > 255:
+                return f"IPv4 field has {'octet with leading zero' if field == '0' else 'value >255'}"
+            field += character
+        elif character != ".":
+            return f"unexpected character (at {quoted(text[at:])})"
+        elif not field or at == len(text) - 1:
+            return f"IPv4 field must have at least one digit (at {quoted(text[at:])})"
+        elif count == 3:
+            return "IPv4 address too long"
+        else:
+            field, count = "", count + 1
+    return "IPv4 address too short"
+
+
+def _parsed(text: str) -> _Address:
+    try:
+        return ip_address(text)
+    except ValueError:
+        separator = re.search("[.:]", text)
+        fault = "unable to parse IP" if not separator else _ipv4_fault(text) if separator[0] == "." else "invalid IPv6"
+        raise CelError(f"ParseAddr({quoted(text)}): {fault}") from None
+
+
+def _unmapped(address: _Address, text: str) -> _Address:
+    if isinstance(address, IPv6Address) and address.ipv4_mapped is not None:
+        raise CelError(f"IPv4-mapped IPv6 address {quoted(text)} is not allowed")
+    return address
 
 
 @lru_cache(maxsize=1024)
 def _address(text: str) -> _Address:
     try:
-        address = ip_address(text)
-    except ValueError:
-        raise CelError(f"IP Address {quoted(text)} parse error during conversion from string") from None
-    if isinstance(address, IPv6Address) and address.scope_id:
+        address = _parsed(text)
+    except CelError as error:
+        raise CelError(f"IP Address {quoted(text)} {_PARSE_ERROR}: {error}") from None
+    if "%" in text:
         raise CelError(f"IP address {quoted(text)} with zone value is not allowed")
-    if isinstance(address, IPv6Address) and address.ipv4_mapped is not None:
-        raise CelError(f"IPv4-mapped IPv6 address {quoted(text)} is not allowed")
-    return address
+    return _unmapped(address, text)
 
 
 def _ip(text: str) -> Opaque:
     return Opaque(IP, str(_address(text)))
 
 
+def _prefix(text: str) -> tuple[_Address, str]:
+    start, slash, bits = text.rpartition("/")
+    try:
+        if not slash:
+            raise CelError("no '/'")
+        address = _parsed(start)
+        if "%" in start:
+            raise CelError("IPv6 zones cannot be present in a prefix")
+        if not re.fullmatch("0|[1-9][0-9]{0,17}", bits):
+            raise CelError(f"bad bits after slash: {quoted(bits)}")
+        if int(bits) > address.max_prefixlen:
+            raise CelError("prefix length out of range")
+    except CelError as error:
+        raise CelError(f"network address {_PARSE_ERROR}: netip.ParsePrefix({quoted(text)}): {error}") from None
+    return _unmapped(address, text), bits
+
+
 def _cidr(text: str) -> Opaque:
-    start, _, bits = text.rpartition("/")
-    is_valid = re.fullmatch("0|[1-9][0-9]{0,2}", bits) and succeeds(_address)(start)
-    if not is_valid or int(bits) > _address(start).max_prefixlen:
-        raise CelError(f"network address parse error during conversion from string: {quoted(text)}")
-    return Opaque(CIDR, f"{_address(start)}/{bits}")
+    try:
+        address, bits = _prefix(text)
+    except CelError as error:
+        raise CelError(f"network address {_PARSE_ERROR}: {error}") from None
+    return Opaque(CIDR, f"{address}/{bits}")
 
 
 def _network(cidr: Opaque) -> IPv4Network | IPv6Network:
@@ -47,6 +98,8 @@ def _network(cidr: Opaque) -> IPv4Network | IPv6Network:
 
 
 def _contains_ip(cidr: Opaque, other: Opaque | str) -> bool:
+    if isinstance(other, str) and not succeeds(_address)(other):
+        raise CelError("no such overload")
     return _address(other if isinstance(other, str) else other.text) in _network(cidr)
 
 

@@ -15,6 +15,14 @@ GO_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(m
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 _ESCAPES = str.maketrans({raw: f"\\{name}" for raw, name in zip('\a\b\f\n\r\t\v\\"', 'abfnrtv\\"', strict=True)})
+_GO_WORDING = {
+    "missing )": "missing closing )",
+    "missing ]": "missing closing ]",
+    "invalid repetition size": "invalid repeat count",
+    "invalid perl operator": "invalid or unsupported Perl syntax",
+    "no argument for repetition operator": "missing argument to repetition operator",
+    "bad repetition operator": "invalid nested repetition operator",
+}
 _LONGEST_REMEMBERED = 256
 
 
@@ -26,7 +34,8 @@ def compile_pattern(pattern: str) -> Any:
     try:
         return re2.compile(pattern, options)
     except re2.error as error:
-        raise CelError(f"error parsing regexp: {error.args[0].decode(errors='replace')}") from None
+        fault, _, part = error.args[0].decode(errors="replace").partition(": ")
+        raise CelError(f"error parsing regexp: {_GO_WORDING.get(fault, fault)}: `{part}`") from None
 
 
 def _matches(text: str, pattern: str) -> bool:
@@ -40,8 +49,12 @@ def _search(text: str, pattern: str) -> bool:
 
 
 def _find_all(text: str, pattern: str, limit: int = -1) -> list[str]:
+    try:
+        compiled = compile_pattern(pattern)
+    except CelError as error:
+        raise CelError(f"Illegal regex: {error}") from None
     found, end = [], -1
-    for match in islice(compile_pattern(pattern).finditer(text), 2 * limit if 0 <= limit <= len(text) else None):
+    for match in islice(compiled.finditer(text), 2 * limit if 0 <= limit <= len(text) else None):
         # Go passes over an empty match that touches the one before.
         if match.end() != end:
             found.append(match.group())
@@ -94,7 +107,7 @@ def _substring(text: str, start: int, end: int | None = None) -> str:
 
 def _join(parts: list[Any], separator: str = "") -> str:
     if any(type(part) is not str for part in parts):
-        raise CelError("join: invalid input: an item is not a string")
+        raise CelError("no such overload")
     RUN.get().spend((sum(map(len, parts)) + len(parts) * len(separator)) / 10)
     return separator.join(parts)
 

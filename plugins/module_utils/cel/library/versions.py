@@ -9,12 +9,9 @@ from ..functions import CelError, Function, Opaque, comparisons, function, metho
 
 SEMVER = "kubernetes.Semver"
 
-_NUMBER = "(?:0|[1-9][0-9]{0,19})"
-_PRERELEASE = rf"(?:{_NUMBER}|[0-9]*[-A-Za-z][-A-Za-z0-9]*)"
-_VERSION = re.compile(
-    rf"({_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-{_PRERELEASE}(?:\.{_PRERELEASE})*)?)(?:\+[-A-Za-z0-9]+(?:\.[-A-Za-z0-9]+)*)?"
-)
-_LONGEST = 1000
+_IDENTIFIER = re.compile("[-A-Za-z0-9]*")
+_LARGEST = 2**64 - 1
+_PARTS = ("major", "minor", "patch")
 
 
 def _normalized(text: str) -> str:
@@ -26,12 +23,40 @@ def _normalized(text: str) -> str:
     return ".".join([*parts, "0", "0"][:3])
 
 
-def _semver(text: str, normalize: bool = False) -> Opaque:
-    match = _VERSION.fullmatch(_normalized(text) if normalize else text) if len(text) <= _LONGEST else None
-    version = Opaque(SEMVER, match[1] if match else "")
-    if not match or any(number >= 2**64 for number in _numbers(version)):
-        raise CelError(f"{quoted(text)} is not a semantic version")
-    return version
+def _check_number(text: str, name: str, subject: str) -> None:
+    if not re.fullmatch("[0-9]*", text):
+        raise CelError(f"Invalid character(s) found in {name} {quoted(text)}")
+    if len(text) > 1 and text[0] == "0":
+        raise CelError(f"{subject} must not contain leading zeroes {quoted(text)}")
+    if not text or len(text) > len(str(_LARGEST)) or int(text) > _LARGEST:
+        fault = "value out of range" if text else "invalid syntax"
+        raise CelError(f"strconv.ParseUint: parsing {quoted(text)}: {fault}")
+
+
+def _check_identifier(text: str, name: str) -> None:
+    if not text:
+        raise CelError(f"{name.capitalize()} is empty")
+    if not _IDENTIFIER.fullmatch(text):
+        raise CelError(f"Invalid character(s) found in {name} {quoted(text)}")
+
+
+def _semver(written: str, normalize: bool = False) -> Opaque:
+    """Its errors are in the words of the library that Kubernetes uses."""
+    text = _normalized(written) if normalize else written
+    if text.count(".") < 2:
+        raise CelError("No Major.Minor.Patch elements found" if text else "Version string empty")
+    major, minor, rest = text.split(".", 2)
+    release, plus, build = rest.partition("+")
+    patch, dash, prerelease = release.partition("-")
+    for name, number in zip(_PARTS, (major, minor, patch), strict=True):
+        _check_number(number, f"{name} number", f"{name.capitalize()} number")
+    for part in prerelease.split(".") if dash else ():
+        _check_identifier(part, "prerelease")
+        if part.isdigit():
+            _check_number(part, "prerelease", "Numeric PreRelease version")
+    for part in build.split(".") if plus else ():
+        _check_identifier(part, "build meta data")
+    return Opaque(SEMVER, f"{major}.{minor}.{release}")
 
 
 def _numbers(version: Opaque) -> list[int]:
@@ -55,6 +80,6 @@ FUNCTIONS = since(
         *(function(f"semver({given}) -> {SEMVER}", _semver) for given in ("string", "string, bool")),
         *(function(f"isSemver({given}) -> bool", succeeds(_semver)) for given in ("string", "string, bool")),
         *comparisons(SEMVER, _precedence),
-        *(_getter(name, index) for index, name in enumerate(("major", "minor", "patch"))),
+        *(_getter(name, index) for index, name in enumerate(_PARTS)),
     ],
 )

@@ -10,7 +10,7 @@ from ..pods import POD_KEYS
 from ..request import Outside, Request
 from .inputs import RequestInputs, View
 from .matching import resource_of
-from .policy import Case, Engine, Program
+from .policy import Case, CompiledSpec, Runner
 from .schema import CONTROLLERS, controller_name
 
 
@@ -51,20 +51,20 @@ def _pod_view(body: Object, request: Request, outside: Outside) -> Object:
     return {**shown, **template, "metadata": own | (metadata if isinstance(metadata, dict) else {})}
 
 
-class KyvernoEngine(Engine):
+class KyvernoRunner(Runner):
     stops_at_first_violation = True
     has_namespace_in_conditions = True
 
-    def __init__(self, policy: Object, program: Program) -> None:
-        super().__init__(policy["metadata"]["name"], program)
-        self._covers_controllers = len(program.match.rules) > len(policy["spec"]["matchConstraints"]["resourceRules"])
+    def __init__(self, policy: Object, compiled: CompiledSpec) -> None:
+        super().__init__(policy["metadata"]["name"], compiled)
+        self._covers_controllers = len(compiled.match.rules) > len(policy["spec"]["matchConstraints"]["resourceRules"])
 
     def selects(self, request: Request, outside: Outside) -> bool:
         return self._doubt(request, outside) is not None
 
     def cases(self, request: Request, outside: Outside, operation: str) -> Iterator[Case]:
         identity, doubt = request.identity, self._doubt(request, outside)
-        if doubt is not None and self.program.match.version(resource_of(identity[:2], outside), identity, operation):
+        if doubt is not None and self.compiled.match.version(resource_of(identity[:2], outside), identity, operation):
             yield Case(RequestInputs(request, outside, operation, self._view(request)), doubt=doubt)
 
     def _view(self, request: Request) -> View:
@@ -74,4 +74,4 @@ class KyvernoEngine(Engine):
     def _doubt(self, request: Request, outside: Outside) -> str | None:
         view = self._view(request)
         labelled = [view(body, request, outside) for body in (request.manifest.body, request.old) if body]
-        return self.program.match.doubt(labelled, request, outside)
+        return self.compiled.match.doubt(labelled, request, outside)

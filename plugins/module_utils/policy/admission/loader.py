@@ -12,10 +12,10 @@ from ...core.objects import CRD, Manifest, defined_kind, group_of
 from ...core.schema import suggestion
 from ..model import Policy, Rule, digest_of
 from ..schema import BINDING_KIND, KYVERNO_POLICY_KIND, NATIVE_POLICY_KIND
-from .kyverno import KyvernoEngine, with_pod_controllers
+from .kyverno import KyvernoRunner, with_pod_controllers
 from .matching import Match
-from .native import NativeEngine
-from .policy import AdmissionPolicy, Engine, Program, ValidationCheck
+from .native import NativeRunner
+from .policy import AdmissionPolicy, CompiledSpec, Runner, ValidationCheck
 from .schema import BINDING, KYVERNO_POLICY, NATIVE_POLICY
 from .validation import Compiler
 
@@ -48,16 +48,16 @@ class AdmissionLoader:
         body, name = manifest.body, manifest.identity.name
         if manifest.group_kind == KYVERNO_POLICY_KIND:
             refuse(KYVERNO_POLICY(body, ""))
-            program = _program(body["spec"], with_pod_controllers(body["spec"]), Compiler(KYVERNO, takes_dyn=True))
-            return _policy(manifest, KyvernoEngine(body, program))
+            compiled = _compiled(body["spec"], with_pod_controllers(body["spec"]), Compiler(KYVERNO, takes_dyn=True))
+            return _policy(manifest, KyvernoRunner(body, compiled))
         refuse(NATIVE_POLICY(body, ""))
         spec = body["spec"]
         compiler = Compiler(NATIVE_WITH_PARAMS if spec.get("paramKind") else NATIVE, takes_dyn=False)
-        program = _program(spec, spec["matchConstraints"], compiler)
-        refuse(_out_of_scope(program))
+        compiled = _compiled(spec, spec["matchConstraints"], compiler)
+        refuse(_out_of_scope(compiled))
         bindings = [one for one in self._bindings.values() if one.body["spec"]["policyName"] == name]
         params = [one for one in self._params.values() if _is_param_of(manifest, one)]
-        return _policy(manifest, NativeEngine(body, program, bindings, params), bindings, params)
+        return _policy(manifest, NativeRunner(body, compiled, bindings, params), bindings, params)
 
 
 def _binding_problems(binding: Manifest, policy_names: Sequence[str]) -> Iterator[str]:
@@ -75,13 +75,13 @@ def _is_param_of(policy: Manifest, other: Manifest) -> bool:
     return other.identity[:2] == (api_version, kind)
 
 
-def _program(spec: Object, constraints: Object, compiler: Compiler) -> Program:
+def _compiled(spec: Object, constraints: Object, compiler: Compiler) -> CompiledSpec:
     def listed(name: str) -> Iterator[tuple[Object, str]]:
         return ((one, f"spec.{name}[{index}]") for index, one in enumerate(spec.get(name) or ()))
 
     for one, field in listed("variables"):
         compiler.variables[one["name"]] = compiler.compile(one["expression"], f"{field}.expression")
-    program = Program(
+    compiled = CompiledSpec(
         Match(constraints),
         [
             compiler.compile(one["expression"], f"{field}.expression", "bool")
@@ -95,11 +95,11 @@ def _program(spec: Object, constraints: Object, compiler: Compiler) -> Program:
         compiler.compiled,
     )
     refuse(compiler.problems)
-    return program
+    return compiled
 
 
-def _out_of_scope(program: Program) -> Iterator[str]:
-    for field, expression in program.expressions.items():
+def _out_of_scope(compiled: CompiledSpec) -> Iterator[str]:
+    for field, expression in compiled.expressions.items():
         used = {node.name for node in expression.tree.walk() if node.kind == "name"}
         if field.endswith("messageExpression") and "authorizer" in used:
             yield f"{field}: undeclared reference to 'authorizer': a message cannot use it"
@@ -108,7 +108,7 @@ def _out_of_scope(program: Program) -> Iterator[str]:
 
 
 def _policy(
-    manifest: Manifest, engine: Engine, bindings: Sequence[Manifest] = (), params: Sequence[Manifest] = ()
+    manifest: Manifest, runner: Runner, bindings: Sequence[Manifest] = (), params: Sequence[Manifest] = ()
 ) -> Policy:
     annotations = dig(manifest.body, "metadata", "annotations") or {}
     severity = (annotations.get("policies.kyverno.io/severity") or "").lower()
@@ -118,8 +118,8 @@ def _policy(
             name=str(index),
             written=written,
             essence=digest_of(written.get("expression")),
-            operations=frozenset(one for rule in engine.program.match.rules for one in rule.operations),
-            checks=(ValidationCheck(engine, index),),
+            operations=frozenset(one for rule in runner.compiled.match.rules for one in rule.operations),
+            checks=(ValidationCheck(runner, index),),
             severity=severity if severity in SEVERITIES else "medium",
             title=annotations.get("policies.kyverno.io/title") or "",
         )
@@ -127,5 +127,5 @@ def _policy(
         for index, written in enumerate(manifest.body["spec"].get("validations") or [{}])
     )
     return AdmissionPolicy(
-        engine.name, manifest.body, manifest.source, (), rules, engine, tuple(bindings), tuple(params)
+        runner.name, manifest.body, manifest.source, (), rules, runner, tuple(bindings), tuple(params)
     )

@@ -16,7 +16,7 @@ from ..schema import is_never_admitted
 from .inputs import RequestInputs
 from .matching import Match, resource_of
 from .params import find_params
-from .policy import Case, Engine, Program
+from .policy import Case, CompiledSpec, Runner
 
 
 class Binding(NamedTuple):
@@ -31,12 +31,12 @@ class Binding(NamedTuple):
         return cls(name, Match(spec.get("matchResources") or {}), result, spec.get("paramRef"))
 
 
-class NativeEngine(Engine):
+class NativeRunner(Runner):
     def __init__(
-        self, policy: Object, program: Program, bindings: Sequence[Manifest], params: Sequence[Manifest]
+        self, policy: Object, compiled: CompiledSpec, bindings: Sequence[Manifest], params: Sequence[Manifest]
     ) -> None:
         name, spec = policy["metadata"]["name"], policy["spec"]
-        super().__init__(name, program, ignores_errors=spec.get("failurePolicy") == "Ignore")
+        super().__init__(name, compiled, ignores_errors=spec.get("failurePolicy") == "Ignore")
         kind = spec.get("paramKind")
         self._param_type: ApiType | None = (kind["apiVersion"], kind["kind"]) if kind else None
         self._params = [one for one in params if one.identity[:2] == self._param_type]
@@ -47,7 +47,7 @@ class NativeEngine(Engine):
 
     @property
     def matches(self) -> list[Match]:
-        return [self.program.match, *(binding.match for binding in self._bindings)]
+        return [self.compiled.match, *(binding.match for binding in self._bindings)]
 
     def selects(self, request: Request, outside: Outside) -> bool:
         return not is_never_admitted(*request.identity.group_kind) and any(self._selecting(request, outside))
@@ -55,7 +55,7 @@ class NativeEngine(Engine):
     def cases(self, request: Request, outside: Outside, operation: str) -> Iterator[Case | Violation]:
         identity = request.identity
         resource = resource_of(identity[:2], outside)
-        version = self.program.match.version(resource, identity, operation)
+        version = self.compiled.match.version(resource, identity, operation)
         if version is None:
             return
         for binding, doubt in self._selecting(request, outside):
@@ -78,7 +78,7 @@ class NativeEngine(Engine):
     def _selecting(self, request: Request, outside: Outside) -> Iterator[tuple[Binding, str]]:
         """The bindings whose selectors may match, each with the doubt about that."""
         labelled = [request.manifest.body, *filter(None, [request.old])]
-        doubt = self.program.match.doubt(labelled, request, outside)
+        doubt = self.compiled.match.doubt(labelled, request, outside)
         for binding in self._bindings if doubt is not None else ():
             own = binding.match.doubt(labelled, request, outside)
             if own is not None:

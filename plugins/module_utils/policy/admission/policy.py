@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from ...core.data import Object
 from ...core.errors import EvaluationError
 from ...core.findings import Result
 from ...core.objects import Manifest
+from ...core.secrets import masked
 from ...schema.built_in import ApiType
 from ...schema.fields import FieldType
 from ..model import Policy
@@ -27,7 +29,7 @@ Outcome = dict[int, list[Violation]]
 """For each validation that had a say, by its index."""
 
 
-class Program(NamedTuple):
+class CompiledSpec(NamedTuple):
     match: Match
     conditions: list[Expression]
     validations: list[Validation]
@@ -46,35 +48,35 @@ class Case(NamedTuple):
     """Why it is not certain that the policy applies."""
 
 
-class Engine:
+class Runner(ABC):
     """Runs a policy as its own engine would. A subclass says what a request is matched against."""
 
     stops_at_first_violation = False
     has_namespace_in_conditions = False
 
-    def __init__(self, name: str, program: Program, *, ignores_errors: bool = False) -> None:
+    def __init__(self, name: str, compiled: CompiledSpec, *, ignores_errors: bool = False) -> None:
         self.name = name
-        self.program = program
+        self.compiled = compiled
         self._ignores_errors = ignores_errors
-        self._conjunction = Conjunction([one.expression for one in program.validations])
-        self.names = frozenset(name for one in program.expressions.values() for name in one.names)
+        self._conjunction = Conjunction([one.expression for one in compiled.validations])
+        self.names = frozenset(name for one in compiled.expressions.values() for name in one.names)
 
     @property
     def matches(self) -> list[Match]:
-        return [self.program.match]
+        return [self.compiled.match]
 
     @property
     def looks_up_objects(self) -> bool:
-        is_read = "namespaceObject" in self.names or any(one.looks_up for one in self.program.expressions.values())
+        is_read = "namespaceObject" in self.names or any(one.looks_up for one in self.compiled.expressions.values())
         return is_read or any(needs_namespace(match.namespace_labels) for match in self.matches)
 
+    @abstractmethod
     def selects(self, request: Request, outside: Outside) -> bool:
         """For any operation."""
-        raise NotImplementedError
 
+    @abstractmethod
     def cases(self, request: Request, outside: Outside, operation: str) -> Iterator[Case | Violation]:
         """A violation stands for a case that could not be set up."""
-        raise NotImplementedError
 
     def outcome(self, request: Request, outside: Outside) -> Outcome:
         """Worked out at the first rule, for all of them."""
@@ -94,19 +96,21 @@ class Engine:
             return list(self.cases(request, outside, request.operation))
         # An object that is there would be refused if it could not be created again, or not be updated.
         created, updated = (list(self.cases(request, outside, operation)) for operation in ("CREATE", "UPDATE"))
-        is_alike = len(created) == len(updated) and self.names.isdisjoint(("oldObject", "request"))
-        return created if is_alike else created + updated
+        if self.names.isdisjoint(("oldObject", "request", "authorizer")):
+            seen = list(map(_without_operation, created))
+            updated = [one for one in updated if _without_operation(one) not in seen]
+        return created + updated
 
     def _run(self, case: Case) -> Outcome:
         inputs = case.inputs
-        if self.program.conditions or inputs.version:
+        if self.compiled.conditions or inputs.version:
             try:
                 if not self._conditions_hold(case):
                     return {}
             except (CelError, EvaluationError) as error:
                 return {0: self.failure(error, case.result, case.doubt, inputs.outside)}
         outcome = self._validate(case)
-        for annotation in self.program.annotations:
+        for annotation in self.compiled.annotations:
             found = outcome.setdefault(0, [])
             try:
                 value_of(annotation, inputs)
@@ -117,10 +121,10 @@ class Engine:
     def _validate(self, case: Case) -> Outcome:
         inputs = case.inputs
         if all_hold(self._conjunction, inputs):
-            return {index: [] for index in range(len(self.program.validations))}
+            return {index: [] for index in range(len(self.compiled.validations))}
         outcome: Outcome = {}
         is_refused = False
-        for index, validation in enumerate(self.program.validations):
+        for index, validation in enumerate(self.compiled.validations):
             try:
                 outcome[index] = [] if holds(validation.expression, inputs) else [_violation(validation, case)]
                 is_refused = is_refused or bool(outcome[index])
@@ -135,7 +139,7 @@ class Engine:
         self._require_conversion(case.inputs)
         inputs = replace(case.inputs, has_namespace=self.has_namespace_in_conditions)
         errors: list[Exception] = []
-        for condition in self.program.conditions:
+        for condition in self.compiled.conditions:
             try:
                 if not holds(condition, inputs):
                     return False
@@ -157,7 +161,7 @@ class Engine:
 
     @cached_property
     def _object_fields(self) -> set[tuple[str | None, ...]]:
-        return object_fields(self.program.expressions.values())
+        return object_fields(self.compiled.expressions.values())
 
     def failure(self, error: Exception, result: Result, doubt: str, outside: Outside) -> list[Violation]:
         """`failurePolicy` is about the errors that the API server has too. What we cannot know is always an error."""
@@ -168,6 +172,10 @@ class Engine:
             outside.notes.setdefault((self.name, "ignored"), note)
             return []
         return [Violation("warn" if result == "warn" else "error", doubt or str(error))]
+
+
+def _without_operation(case: Case | Violation) -> object:
+    return case if isinstance(case, Violation) else (case.inputs.params, case.inputs.version, case.result, case.doubt)
 
 
 def _type_at(schema: FieldType | None, keys: tuple[str | None, ...]) -> str | None:
@@ -189,24 +197,24 @@ def _distinct(violations: list[Violation]) -> list[Violation]:
 
 
 class ValidationCheck(Check):
-    def __init__(self, engine: Engine, index: int) -> None:
-        self._engine = engine
+    def __init__(self, runner: Runner, index: int) -> None:
+        self._runner = runner
         self._index = index
 
     def violations(self, request: Request, outside: Outside) -> list[Violation] | None:
-        return self._engine.outcome(request, outside).get(self._index)
+        return self._runner.outcome(request, outside).get(self._index)
 
 
 @dataclass(frozen=True, eq=False)
 class AdmissionPolicy(Policy):
-    engine: Engine
+    runner: Runner
     given_bindings: tuple[Manifest, ...] = ()
     params: tuple[Manifest, ...] = ()
     """Those that were given among the policies, with their CRD if that was."""
 
     @property
     def looks_up_objects(self) -> bool:
-        return self.engine.looks_up_objects or bool(self.param_type)
+        return self.runner.looks_up_objects or bool(self.param_type)
 
     @property
     def param_type(self) -> ApiType | None:
@@ -224,16 +232,16 @@ class AdmissionPolicy(Policy):
     @property
     def scope(self) -> object:
         spec: Object = {name: value for name, value in self.body["spec"].items() if name != "validations"}
-        return [spec, [one.body["spec"] for one in self.bindings], [one.body for one in self.params]]
+        return [spec, [one.body["spec"] for one in self.bindings], [masked(one.body) for one in self.params]]
 
     def audits_group(self, group: str) -> bool:
-        return any(rule.has_group(group) for rule in self.engine.program.match.rules)
+        return any(rule.has_group(group) for rule in self.runner.compiled.match.rules)
 
     def audits(self, api_type: ApiType, outside: Outside) -> bool:
-        return self.engine.program.match.has_resource(resource_of(api_type, outside), exactly=True)
+        return self.runner.compiled.match.has_resource(resource_of(api_type, outside), exactly=True)
 
     def may_select(self, api_type: ApiType, outside: Outside) -> bool:
-        return self.engine.program.match.has_resource(resource_of(api_type, outside))
+        return self.runner.compiled.match.has_resource(resource_of(api_type, outside))
 
     def selection_doubt(self, request: Request, outside: Outside) -> str | None:
-        return "" if self.engine.selects(request, outside) else None
+        return "" if self.runner.selects(request, outside) else None

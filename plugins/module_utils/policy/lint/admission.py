@@ -54,5 +54,5 @@ def _policy_problems(policy: AdmissionPolicy, schemas: Schemas, at_hand: Collect
     if param_type and (problem := type_problem(param_type, schemas, [one.identity[:2] for one in policy.params])):
         yield problem._replace(place=f"/spec/paramKind{problem.place}")
     types = {"object": matched_types(constraints, schemas, at_hand), "params": [param_type] if param_type else None}
-    for problem in ExpressionLint(policy.engine.program.expressions, types, schemas, at_hand).problems():
+    for problem in ExpressionLint(policy.runner.compiled.expressions, types, schemas, at_hand).problems():
         yield problem._replace(message=in_cel_terms(problem.message, has_pod=False))
