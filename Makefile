@@ -15,7 +15,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(DEV)/cache/hypothesis
 # The tests start the modules hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo plan test lint types sanity pytest molecule browser publishing versions docs bench setup clean
+.PHONY: demo plan test lint types sanity pytest molecule browser webhook publishing versions docs bench setup clean
 
 demo: setup
 	@"$(BIN)/python" -m tests.lab.demo
@@ -54,6 +54,10 @@ molecule: setup
 # Not part of `test`, since it needs Chromium on PATH.
 browser: setup
 	"$(BIN)/pytest" -q tests/browser $(ARGS)
+
+# Not part of `test`, since it builds CUE 0.4.3 with Go.
+webhook: setup
+	"$(BIN)/pytest" -q tests/webhook $(ARGS)
 
 # What Galaxy and the documentation site would say. Their tools need versions of their own, so they have their own environment.
 publishing: setup .dev/publishing/installed

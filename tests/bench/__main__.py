@@ -7,13 +7,15 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.bench import fleet, live, offline, peers, table
+from tests.bench import cel, fleet, live, offline, peers, table
 from tests.bench.processes import BenchError
 from tests.lab.binaries import CUE, KUBERNETES, LabError
 
 CASES = {
     "rules-10k": offline.rules_10k,
     "rules-50k": offline.rules_50k,
+    "rules-10k-cel": cel.rules_10k,
+    "cluster-hygiene": cel.cluster_hygiene,
     "cue": offline.cue,
     "apply": live.apply,
     "apply-set": live.apply_set,

@@ -89,7 +89,8 @@ def _rows(root, name):
     ours, each = further(lambda size: _run(root, name, size))
     released, each_released = further(lambda size: _run(root, name, size, peers.first_release()))
     _, floor = further(lambda size: _floor(root, size))
-    measure = f"{each * 1000:.0f} ms for each more, against {each_released * 1000:,.0f} ms; the floor is {floor * 1000:.0f} ms"
+    milliseconds = (seconds * 1000 for seconds in (each, each_released, floor))
+    measure = "{:.0f} ms for each more, against {:,.0f} ms; the floor is {:.0f} ms".format(*milliseconds)
     target = {f"1/{_SHARES[name]} of 0.1.0's": each * _SHARES[name] <= each_released}
     yield table.row(f"`{name}` for {_SOME} clusters", ours, "0.1.0", released, measure, target)
     every, floor = _run(root, name, len(_CLUSTERS)), _floor(root, len(_CLUSTERS))

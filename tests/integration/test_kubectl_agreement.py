@@ -10,7 +10,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.stream import documents
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.writer import to_yaml
 from tests.builders import ROOT, resource
-from tests.lab.cluster import UPSTREAM
+from tests.lab.cluster import UPSTREAM, needs_upstream
 
 HEAD = "apiVersion: v1\nkind: Thing\nmetadata:\n  name: a\n"
 JSON = json.dumps(resource("Thing", "a"))
@@ -143,8 +143,10 @@ def test_kubectl_reads_back_what_we_write(kubectl_reads, tmp_path):
 
 
 FOLDERS = [ROOT / "examples/policies", ROOT / "examples/templates", ROOT / "tests/lab/crds"]
-if UPSTREAM:
-    FOLDERS += [UPSTREAM / "crds", *(UPSTREAM / "samples" / name for name in ("spod", "policies", "config-sync"))]
+FOLDERS += [
+    pytest.param((UPSTREAM or ROOT / "upstream") / name, marks=needs_upstream)
+    for name in ("crds", "samples/spod", "samples/policies", "samples/config-sync")
+]
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: "/".join(folder.parts[-2:]))

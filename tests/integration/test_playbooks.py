@@ -92,7 +92,9 @@ def test_audit_reads_only_and_reports_policy_drift_and_waivers(playbook, fresh_l
 
 
 def test_a_plan_of_nothing_fails(playbook):
-    assert "nothing was evaluated" in playbook("plan", succeeds=False, policy_definitions=[NO_HOST_NETWORK])
+    output = playbook("plan", succeeds=False, policy_definitions=[NO_HOST_NETWORK], policy_enforce_action="Deny")
+    assert "nothing was evaluated" in output
+    assert "policy_enforce_action needs policy_enforce_target" in output
 
 
 def test_a_host_never_falls_back_to_the_current_context(playbook, lab, namespace, tmp_path):

@@ -3,7 +3,7 @@
 import json
 
 from tests.builders import NO_HOST_NETWORK, ROOT, crd, policy, rule, waiver
-from tests.lab.cluster import UPSTREAM
+from tests.lab.cluster import UPSTREAM, needs_upstream
 
 PLANTED = "pl4nted-credential"
 
@@ -97,22 +97,21 @@ def test_the_pack_lookup(play):
     )
 
 
-if UPSTREAM:
-
-    def test_the_real_crd_accepts_upstreams_samples_compiled(module, lab):
-        lab.install_policy_crd()
-        result = module(
-            "policy_compile",
-            policies=[NO_HOST_NETWORK],
-            policy_paths=[str(UPSTREAM / "samples/policies")],
-            target="kinitiras",
+@needs_upstream
+def test_the_real_crd_accepts_upstreams_samples_compiled(module, lab):
+    lab.install_policy_crd()
+    result = module(
+        "policy_compile",
+        policies=[NO_HOST_NETWORK],
+        policy_paths=[str(UPSTREAM / "samples/policies")],
+        target="kinitiras",
+    )
+    assert (result["failed"], result["summary"]["pass"]) == (False, 10)
+    assert (
+        len(
+            lab.kubectl(
+                "create", "--dry-run=server", "--validate=strict", "-f-", objects=result["manifests"]
+            ).splitlines()
         )
-        assert (result["failed"], result["summary"]["pass"]) == (False, 10)
-        assert (
-            len(
-                lab.kubectl(
-                    "create", "--dry-run=server", "--validate=strict", "-f-", objects=result["manifests"]
-                ).splitlines()
-            )
-            == 3
-        )
+        == 3
+    )

@@ -9,7 +9,7 @@ import yaml
 
 from tests.builders import config_map, policy, resource, rule, waiver
 from tests.lab.certificates import self_signed
-from tests.lab.cluster import UPSTREAM
+from tests.lab.cluster import UPSTREAM, needs_upstream
 
 PLANTED = "planted-s3cret"
 JINJA = "{{ 6 * 7 }} {% if broken"
@@ -37,27 +37,26 @@ def render(module, tmp_path):
     return render
 
 
-if UPSTREAM:
-
-    @pytest.mark.parametrize(
-        ("sample", "kind", "kept"),
-        [
-            ("console-operator-configmap", "controller", "leaderElection"),
-            ("kube-apiserver-defaultconfig", "apiserver", "projectConfig"),
-            ("kube-apiserver-recovery-config", "apiserver", "kubeletClientInfo"),
-        ],
-    )
-    def test_upstreams_samples_load(render, sample, kind, kept):
-        file = UPSTREAM / f"samples/server-config/{sample}.yaml"
-        result = render(None, config_path=str(file), kind=kind, cis="ignore", _ansible_no_log=False)
-        assert (result["passed"], result["findings"]) == (True, [])
-        written = yaml.safe_load(file.read_text())
-        written = yaml.safe_load(written["data"]["controller-config.yaml"]) if "data" in written else written
-        assert written[kept].items() <= result["config"][kept].items()
-        assert {
-            f"--{name}={one}" for name, values in written.get("apiServerArguments", {}).items() for one in values
-        } <= set(result["flags"])
-        assert not any("hidden" in one for one in result["files"])
+@pytest.mark.parametrize(
+    ("sample", "kind", "kept"),
+    [
+        ("console-operator-configmap", "controller", "leaderElection"),
+        ("kube-apiserver-defaultconfig", "apiserver", "projectConfig"),
+        ("kube-apiserver-recovery-config", "apiserver", "kubeletClientInfo"),
+    ],
+)
+@needs_upstream
+def test_upstreams_samples_load(render, sample, kind, kept):
+    file = UPSTREAM / f"samples/server-config/{sample}.yaml"
+    result = render(None, config_path=str(file), kind=kind, cis="ignore", _ansible_no_log=False)
+    assert (result["passed"], result["findings"]) == (True, [])
+    written = yaml.safe_load(file.read_text())
+    written = yaml.safe_load(written["data"]["controller-config.yaml"]) if "data" in written else written
+    assert written[kept].items() <= result["config"][kept].items()
+    assert {
+        f"--{name}={one}" for name, values in written.get("apiServerArguments", {}).items() for one in values
+    } <= set(result["flags"])
+    assert not any("hidden" in one for one in result["files"])
 
 
 def test_a_file_is_read_as_it_is_saved_and_named_in_errors(render, tmp_path):

@@ -12,11 +12,14 @@ from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
+
 from tests.lab.binaries import LabError, search_path
 from tests.lab.spo import create_first_spod
 from tests.routes import route
 
 UPSTREAM = Path(os.environ["BULWARK_UPSTREAM"]) if os.environ.get("BULWARK_UPSTREAM") else None
+needs_upstream = pytest.mark.skipif(not UPSTREAM, reason="BULWARK_UPSTREAM is not set")
 
 _METHODS = {"CREATE": "POST", "UPDATE": "PUT", "DELETE": "DELETE", "GET": "GET"}
 OWN_CRDS = Path(__file__).with_name("crds")

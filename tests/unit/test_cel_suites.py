@@ -14,9 +14,9 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import l
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.model import PolicySet
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.offline import Given, judge_offline
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.request import Engines
-from tests.lab.cluster import UPSTREAM
+from tests.lab.cluster import UPSTREAM, needs_upstream
 
-pytestmark = pytest.mark.skipif(not UPSTREAM, reason="BULWARK_UPSTREAM is not set")
+pytestmark = needs_upstream
 
 ENGINES = Engines(Cue(), Web([]).fetch)
 NEED_A_REGISTRY = {"block-images-with-volumes", "block-stale-images"}

@@ -22,7 +22,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.report.policy_reports 
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.text import one_line, visible
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.report.formats import render
 from tests.builders import ROOT
-from tests.lab.cluster import UPSTREAM
+from tests.lab.cluster import UPSTREAM, needs_upstream
 from tests.reporting import WAIVER, finding, fleet_of, result
 
 IN_A_FILE = finding(source=Source("my app/web.yaml", 12), remedy="Use a Service.")
@@ -119,7 +119,7 @@ def test_markdown_fits_in_a_comment_and_sets_new_and_fixed_apart():
     assert f"... and {300 - text.count('no-host/network')} more" in text
 
 
-@pytest.mark.skipif(not UPSTREAM, reason="BULWARK_UPSTREAM is not set")
+@needs_upstream
 def test_sarif_is_valid():
     validator = jsonschema.Draft4Validator(json.loads((UPSTREAM / "schemas/sarif-schema-2.1.0.json").read_text()))
     for fleet in (FLEET, compared(FLEET, History()), fleet_of(result("a")), cut_to_nothing(), everywhere("")):

@@ -44,6 +44,7 @@ def test_the_users_own_variables_and_our_facts_are_free():
         ("policy_paths", ["a,b"], ["a,b"]),
         ("policy_paths", None, []),
         ("policy_audit_namespaces", "a b,\nc", ["a", "b", "c"]),
+        ("policy_charts", "a,b", [{"chart": "a"}, {"chart": "b"}]),
         ("policy_gate", "false", False),
         ("bulwark_on_failure", "", "stop"),
         ("spod_spec", {}, {}),

@@ -7,7 +7,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import Inp
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.spod.config import configure
 from tests.builders import pod
-from tests.lab.cluster import UPSTREAM
+from tests.lab.cluster import UPSTREAM, needs_upstream
 from tests.spod_specs import seccomp, selinux
 
 DELETED, UNINSTALLABLE = ("fail", "profile-deleted"), ("warn", "profile-uninstallable")
@@ -136,24 +136,21 @@ def test_the_smallest_list_keeps_every_profile_and_no_smaller_one_does():
             allowed_syscalls(impossible)
 
 
-if UPSTREAM:
+@needs_upstream
+def test_upstreams_sample_profiles():
+    def sample(name):
+        return [one.body for one in read_manifests(paths=[str(UPSTREAM / "samples/spod" / name)])]
 
-    def test_upstreams_sample_profiles():
-        def sample(name):
-            return [one.body for one in read_manifests(paths=[str(UPSTREAM / "samples/spod" / name)])]
-
-        found = fates(
-            *sample("seccompprofile-allowed-syscalls-validation.yaml"),
-            allowedSyscalls=["exit", "exit_group", "futex", "nanosleep"],
-        )
-        assert found == {"profile-denied-syscalls": DELETED, "profile-allow-all-syscalls": DELETED}
-        runc = sample("baseprofile-runc.yaml")
-        assert (
-            configure(
-                {"allowedSyscalls": allowed_syscalls(runc)}, "1.0.0", profiles=read_manifests(runc)
-            ).verdict.findings
-            == []
-        )
+    found = fates(
+        *sample("seccompprofile-allowed-syscalls-validation.yaml"),
+        allowedSyscalls=["exit", "exit_group", "futex", "nanosleep"],
+    )
+    assert found == {"profile-denied-syscalls": DELETED, "profile-allow-all-syscalls": DELETED}
+    runc = sample("baseprofile-runc.yaml")
+    assert (
+        configure({"allowedSyscalls": allowed_syscalls(runc)}, "1.0.0", profiles=read_manifests(runc)).verdict.findings
+        == []
+    )
 
 
 def test_0_8_0_has_fewer_fields_and_takes_an_errno_as_text():

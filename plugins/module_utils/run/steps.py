@@ -58,6 +58,9 @@ def _run(run: Run) -> Object:
     batch = Batch(run, _rendered(components), has_components=bool(components))
     if server:
         server.add_inspections(Handover(**params["handover"]).take_answers())
+    if run.has_own_objects and run.variables["policy_enforce_action"] and not run.variables["policy_enforce_target"]:
+        message = "nothing is enforced in the cluster: policy_enforce_action needs policy_enforce_target"
+        run.add(_finding(Finding("warn", "bulwark", "not-enforced", "high", message, waivable=False)))
     if run.mode == "apply" and not run.report.verdict.passed:
         run.add(replace(Report.empty({}), lines=["Refused: nothing was written."]))
         return {}

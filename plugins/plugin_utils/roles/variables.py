@@ -64,6 +64,8 @@ class RoleVariables:
             return
         if option.get("elements") == "str":
             value = _names(name, value)
+        if name == "policy_charts":
+            value = [{"chart": one} if isinstance(one, str) else one for one in one_or_many(_names(name, value))]
         elements = {"elements": "path"} if name.endswith("_paths") else {}
         checked = ArgumentSpecValidator({name: option | elements}).validate({name: value})
         if checked.error_messages:

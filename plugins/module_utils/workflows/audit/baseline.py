@@ -25,7 +25,10 @@ from ..gate.takeover import without_fields
 from ..install.enforcer import Enforcer
 from .drift import differences
 
-_REMEDY = "Apply the baseline, or change it to match."
+_REMEDIES = {
+    "missing": "Apply the baseline, or change it to match.",
+    "drift": "Apply the baseline, with force_conflicts if someone else has set the field, or change it to match.",
+}
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ class Baseline:
 
 
 def _finding(change: Change, result: Result, rule: str, message: str, path: str = "") -> Finding:
-    remedy = _REMEDY if result == "fail" else ""
+    remedy = _REMEDIES.get(rule, "")
     return Finding(result, "baseline", rule, "high", message, change.identity, change.manifest.source, path, "", remedy)
 
 
