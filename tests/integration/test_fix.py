@@ -156,6 +156,24 @@ def test_a_fix_that_breaks_another_object_is_not_made(fix, file):
     assert reasons(done) == ["the fix would bring a new finding of test/needs on Pod default/a"]
 
 
+def test_a_rule_in_cel_needs_a_path_for_its_fix(fix, file):
+    file.write_text(POD)
+    in_cel = {"name": "pid", "cel": {"expression": "!has(object.spec.hostPID)"}}
+    assert reasons(fix(in_cel | {"fix": {"remove": True}}))[0].endswith("so the rule's fix needs a path")
+    assert fix(in_cel | {"fix": {"path": "/spec/hostPID", "remove": True}})["passed"]
+    assert file.read_text() == POD.replace("  hostPID: true\n", "")
+
+
+def test_a_custom_workload_is_mended_in_its_pod_template(fix, file):
+    rollout = "apiVersion: a.io/v1\nkind: Rollout\nmetadata: {name: a}\n"
+    rollout += "spec: {template: {spec: {containers: [{name: a%s}]}}}\n"
+    file.write_text(rollout % ", tty: true")
+    assert fix(rule("Exist", "/tty", "container") | {"fix": [{"remove": True}, {"path": "/stdin", "set": False}]})[
+        "passed"
+    ]
+    assert file.read_text() == rollout % ", stdin: false"
+
+
 def test_steps_have_paths_of_their_own_in_the_findings_container(fix, file):
     item = '{"kind":"Pod","apiVersion":"v1","metadata":{"name":"%s"},"spec":{"containers":[%s]}}'
     listed = '{"kind":"List","apiVersion":"v1","items":[%s,%s]}'
