@@ -145,17 +145,17 @@ def refuses_to_start(lab, folder, config):
             {
                 "corsAllowedOrigins": ["example.test"],
                 "servingInfo": serving | {"requestTimeoutSeconds": -1},
+            },
+            {"cors-allowed-origins": "--cors-allowed-origins", "min-request-timeout": "--min-request-timeout"},
+        ),
+        (
+            {
                 "admission": {
                     "enabledPlugins": ["route.openshift.io/IngressAdmission", "Priority"],
                     "disabledPlugins": ["Priority"],
                 },
             },
-            {
-                "cors-allowed-origins": "--cors-allowed-origins",
-                "min-request-timeout": "--min-request-timeout",
-                "unknown-plugin": "is unknown",
-                "plugin-conflict": "overlapped",
-            },
+            {"unknown-plugin": "is unknown", "plugin-conflict": "overlapped"},
         ),
         ({"admission": {"enabledPlugins": ["EventRateLimit"]}}, {"plugin-not-configured": "EventRateLimit"}),
         (
@@ -163,6 +163,8 @@ def refuses_to_start(lab, folder, config):
             {"http2-cipher": "missing an HTTP/2-required"},
         ),
     ]
+    if "v1.30." in kube_apiserver("--version").stdout:
+        del cases[0]  # That release does not check these two flags, and starts.
     key = lab.folder / "signing.key"
     required = [
         *(

@@ -84,7 +84,7 @@ def test_the_packs_cost_little_more_than_reading_the_object(webhook_cue):
             admits(webhook_cue, manifest, [("CREATE", body, None)])
         return webhook_cue.allocations - before
 
-    assert allocated(manifests) < 1.6 * allocated([reading] * len(manifests))
+    assert allocated(manifests) < 1.25 * allocated([reading] * len(manifests))
 
 
 @pytest.mark.parametrize("cond", ["Gt", "Lte", "Equal"])

@@ -100,7 +100,9 @@ class Cue(Dialect):
         text, key = collection.text, self.new_variable("k")
         item = key.replace("k", "v")
         every_item = wildcard.pattern == "*"
-        is_collection = self.any_of(self.is_a(text, "map"), every_item and self.is_a(text, "list"))
+        # Testing a type copies the value, and `||` would do so even for a list.
+        is_no_list = not every_item or self.negated(_has_items(text))
+        is_collection = self.negated(self.all_of(is_no_list, self.negated(self.is_a(text, "map"))))
         clauses = [*(f"if {test}" for test in (*collection.presence, is_collection)), f"for {key}, {item} in {text}"]
         if not every_item:
             clauses.append(f"if {self.matches(key, quoted(key_regex(wildcard)))}")
@@ -113,9 +115,7 @@ class Cue(Dialect):
         return f"len([{''.join(f'{loop.head} ' for loop in loops)}if {written(body)} {{1}}])"
 
     def joined(self, lists: Sequence[Value]) -> str:
-        parts = (
-            f"if {self.present(one, self.is_a(one.text, 'list'))} for item in {one.text} {{item}}" for one in lists
-        )
+        parts = (f"if {_has_items(one.text)} for item in {one.text} {{item}}" for one in lists)
         return f"[{', '.join(parts)}]"
 
     def is_a(self, text: str, json_type: JsonType) -> str:
@@ -172,6 +172,11 @@ class Cue(Dialect):
 def _checked(text: str) -> Value:
     """One test serves for the whole chain of steps."""
     return Value(text, (f"{text} != _|_",))
+
+
+def _has_items(text: str) -> str:
+    """Whether it is a list that is not empty."""
+    return f"{text}[0] != _|_"
 
 
 def _package(path: str) -> str:

@@ -204,7 +204,8 @@ def _all(tests: Sequence[_Test]) -> str:
     names = [f"_passes{index}" for index in range(len(tests))]
     fields = [f"{name}: {written(test.passes)}\n" for name, test in zip(names, tests, strict=True)]
     reasons = ", ".join(f"if !{name} {{{quoted(test.reason)}}}" for name, test in zip(names, tests, strict=True))
-    return "".join(fields) + _validate(" && ".join(names), f"[{reasons}][0]")
+    # A reference that stands alone is evaluated a second time.
+    return "".join(fields) + _validate(" && ".join(["true", *names]), f"[{reasons}][0]")
 
 
 def _validate(valid: Expression, reason: str) -> str:
