@@ -38,7 +38,8 @@ def pruned_pod(pod: str, policy: Policy) -> str:
         "parts": _keys_at(0, paths),
         "keys": _keys_at(1, in_spec),
         "lists": quoted(f"^(?:{'|'.join(CONTAINER_LISTS)})$"),
-        "fields": _keys_at(_FIELD_OF_A_CONTAINER, in_containers),
+        # A waiver may name a container.
+        "fields": _keys_at(_FIELD_OF_A_CONTAINER, [*in_containers, (*CONTAINERS.steps, Step("name"))]),
     }
 
 
