@@ -236,6 +236,7 @@ def test_kyverno_covers_pod_controllers_and_sees_objects_as_written():
         f"image('a.io/bc:1@sha256:{'0' * 64}').digest().startsWith('sha256:') && !isImage('Upper/Case')",
         "parseServiceAccount('system:serviceaccount:shop:web') == {'Namespace': 'shop', 'Name': 'web'}",
         "parseServiceAccount('alice').Name == ''",
+        "[1].all(a, false) || cel.bind(n, math.greatest(1, 2), n == 2) && string(base64.decode('YQ==')) == 'a'",
         "resource.Get('v1', 'configmaps', 'shop', 'a').data.size == 'small'",
         "resource.List('v1', 'configmaps', '').items.map(one, one.metadata.name) == ['b', 'a']",
         "size(resource.List('v1', 'configmaps', 'shop').items) == 1",

@@ -17,8 +17,6 @@ from .library.conversions import CLAUSE_TYPES, checked_duration, checked_timesta
 from .library.strings import compile_pattern
 from .syntax import Node, read_checked
 
-EXTENSIONS = [{"name": name} for name in ("optional", "lists", "sets", "two-var-comprehensions")]
-
 _ENGINE_ERROR = re.compile(r"ERROR: <input>:(\d+):(\d+): (.*)")
 _UNDECLARED = re.compile(r"undeclared reference to '([^']+)'.*")
 _PRESENCE_TEST = re.compile(r"(?<![\w.])has(\s*\(\s*(?:variables|request|namespaceObject)(?:\s*\.\s*\w+)+\s*\))")
@@ -68,7 +66,7 @@ def _environment(dialect: Dialect, variables: tuple[tuple[str, str], ...]) -> An
     types = dialect.variables | fields | dict(variables)
     config = {
         "stdlib": {"exclude_functions": [{"name": name} for name in REPLACED]},
-        "extensions": EXTENSIONS,
+        "extensions": [{"name": name} for name in dialect.extensions],
         "variables": [{"name": name, "type": type_name} for name, type_name in types.items()],
         "functions": [{"name": name, "overloads": listed} for name, listed in overloads.items()],
     }

@@ -76,16 +76,27 @@ _AUTHORIZER = {"authorizer": authorizer.AUTHORIZER, "authorizer.requestResource"
 class Dialect:
     variables: dict[str, str]
     functions: tuple[Function, ...]
+    extensions: tuple[str, ...] = ("optional", "lists", "sets", "two-var-comprehensions")
+    """Of the engine."""
     runs_in_server: bool = True
     """The API server refuses some expressions that would run, such as a list of mixed types."""
 
 
 NATIVE = Dialect(_ADMISSION | _AUTHORIZER, KUBERNETES_FUNCTIONS)
 NATIVE_WITH_PARAMS = Dialect(NATIVE.variables | {"params": "dyn"}, KUBERNETES_FUNCTIONS)
-KYVERNO = Dialect(_ADMISSION, (*KUBERNETES_FUNCTIONS, *kyverno.FUNCTIONS, *lookups.FUNCTIONS), runs_in_server=False)
+KYVERNO = Dialect(
+    _ADMISSION,
+    (*KUBERNETES_FUNCTIONS, *kyverno.FUNCTIONS, *lookups.FUNCTIONS),
+    (*NATIVE.extensions, "bindings", "math", "encoders"),
+    runs_in_server=False,
+)
 OWN = Dialect(
     NATIVE.variables | {"pod": "dyn", "containers": "list<dyn>"},
     (*KUBERNETES_FUNCTIONS, *lookups.FUNCTIONS, *lookups.INDEXED),
 )
 
-IMPLEMENTED = [one for one in (*OWN.functions, *kyverno.FUNCTIONS, *conversions.HELPERS, *lists.HELPERS) if one.run]
+IMPLEMENTED = [
+    one
+    for one in (*OWN.functions, *kyverno.FUNCTIONS, *conversions.HELPERS, *lists.HELPERS, *quantities.HELPERS)
+    if one.run
+]

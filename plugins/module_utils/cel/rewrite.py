@@ -35,8 +35,6 @@ _UNWRAPPED = "X.filter(_o, _o.hasValue()).map(_o, _o.value())"
 _CALLS = {
     **{name: _CHECKED_TEXT.format(name) for name in ("bool", "int", "uint", "double", "duration", "timestamp")},
     **{name: _PAIRWISE.format(name) for name in ("sets.contains", "sets.intersects", "sets.equivalent")},
-    "_?._": _OPTIONAL_FIELD,
-    "_[?_]": _OPTIONAL_FIELD,
     "orValue": "cel.bind(_v, X, type(_v) == optional_type ? _v.orValue(Y) : _v)",
     "optional.unwrap": _UNWRAPPED,
     "unwrapOpt": _UNWRAPPED,
@@ -50,6 +48,8 @@ _SUMS = {"uint": "uint(_sum(X, 0))", "double": _SUM.format("0.0"), "duration": _
 _MILLISECONDS = (
     "cel.bind(_v, X, _v.getMilliseconds() + (type(_v) == type(duration('0s')) ? _v.getSeconds() * 1000 : 0))"
 )
+# Nearly every use of quantities compares two, and one call into Python is much quicker than three.
+_ORDERINGS = {"compareTo": "_order(X, Y)", "isLessThan": "_order(X, Y) < 0", "isGreaterThan": "_order(X, Y) > 0"}
 _LINEAR = ("sort", "@sortByAssociatedKeys", "reverse", "slice", "flatten", "contains")
 
 # The engine copies a list to append to it, which is quadratic. So items are gathered as [full chunks, last chunk].
@@ -94,21 +94,27 @@ class Rewriter:
         if node[:2] == ("call", "_+_"):
             added = self._sum_of_terms(node, local)
             return added if node.type in ("int", "uint", "double") else _metered(added)
-        is_plain = self._is_quick and (node.kind != "has" or not _is_optional(node.children[0]))
-        if node.kind == "select" and _is_optional(node.children[0]):
-            node = Node("call", "_?._", (node.children[0], string_literal(node.name)), type=node.type)
-        elif node.name == "_[_]" and _is_optional(node.children[0]):
-            node = node._replace(name="_[?_]")
-        node = node._replace(children=tuple(self._rewritten(child, local) for child in node.children))
-        if is_plain and (node.kind == "has" or node.name == "_?._"):
-            return node
-        if not self._is_quick and (node.kind == "select" or (node.name == "_[_]" and node.children[1].text)):
-            return _filled(
-                _FIELD, node.children[0], string_literal(node.name) if node.kind == "select" else node.children[1]
-            )
-        if node.kind == "has":
-            return _filled(_HAS, node.children[0], string_literal(node.name))
+        if self._is_quick and _compares_quantities(node):
+            return _filled(_ORDERINGS[node.name], *(self._rewritten(one.children[0], local) for one in node.children))
+        operands = tuple(self._rewritten(child, local) for child in node.children)
+        if node.kind in ("select", "has") or node.name in ("_?._", "_[_]", "_[?_]"):
+            return self._step(node, operands)
+        node = node._replace(children=operands)
         return _call(node, in_loop=bool(local)) if node.kind in ("call", "method") else node
+
+    def _step(self, node: Node, operands: tuple[Node, ...]) -> Node:
+        """Into a map or a list."""
+        holder, key = operands[0], operands[1] if node.kind == "call" else string_literal(node.name)
+        is_optional = _is_optional(node.children[0] if node.kind == "has" else node)
+        if node.kind == "has":
+            return (
+                node._replace(children=operands) if self._is_quick and not is_optional else _filled(_HAS, holder, key)
+            )
+        if is_optional and self._is_quick and node.name not in ("_[_]", "_[?_]"):
+            return Node("call", "_?._", (holder, key), type=node.type)
+        if is_optional:
+            return _filled(_OPTIONAL_FIELD, holder, key)._replace(type=node.type)
+        return node._replace(children=operands) if self._is_quick or key.text is None else _filled(_FIELD, holder, key)
 
     def _sum_of_terms(self, node: Node, local: frozenset[str]) -> Node:
         if node[:2] != ("call", "_+_"):
@@ -171,6 +177,11 @@ class Rewriter:
                 self._rewritten(result, inner),
             )
         return _eager(node._replace(children=(self._rewritten(items, local), start, condition, step, result)))
+
+
+def _compares_quantities(node: Node) -> bool:
+    operands = {one[:2] for one in node.children}
+    return node.kind == "method" and node.name in _ORDERINGS and operands == {("call", "quantity")}
 
 
 def _is_optional(node: Node) -> bool:

@@ -13,8 +13,7 @@ from typing import Any
 
 from ..core.errors import EvaluationError
 from ..core.libraries import cel
-from .checker import EXTENSIONS
-from .dialects import IMPLEMENTED
+from .dialects import IMPLEMENTED, KYVERNO
 from .functions import RUN, CelError, Function, Opaque, function, packed, unpacked
 from .rewrite import CALL
 
@@ -51,7 +50,7 @@ def environment() -> Any:
         # end Python aborts. Later versions of Python do not count those references.
         ctypes.c_ssize_t.from_address(id(None)).value += sys.maxsize // 2
     call = cel.Overload(CALL, cel.Type.DYN, [cel.Type.STRING, cel.Type.LIST], impl=_call)
-    config = cel.NewEnvConfigFromYaml(json.dumps({"extensions": EXTENSIONS}))
+    config = cel.NewEnvConfigFromYaml(json.dumps({"extensions": [{"name": name} for name in KYVERNO.extensions]}))
     return cel.NewEnv(config=config, functions=[cel.FunctionDecl(CALL, [call])])
 
 

@@ -55,7 +55,7 @@ def _service_account(username: str) -> dict[str, str]:
 
 
 FUNCTIONS = [
-    function(f"image(string) -> {IMAGE}", _image),
+    *(function(f"{name}(string) -> {IMAGE}", _image) for name in ("image", "parseImageReference")),
     function("isImage(string) -> bool", succeeds(_parse)),
     _getter("registry() -> string", lambda image: image.registry),
     _getter("repository() -> string", lambda image: image.repository),

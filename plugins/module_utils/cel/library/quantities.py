@@ -66,6 +66,12 @@ def _parse(text: str) -> Opaque:
     return _Amount(sign * nanos, _NANO, True).opaque()
 
 
+@lru_cache(maxsize=4096)
+def _order(left: str, right: str) -> int:
+    difference = int(_parse(left).text) - int(_parse(right).text)
+    return (difference > 0) - (difference < 0)
+
+
 def _sum(sign: int, quantity: Opaque, other: Opaque | int) -> Opaque:
     left, right = _amount(quantity), _Amount(other, 0, False) if isinstance(other, int) else _amount(other)
     right = right._replace(digits=sign * right.digits)
@@ -112,3 +118,4 @@ FUNCTIONS = since(
         ),
     ],
 )
+HELPERS = [function("_order(string, string) -> int", _order)]
