@@ -8,3 +8,69 @@ releases:
         across a fleet, under ClusterValidatePolicy rules that you can test, waive and have the cluster enforce,
         with one report from a shell or AWX.
     release_date: "2026-12-25"
+  0.2.0:
+    changes:
+      release_summary: >-
+        Check and fix pull requests, run CEL policies, read Kustomize, Helm and Vault, and take over clusters that are in
+        use. Playbooks and stored files of 0.1.0 keep working. Some runs that wrongly passed now fail, and each is listed
+        under the fixes with the words "now fails". Run pip install -r requirements.txt again.
+      major_changes:
+        - The playbook check checks manifests with no inventory and no cluster, and the playbook fix and the module policy_fix mend them in place.
+        - >-
+          ValidatingAdmissionPolicies with their bindings, and Kyverno's ValidatingPolicies, work wherever policies are
+          given. A rule of a ClusterValidatePolicy may be written in CEL.
+        - Policies are checked against the schemas of the kinds that they select, and manifests against those of kubernetes_version.
+        - Manifests may come from Kustomize overlays, Helm charts and Ansible Vault.
+        - >-
+          An apply can adopt objects that kubectl applied, record its objects in an apply set, prune what has left the
+          source, wait for readiness and remove fields that were added by hand. The options are adopt, apply_set, prune,
+          wait, exclusive, ignore_fields, recreate and create_namespaces, and all are off by default.
+        - One action does a cluster's whole run, so large fleets are much quicker. The terminal gives each finding once, and the verdict last.
+      minor_changes:
+        - A finding gives its field's line and column, its container and the offending value. A rule's message takes placeholders.
+        - Waivers take container, which generate_waivers now writes. A waiver that names a container by its index still works, and warns.
+        - The HTML report keeps its filters in the address, filters by namespace and kind, groups findings across clusters, and prints whole.
+        - New role variables include policy_packs, policy_pack_version, policy_charts, policy_manifest_exclude and policy_allow_unmatched.
+        - Selectors take namespaceSelector and optional. Rules about pods work on custom kinds that hold a pod template.
+        - The pack cluster-hygiene is new, and the Pod Security packs take a version.
+        - policy_audit_admission_policies has an audit run the cluster's own ValidatingAdmissionPolicies.
+        - An audit warns of fields that someone added, names the field manager behind each drift, and can check the baseline without any policy.
+        - Webhooks are written after the workloads that serve them. The annotation config.kubernetes.io/depends-on and Helm's hooks order the rest.
+        - The SPOD modules return how the DaemonSet differs from the spec, and know operator 0.8.0 from 0.8.1.
+        - sync_workload adds the pod label configsync.gke.io/reconciler, so a reconciler that you run yourself restarts once.
+        - Compiled policies have a new text, so the next apply updates them once.
+        - A diff shows a new CRD as one line unless -v is given.
+        - The result files of the roles name cluster_run as their module, where they named conclude.
+      security_fixes:
+        - A credential that is put where a path or a name belongs, such as a kubeconfig in base64, is no longer quoted in messages, results or reports.
+        - A malformed key of a Secret and the text of an undefined variable in an inline value are no longer quoted.
+        - A kubeconfig's token is no longer sent to an http:// server. The option api_key still is.
+      bugfixes:
+        - >-
+          A playbook that would check nothing now fails. The causes are an inventory without hosts, a name in bulwark_hosts
+          or --limit that matches nothing, a limit that leaves no cluster, and tags that skip the work. If a playbook of yours
+          imports ours and is run with --tags, give the import a tag. The playbook test runs whatever the limit is.
+        - An unknown variable that is a near miss of one of ours, such as policy_manifests_paths, now fails.
+        - >-
+          A policy with a certain mistake now fails: a selector that can match nothing, a path that the kind cannot have, a
+          comparison that can never hold, a CUE verdict without valid, or a repeated key. A repeated key in a waiver or a test fails too.
+        - An overlay is built, where its files were read one by one, so a violation that a patch brings in now fails. So does a write of several overlays.
+        - A chart's folder among the paths, a SOPS file, an unknown YAML tag, vaulted text without a secret, and a FIFO now fail.
+        - An object with a stray items field is no longer passed over, and Helm's hooks for tests, deletion and rollback are never written.
+        - NotExist on a null field, and a container rule without a selector on a custom workload, now fail where they should.
+        - A null that the server drops counts as absent, and two quantity fields compare as quantities.
+        - A deletion behind a proxy that answers 404 now fails. After a 408 or a proxy's page, a write counts as unknown.
+        - An audit with policy_enforce_target now fails if the installed policies are missing or changed.
+        - A depends-on annotation that is malformed, cyclic or unmet now fails, and so does a failed Helm hook that something waits for.
+        - A sync whose resource request is above its limit, or that has an impossible roleRefs entry, now fails.
+        - A wait or an audit now fails while the SPOD's DaemonSet differs from the spec, and so does a spec that the DaemonSet would refuse.
+        - A value that an operator has only respelled is neither a conflict nor drift, and a sync's sourceType can change.
+        - The strategy of a Deployment can change, aggregated ClusterRoles are left to their controller, and files may come in any order.
+        - >-
+          The result file names the objects before the first write. After a signal, a timeout or a crash it says what was
+          written, and on_failure is honoured. The writes stop when ansible-playbook is killed.
+        - An audit that loses its connection keeps its findings, and any host name gets a folder of its own.
+        - New and Fixed in a report are right after a limited, sliced, repeated or failed run, and are null where they cannot be known.
+        - The report shows no pass for a policy that a cluster never ran, and calls a waiver unused only if no cluster needs it.
+        - Proxies are chosen as kubectl chooses them, so HTTPS_PROXY is no longer used for a loopback server.
+    release_date: "2026-12-26"
