@@ -78,6 +78,11 @@ def test_a_long_map_takes_linear_time_and_keeps_its_order():
     assert objections(pod("a"), native("lists.range(9000).map(n, [n]).flatten() == lists.range(9000)")) == []
 
 
+def test_a_loop_variable_may_hide_a_variable_of_the_request():
+    hiding = "object.spec.containers.all(request, request.name == 'app' && has(request.image) && !has(request.tty))"
+    assert by_name(objections([pod("a"), pod("b", container={"tty": True})], native(hiding))) == {"b": "fail"}
+
+
 def test_nulls_that_reach_python_do_not_free_none():
     before = sys.getrefcount(None)
     assert objections(pod("a"), native("lists.range(5000).map(n, null).indexOf(null) == 0")) == []

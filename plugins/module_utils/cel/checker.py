@@ -53,7 +53,8 @@ def check(source: str, dialect: Dialect, variables: Mapping[str, str]) -> Node:
         tree = _as_written(read_checked(environment.compile(text).serialize()))
     except (RuntimeError, TypeError) as error:
         raise InputError(*_engine_problems(str(error), source, dialect)) from None
-    refuse(f"{_place(source, node.offset)}{problem}" for node, problem in _problems(tree, dialect, variables))
+    found = [*_unknown_fields(tree, {"variables": variables, **STRUCTS}), *_problems(tree, dialect)]
+    refuse(f"{_place(source, node.offset)}{problem}" for node, problem in found)
     return tree
 
 
@@ -127,10 +128,8 @@ def _place(source: str, offset: int) -> str:
     return f"{len(before)}:{len(before[-1]) + 1}: "
 
 
-def _problems(
-    node: Node, dialect: Dialect, variables: Mapping[str, str], *, in_format: bool = False
-) -> Iterator[tuple[Node, str]]:
-    found = [*_unknown_fields(node, variables), *_bad_literals(node)]
+def _problems(node: Node, dialect: Dialect, *, in_format: bool = False) -> Iterator[tuple[Node, str]]:
+    found = list(_bad_literals(node))
     if node.kind == "struct":
         found.append(f"{node.name} cannot be built here")
     elif node.type.startswith("map<") and "optional_type" in node.type:
@@ -142,15 +141,18 @@ def _problems(
         found.append(f"the API server takes no name in backquotes; write [{node.name!r}]")
     yield from ((node, problem) for problem in found)
     for child in node.children:
-        yield from _problems(child, dialect, variables, in_format=in_format or node[:2] == ("method", "format"))
+        yield from _problems(child, dialect, in_format=in_format or node[:2] == ("method", "format"))
 
 
-def _unknown_fields(node: Node, variables: Mapping[str, str]) -> Iterator[str]:
-    if node.kind in ("select", "has"):
-        holder = _dotted(node.children[0])
-        known = variables if holder == "variables" else STRUCTS.get(holder)
-        if known is not None and node.name not in known:
-            yield f"undefined field '{node.name}'{suggestion(node.name, known)}"
+def _unknown_fields(node: Node, structs: Mapping[str, Mapping[str, str]]) -> Iterator[tuple[Node, str]]:
+    known = structs.get(_dotted(node.children[0])) if node.kind in ("select", "has") else None
+    if known is not None and node.name not in known:
+        yield node, f"undefined field '{node.name}'{suggestion(node.name, known)}"
+    if node.kind == "loop":
+        # A loop's variable may well be called `request`.
+        structs = {name: one for name, one in structs.items() if name.partition(".")[0] not in node.loop_variables}
+    for child in node.children:
+        yield from _unknown_fields(child, structs)
 
 
 def _dotted(node: Node) -> str:
