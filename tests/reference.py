@@ -112,7 +112,7 @@ def _role_page(name, entry_points):
         _summary(main),
         _prose(main),
     ]
-    blocks.append("[Playbooks and roles](@docs/playbooks.md) explains how the roles work together.")
+    blocks.append("[Playbooks and roles](@docs/reference/playbooks.md) explains how the roles work together.")
     blocks += ["## Variables", _fields("Variable", main["options"])]
     for entry, doc in entry_points.items():
         if entry != "main" and not _is_kept(doc):

@@ -39,7 +39,7 @@ options:
     description:
       - Files, folders or globs that hold Kubernetes objects. Each must match a file.
       - They are read as C(kubectl --recursive) reads them, and never templated. A kustomization is built, and text
-        that Ansible Vault encrypted is decrypted. C(docs/manifests.md) has the details.
+        that Ansible Vault encrypted is decrypted. C(docs/reference/manifests.md) has the details.
     type: list
     elements: path
     default: []
@@ -56,7 +56,7 @@ options:
       - Helm charts, which are rendered with their CRDs. No Helm release is recorded. The entries are never logged.
       - Each needs C(chart), a folder, an archive, a URL, an OCI reference, or a name in the repository C(repo).
       - It may have C(version), C(release), C(namespace), C(values), C(values_files) and C(plain_http).
-        C(docs/helm.md) describes them.
+        C(docs/reference/helm.md) describes them.
     type: list
     elements: dict
     default: []

@@ -31,7 +31,7 @@ options:
     description:
       - Findings to accept. A waived finding is a C(skip), and fails nothing.
       - Each has C(policy), C(resources), C(reason), C(owner) and C(expires), and may have C(rule), C(ruleDigest) and
-        C(covers). C(docs/waivers.md) describes them.
+        C(covers). C(docs/reference/waivers.md) describes them.
     type: list
     elements: dict
     default: []

@@ -9,7 +9,8 @@ class ModuleDocFragment:
 options:
   spec:
     description:
-      - The SPOD's spec in the flat or the grouped layout, or a whole manifest. C(docs/spod.md) lists the fields.
+      - The SPOD's spec in the flat or the grouped layout, or a whole manifest.
+        C(docs/reference/spod.md) lists the fields.
       - A null field counts as not given. With no spec at all, M(bulwark.k8s.spod) leaves the SPOD alone.
     type: dict
   profiles:

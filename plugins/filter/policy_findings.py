@@ -68,7 +68,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 _value:
-  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  description: Everything but passes, worst first. C(docs/reference/results.md) describes the fields.
   type: list
   elements: dict
 """

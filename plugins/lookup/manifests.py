@@ -9,7 +9,8 @@ short_description: Read Kubernetes objects from files, as kubectl does
 version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
-  - Reads YAML and JSON with kubectl's rules for scalars, lists and documents. C(docs/manifests.md) has the details.
+  - Reads YAML and JSON with kubectl's rules for scalars, lists and documents.
+    C(docs/reference/manifests.md) has the details.
   - Text is never templated, so C({{ }}) in a manifest stays as it is.
   - Kustomizations are built and charts are rendered, as for a check. So a folder of several overlays gives the objects
     of all, and a chart's hooks for tests and deletion are among its objects.

@@ -9,7 +9,7 @@ short_description: Ready-made policies
 version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
-  - Gives ClusterValidatePolicy objects, one for each control. C(docs/packs.md) lists them.
+  - Gives ClusterValidatePolicy objects, one for each control. C(docs/reference/packs.md) lists them.
   - They need no C(cue). All compile to ValidatingAdmissionPolicy, except the three of V(cluster-hygiene) that look
     other objects up.
 options:

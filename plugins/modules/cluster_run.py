@@ -61,7 +61,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 passed:
-  description: Whether there is no C(fail) and no C(error) finding. C(docs/results.md) describes the rest of the result.
+  description: Whether there is no C(fail) and no C(error) finding.
+    C(docs/reference/results.md) describes the rest of the result.
   returned: always
   type: bool
 """

@@ -16,7 +16,7 @@ description:
   - Waived findings are left. So are values behind a shared anchor, vaulted files, inline objects and the output of Helm
     and Kustomize. The task fails if findings remain.
   - A mended workload may need the rights that it has lost, so review the change and test it.
-    C(docs/fixing.md) has the details.
+    C(docs/reference/fixing.md) has the details.
 extends_documentation_fragment:
   - bulwark.k8s.inputs.policies
   - bulwark.k8s.inputs.resources
@@ -104,7 +104,7 @@ summary:
   type: dict
   sample: {resources: 3, pass: 11, fail: 0, error: 0, warn: 0, skip: 0}
 findings:
-  description: Everything but passes that remains, worst first. C(docs/results.md) describes the fields.
+  description: Everything but passes that remains, worst first. C(docs/reference/results.md) describes the fields.
   returned: always
   type: list
   elements: dict

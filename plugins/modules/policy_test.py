@@ -10,7 +10,7 @@ short_description: Test policies against objects with known verdicts
 version_added: 0.1.0
 author: The bulwark.k8s maintainers
 description:
-  - Runs PolicyTest suites, with no cluster. C(docs/policy-tests.md) describes their format.
+  - Runs PolicyTest suites, with no cluster. C(docs/reference/policy-tests.md) describes their format.
   - An object that gets another verdict than its case expects is a C(fail). A rule that no case shows failing is a
     C(warn), and so is each trap in a policy.
 extends_documentation_fragment:
@@ -50,7 +50,7 @@ summary:
   type: dict
   sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
 findings:
-  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  description: Everything but passes, worst first. C(docs/reference/results.md) describes the fields.
   returned: always
   type: list
   elements: dict

@@ -13,7 +13,7 @@ description:
   - Reads results that a C(dest) option wrote, and gives each cluster a status. It needs no cluster.
   - A cluster whose result is missing, stale or unreadable is C(not checked), which is an error.
   - Reports are also written in check mode and when the task fails, and writing them is not a change.
-  - C(docs/reports.md) describes the formats.
+  - C(docs/reference/reports.md) describes the formats.
 extends_documentation_fragment:
   - bulwark.k8s.results.fail_on
   - bulwark.k8s.results.read_only
@@ -132,7 +132,7 @@ summary:
   sample: {clusters: 3, clusters_not_checked: 1, clusters_failed: 1, clusters_passed: 1,
            resources: 6, pass: 20, fail: 1, error: 1, warn: 0, skip: 0}
 clusters:
-  description: Each cluster, worst first. C(docs/reports.md) describes the fields.
+  description: Each cluster, worst first. C(docs/reference/reports.md) describes the fields.
   returned: when the input is valid
   type: list
   elements: dict

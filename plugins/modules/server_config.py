@@ -13,7 +13,7 @@ description:
   - Validates, defaults and renders OpenShift's GenericAPIServerConfig or GenericControllerConfig, without a cluster.
   - For kube-apiserver it also gives the flags, the side files, and the checks of the CIS benchmark.
   - What the server would refuse is a C(fail), and what it would ignore is a C(warn).
-    C(docs/server-config-checks.md) lists the rules.
+    C(docs/reference/server-config-checks.md) lists the rules.
 extends_documentation_fragment:
   - bulwark.k8s.results
   - bulwark.k8s.results.fail_on
@@ -152,7 +152,7 @@ summary:
   type: dict
   sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
 findings:
-  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  description: Everything but passes, worst first. C(docs/reference/results.md) describes the fields.
   returned: always
   type: list
   elements: dict

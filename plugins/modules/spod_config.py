@@ -81,7 +81,7 @@ summary:
   type: dict
   sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
 findings:
-  description: Everything but passes, worst first. C(docs/results.md) describes the fields.
+  description: Everything but passes, worst first. C(docs/reference/results.md) describes the fields.
   returned: always
   type: list
   elements: dict

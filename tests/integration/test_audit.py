@@ -229,7 +229,7 @@ def test_an_expired_token_neither_repeats_nor_skips_an_object(audit, own_lab, se
 def test_installed_policies_with_the_documented_role(audit, own_lab):
     options = {"kubeconfig": str(own_lab.kubeconfig), "api_key": own_lab.tokens["nobody"], "installed_policies": True}
     role = yaml.safe_load(
-        (ROOT / "docs/audit.md").read_text().partition("## Access")[2].split("```")[1].removeprefix("yaml")
+        (ROOT / "docs/reference/audit.md").read_text().partition("## Access")[2].split("```")[1].removeprefix("yaml")
     )
     own_lab.kubectl("create", "-f-", objects=[role])
     own_lab.kubectl(

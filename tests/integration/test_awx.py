@@ -134,7 +134,7 @@ def test_the_templates_fit_together():
         template = node["unified_job_template"]
         assert template["name"] in templates or template["type"] == "workflow_approval"
         assert all(one["identifier"] in nodes for links in node.get("related", {}).values() for one in links)
-    documented = (ROOT / "docs/playbooks.md").read_text() + (ROOT / "roles/policy/README.md").read_text()
+    documented = (ROOT / "docs/reference/playbooks.md").read_text() + (ROOT / "roles/policy/README.md").read_text()
     for question in (question for survey in surveys.values() for question in survey["spec"]):
         assert f"`{question['variable']}`" in documented
         assert question["default"] in question.get("choices", [question["default"]])

@@ -34,7 +34,7 @@ def test_the_documented_inventory_lists_and_groups_without_running_or_asking_any
     }
     write(tmp_path / ".kube/config", home)
     write(tmp_path / "clusters/edge.yaml", {"contexts": contexts("edge", EKS, user="robot", cluster="gone")})
-    example = (ROOT / "docs/inventory.md").read_text().split("```")[1].removeprefix("yaml")
+    example = (ROOT / "docs/reference/inventory.md").read_text().split("```")[1].removeprefix("yaml")
     write(tmp_path / "fleet.kubeconfig.yml", example + "compose: {api_port: kubeconfig_server | urlsplit('port')}\n")
     done = run("ansible-inventory", "-i", "fleet.kubeconfig.yml", "--list", env={"HOME": str(tmp_path)})
     assert (done.stderr, "hunter2" in done.stdout, service.asked) == ("", False, [])

@@ -40,7 +40,7 @@ def test_the_index_leads_to_every_page():
 def test_troubleshooting_quotes_real_messages():
     nodes = (node for file in ROOT.glob("plugins/*_utils/**/*.py") for node in ast.walk(ast.parse(file.read_text())))
     texts = "\n".join(str(node.value) for node in nodes if isinstance(node, ast.Constant))
-    quoted = re.findall(r"^\| `(.*?)` \|", (ROOT / "docs/troubleshooting.md").read_text(), re.MULTILINE)
+    quoted = re.findall(r"^\| `(.*?)` \|", (ROOT / "docs/reference/troubleshooting.md").read_text(), re.MULTILINE)
     assert quoted
     assert [message for message in quoted if message not in texts] == []
 
