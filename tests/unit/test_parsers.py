@@ -10,6 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import policy_findings
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.durations import parse_duration
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import BulwarkError, InputError
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.scalars import resolve_plain, resolve_tagged
@@ -17,7 +18,6 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.core.quantity import a
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.waivers.waiver import parse_day
 from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
 from ansible_collections.bulwark.k8s.plugins.module_utils.engines.web import Web
-from ansible_collections.bulwark.k8s.plugins.module_utils.policy.http_source import parse_duration
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.operands import parse_amount
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.operators import compile_regex, parse_quantity
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.paths import parse_path

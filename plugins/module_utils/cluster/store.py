@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..core.data import Object
+from ..core.pointers import pointer
 from ..core.schema import matching, record
 from .api import Api, Reply, StatusError, UnreachableError
 
@@ -62,8 +63,8 @@ class Store:
     def replace(self, path: str, body: Object, *, seen: Object, dry_run: bool = False) -> Reply:
         """Replace the whole object. It is a patch, so that it needs no permission that applying does not."""
         guarded = {**body, "metadata": {**body["metadata"], **_preconditions(seen)}}
-        fields = {_pointer(name): value for name, value in guarded.items()}
-        return self._patch(path, fields, [_pointer(name) for name in seen if name not in body], dry_run=dry_run)
+        fields = {pointer(name): value for name, value in guarded.items()}
+        return self._patch(path, fields, [pointer(name) for name in seen if name not in body], dry_run=dry_run)
 
     def set_owners(self, path: str, managed_fields: list[Object], *, seen: Object, dry_run: bool = False) -> Reply:
         # To the server an empty list means no change, and one empty entry means none.
@@ -71,8 +72,8 @@ class Store:
         return self._patch(path, {f"/metadata/{name}": value for name, value in metadata.items()}, dry_run=dry_run)
 
     def _patch(self, path: str, fields: Object, removed: Sequence[str] = (), *, dry_run: bool) -> Reply:
-        patch = [{"op": "add", "path": pointer, "value": value} for pointer, value in fields.items()]
-        patch += [{"op": "remove", "path": pointer} for pointer in removed]
+        patch = [{"op": "add", "path": at, "value": value} for at, value in fields.items()]
+        patch += [{"op": "remove", "path": at} for at in removed]
         reply = self.api.request("PATCH", path, self._query(dry_run), patch, "application/json-patch+json")
         return _holding_an_object(reply)
 
@@ -98,10 +99,6 @@ def _holding_an_object(reply: Reply) -> Reply:
     if not isinstance(reply.body.get("metadata"), dict):
         raise UnreachableError("the answer is not a Kubernetes object, so it did not come from the API server")
     return reply
-
-
-def _pointer(name: str) -> str:
-    return "/" + name.replace("~", "~0").replace("/", "~1")
 
 
 def _preconditions(seen: Object | None) -> Object:

@@ -10,6 +10,7 @@ from ..core.durations import parse_duration
 from ..core.quantity import as_quantity
 from ..core.schema import (
     Check,
+    FieldProblem,
     anything,
     boolean,
     integer,
@@ -105,4 +106,4 @@ def _amount(value: Any, path: str) -> Iterator[str]:
 
 def _is_placed(role: Any, path: str) -> Iterator[str]:
     if role["kind"] == "Role" and not role.get("namespace"):
-        yield f"{path}.namespace: is required for a Role"
+        yield FieldProblem(f"{path}.namespace: is required for a Role", "namespace")

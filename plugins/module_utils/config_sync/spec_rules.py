@@ -9,6 +9,7 @@ from dataclasses import replace
 from ..core.credentials import url_logins
 from ..core.data import dig
 from ..core.findings import Finding
+from ..core.pointers import pointer, steps_in
 from ..core.schema import object_name, pointer_of
 from ..core.secrets import HIDDEN
 from .credentials import SECRET_AUTH, SOURCE_TYPES
@@ -36,7 +37,7 @@ def spec_findings(sync: Sync, *, accepted: bool) -> list[Finding]:
 
 def _finding(sync: Sync, fault: _Fault) -> Finding:
     rule, field, message = fault
-    path = "/metadata/annotations/" + field.replace("/", "~1") if field == _DELETION_POLICY else pointer_of(field)
+    path = pointer("metadata", "annotations", field) if field == _DELETION_POLICY else pointer(*steps_in(field))
     return sync.finding("fail", rule, path, f"{field}: {message}")
 
 

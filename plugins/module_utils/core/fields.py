@@ -12,6 +12,7 @@ from typing import Any
 from . import vaulted
 from .data import Object
 from .findings import Finding
+from .pointers import pointer, words_of
 from .secrets import HIDDEN, masked, scrubbed
 
 Steps = tuple[str | int, ...]
@@ -41,7 +42,7 @@ def described(finding: Finding, body: Object, *, with_value: bool = True) -> Fin
     if not finding.path:
         return finding
     steps = steps_of(body, finding.path)
-    keyed = pointer(tuple(_keyed(body, steps)))
+    keyed = pointer(*_keyed(body, steps))
     value = value_at(body, steps)
     return replace(
         finding,
@@ -56,7 +57,7 @@ def filled(message: str, body: Object) -> str:
 
     def text(match: re.Match[str]) -> str:
         words = [quoted or bare for quoted, bare in _PLACEHOLDER_STEP.findall(match[1])]
-        steps = steps_of(body, pointer(tuple(words)))
+        steps = steps_of(body, pointer(*words))
         value = value_at(body, steps)
         if value is None:
             return "(not set)"
@@ -70,14 +71,6 @@ def filled(message: str, body: Object) -> str:
 def within_container(path: str) -> str:
     """What follows the container in a path that leads through one."""
     return CONTAINER_BY_POSITION.split(path, maxsplit=1)[-1]
-
-
-def pointer(steps: Steps) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
-
-
-def words_of(path: str) -> list[str]:
-    return [word.replace("~1", "/").replace("~0", "~") for word in path.split("/")[1:]]
 
 
 def steps_of(value: Any, path: str) -> Steps:

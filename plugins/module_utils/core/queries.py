@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from .data import Object, dig
 from .labels import LABEL_SELECTOR, LabelRequirement, label_requirements
 from .objects import Identity
+from .pointers import words_of
 from .secrets import holds_secrets
 
 
@@ -53,7 +54,7 @@ class ObjectIndex:
     def count(self, pointer: str, value: str) -> int:
         """Of the objects with this string at a JSON Pointer, in which `*` is any item."""
         if pointer not in self._counts:
-            steps = [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
+            steps = words_of(pointer)
             self._counts[pointer] = Counter(text for body in self.bodies for text in set(_strings_at(body, steps)))
         return self._counts[pointer][value]
 

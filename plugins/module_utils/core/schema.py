@@ -13,8 +13,20 @@ from typing import Any
 
 from .data import INT64, type_name
 from .errors import InputError
+from .pointers import pointer
 
 Check = Callable[[Any, str], Iterator[str]]
+
+
+class FieldProblem(str):
+    """A message that also knows its field. A plain one is about the very value that its check was given."""
+
+    steps: tuple[object, ...]
+
+    def __new__(cls, message: str, *steps: object) -> FieldProblem:
+        problem = super().__new__(cls, message)
+        problem.steps = steps
+        return problem
 
 
 def anything(value: Any, path: str) -> Iterator[str]:
@@ -99,7 +111,8 @@ def list_of(item: Check) -> Check:
             yield f"{path}: must be a list, not {type_name(value)}"
             return
         for index, entry in enumerate(value):
-            yield from item(entry, f"{path}[{index}]")
+            for problem in item(entry, f"{path}[{index}]"):
+                yield _under(index, problem)
 
     return check
 
@@ -119,7 +132,7 @@ def set_of(item: Check, key: str | None = None) -> Check:
         for index, entry in enumerate(value):
             identity = entry.get(key) if key else entry
             if identity is not None and identity in seen:
-                yield f"{path}[{index}]: {identity!r} is listed twice"
+                yield _under(index, f"{path}[{index}]: {identity!r} is listed twice")
             seen.add(identity)
 
     return then(list_of(item), check)
@@ -128,7 +141,8 @@ def set_of(item: Check, key: str | None = None) -> Check:
 def map_of(item: Check) -> Check:
     def check(value: Any, path: str) -> Iterator[str]:
         for key, entry in value.items():
-            yield from item(entry, _child(path, key))
+            for problem in item(entry, _child(path, key)):
+                yield _under(key, problem)
 
     return then(_is_map, check)
 
@@ -140,10 +154,11 @@ def record(fields: Mapping[str, Check], required: Collection[str] = (), *, close
         for name, entry in value.items():
             if name not in fields:
                 if closed:
-                    yield f"{_child(path, name)}: unknown field{suggestion(name, fields)}"
+                    yield _under(name, f"{_child(path, name)}: unknown field{suggestion(name, fields)}")
             elif entry is not None:
-                yield from fields[name](entry, _child(path, name))
-        yield from (f"{_child(path, name)}: is required" for name in required if value.get(name) is None)
+                for problem in fields[name](entry, _child(path, name)):
+                    yield _under(name, problem)
+        yield from (_under(name, f"{_child(path, name)}: is required") for name in required if value.get(name) is None)
 
     return then(_is_map, check)
 
@@ -184,8 +199,16 @@ def _slips(given: str, real: str, most: int) -> int:
 
 
 def pointer_of(problem: str) -> str:
-    """The JSON Pointer to the field that a problem starts with."""
-    return "".join(f"/{step}" for step in re.findall(r"[^.\[\]]+", problem.partition(": ")[0]))
+    """The JSON Pointer to the field that has the problem, from the value that was checked."""
+    return pointer(*_steps_of(problem))
+
+
+def _steps_of(problem: str) -> tuple[object, ...]:
+    return problem.steps if isinstance(problem, FieldProblem) else ()
+
+
+def _under(step: object, problem: str) -> FieldProblem:
+    return FieldProblem(problem, step, *_steps_of(problem))
 
 
 def _is_map(value: Any, path: str) -> Iterator[str]:

@@ -8,8 +8,9 @@ from typing import Any
 from ..core.data import Object, dig, one_or_many
 from ..core.editing.edits import REMOVE, Edit
 from ..core.errors import EvaluationError
-from ..core.fields import Steps, pointer, steps_of, value_at
+from ..core.fields import Steps, steps_of, value_at
 from ..core.objects import Identity
+from ..core.pointers import pointer
 from ..core.schema import anything, boolean, not_empty, one_of, one_or_list_of, parsed_by, record, satisfies, then, word
 from .paths import Step, Wildcard, parse_path
 from .pods import CONTAINERS, POD_KEYS
@@ -87,7 +88,7 @@ def _changes(edit: Edit, body: Object) -> bool:
     for at, step in enumerate(edit.steps):
         holder = value_at(body, edit.steps[:at])
         if not (_has(holder, step) or (isinstance(step, str) and (holder is None or isinstance(holder, dict)))):
-            raise EvaluationError(f"the rule's fix cannot make {pointer(edit.steps[: at + 1])}")
+            raise EvaluationError(f"the rule's fix cannot make {pointer(*edit.steps[: at + 1])}")
     present = value_at(parent, [last])
     return not (type(present) is type(edit.value) and present == edit.value)
 

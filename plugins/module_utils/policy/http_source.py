@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-import re
 from urllib.parse import quote, urlencode
 
 from ..core.data import Object
-from ..core.errors import EvaluationError, InputError
+from ..core.durations import SECOND, parse_duration
+from ..core.errors import EvaluationError
 from ..core.web import Login, WebRequest
 from .placeholders import parse_text
 
 _TOKEN_LIFETIME = "5m"
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
-_AMOUNT = rf"([0-9]{{1,18}}(?:\.[0-9]{{1,18}})?)({'|'.join(_SECONDS)})"
 
 
 class HttpSource:
@@ -27,7 +25,7 @@ class HttpSource:
         if token := auth.get("staticToken") or (not auth.get("authUrl") and auth.get("token")):
             headers["Authorization"] = f"Bearer {token.strip()}"
         elif auth:
-            seconds = parse_duration(auth.get("expireDuration") or _TOKEN_LIFETIME)
+            seconds = parse_duration(auth.get("expireDuration") or _TOKEN_LIFETIME) / SECOND
             login = Login(auth["authUrl"], auth.get("username") or "", auth.get("password") or "", seconds)
         body = None if written.get("body") is None else json.dumps(written["body"]).encode()
         self._request = WebRequest(written.get("method") or "GET", "", tuple(headers.items()), body, login)
@@ -37,13 +35,6 @@ class HttpSource:
         if query := urlencode({name: value.filled(body) for name, value in self._params.items()}):
             url += ("&" if "?" in url else "?") + query
         return self._request._replace(url=url)
-
-
-def parse_duration(text: str) -> float:
-    """Seconds, from Go's way to write them."""
-    if text != "0" and not re.fullmatch(f"(?:{_AMOUNT})+", text):
-        raise InputError("must be a duration such as 90s or 1h30m")
-    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_AMOUNT, text))
 
 
 def _escaped(value: str) -> str:

@@ -12,6 +12,7 @@ from types import MappingProxyType
 from typing import Any, Final, NamedTuple
 
 from ..core.errors import InputError
+from ..core.pointers import escaped, unescaped
 
 ABSENT: Final = object()
 
@@ -32,7 +33,7 @@ class Step(NamedTuple):
     position: int | None = None
 
     def __str__(self) -> str:
-        return str(self.position) if self.key is None else _escaped(self.key)
+        return str(self.position) if self.key is None else escaped(self.key)
 
 
 @lru_cache(maxsize=256)
@@ -60,7 +61,7 @@ class Wildcard(NamedTuple):
         return fnmatchcase(key, "*".join(map(glob.escape, self.pattern.split("*"))))
 
     def __str__(self) -> str:
-        return _escaped(self.pattern)
+        return escaped(self.pattern)
 
 
 Bindings = Mapping[str, Step]
@@ -139,14 +140,6 @@ def _walk(value: Any, steps: Sequence[Step]) -> Any:
     return value
 
 
-def _escaped(key: str) -> str:
-    return key.replace("~", "~0").replace("/", "~1")
-
-
-def _unescaped(word: str) -> str:
-    return word.replace("~1", "/").replace("~0", "~")
-
-
 @lru_cache(maxsize=1024)
 def parse_path(text: str) -> FieldPath:
     """Refuses the slips that would be absent from every object, and so pass a rejecting rule unnoticed."""
@@ -177,11 +170,11 @@ def _slash_path(text: str) -> FieldPath:
     for word in words:
         # Kinitiras pastes the steps into CUE, where quotes hold one key. It cannot have meant a * or a slash.
         if _QUOTED_START.search(word):
-            steps += dotted_steps(_unescaped(word))
+            steps += dotted_steps(unescaped(word))
             continue
         if "." in word and "*" not in word and "~1" not in word:
             bare_dots.append(len(steps))
-        steps.append(_bare_step(_unescaped(word)))
+        steps.append(_bare_step(unescaped(word)))
     return FieldPath(steps, bare_dots)
 
 
@@ -210,7 +203,7 @@ def _bare_step(word: str) -> Step | Wildcard:
 
 
 def step_from_pointer(word: str) -> Step:
-    return _key_or_index(_unescaped(word))
+    return _key_or_index(unescaped(word))
 
 
 def _key_or_index(word: str) -> Step:

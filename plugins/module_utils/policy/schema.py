@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.data import Object, dig, one_or_many, strings_in
+from ..core.durations import parse_duration
 from ..core.findings import SEVERITIES
 from ..core.labels import LABEL_SELECTOR, STRICT_LABEL_SELECTOR, label_key, label_requirements, requirement_schema
 from ..core.schema import (
@@ -29,7 +30,6 @@ from ..core.schema import (
     word,
 )
 from .fixes import FIX
-from .http_source import parse_duration
 from .operands import ARITHMETIC, parse_amount
 from .operators import COMPARISONS, PRESENCE_TESTS, QUANTITY_COMPARISONS, compile_regex, parse_decimal, parse_quantity
 from .paths import parse_path

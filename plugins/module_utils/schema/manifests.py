@@ -7,9 +7,10 @@ from functools import cache
 from typing import Any
 
 from ..core.data import Object
-from ..core.fields import described, pointer
+from ..core.fields import described
 from ..core.findings import Finding
 from ..core.objects import Manifest, group_of
+from ..core.pointers import pointer
 from ..core.schema import near_miss, suggestion
 from ..core.secrets import HIDDEN, doubtful_keys, is_secret
 from .apis import ApiProblem, lifetime_problem, unknown_type
@@ -141,7 +142,7 @@ class ManifestCheck:
             message=message,
             resource=manifest.identity,
             source=manifest.source,
-            path=pointer(keys),
+            path=pointer(*keys),
         )
         self.findings.append(described(finding, manifest.body, with_value=False))
 

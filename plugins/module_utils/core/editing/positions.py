@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..fields import words_of
 from ..findings import Finding
 from ..libraries import yaml
 from ..manifests.files import read_text
+from ..pointers import words_of
 from .syntax import File, Node
 
 

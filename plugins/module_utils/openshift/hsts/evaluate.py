@@ -11,6 +11,7 @@ from ...core.data import Object, dig
 from ...core.errors import EvaluationError, InputError, refuse
 from ...core.findings import Finding, Result, Verdict, own_error
 from ...core.objects import NAMESPACE, Manifest, repeats
+from ...core.pointers import pointer
 from .admission import ROUTE_SCHEMA, Cluster, Ruling, annotation_of, has_header, rule_on
 from .header import ANNOTATION
 from .lint import CHECK, INGRESS, MERGE_ANNOTATION, lint, policy_finding
@@ -18,7 +19,7 @@ from .policy import read_policies
 
 ROUTE = ("route.openshift.io", "Route")
 
-_PATH = f"/metadata/annotations/{ANNOTATION.replace('/', '~1')}"
+_PATH = pointer("metadata", "annotations", ANNOTATION)
 
 
 class Given:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...core.data import Object, dig
+from ...core.pointers import pointer
 from ...core.schema import suggestion
 from .flags import Flags
-from .remarks import Remark, pointer
+from .remarks import Remark
 
 # Those of Kubernetes 1.30 to 1.34.
 ON_BY_DEFAULT = (

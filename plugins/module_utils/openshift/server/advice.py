@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...core.data import Object, dig
+from ...core.pointers import pointer
 from .flags import Flags, field_of
 from .leader_election import DURATIONS
-from .remarks import Remark, pointer
+from .remarks import Remark
 from .tls import INSECURE_CIPHERS, TLS13_CIPHERS, UNSAFE_VERSIONS, Profile
 
 

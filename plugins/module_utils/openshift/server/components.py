@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...core.data import Object, dig
+from ...core.pointers import pointer
 from ...core.schema import list_of, record, suggestion
-from .remarks import Remark, pointer
+from .remarks import Remark
 from .schema import FIELDS, HOMES, remote_connection
 from .string_source import string_source
 

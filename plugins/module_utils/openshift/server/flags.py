@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...core.data import Object, dig
+from ...core.pointers import pointer
 from .addresses import parse_bind_address
-from .remarks import pointer
 from .side_files import ADMISSION_FILE, AUDIT_POLICY_FILE
 
 _FIELDS = {

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ...core.data import Object
 from ...core.durations import SECOND, format_duration, parse_duration
-from .remarks import Remark, pointer
+from ...core.pointers import pointer
+from .remarks import Remark
 
 DURATIONS = ("leaseDuration", "renewDeadline", "retryPeriod")
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...core.data import Object, dig
+from ...core.pointers import pointer
 from .components import REMOTE_PROVIDERS, STRING_SOURCES, identity_providers
 from .flags import Flags
-from .remarks import pointer
 
 CONTENTS = ("pair", "bundle", "audit-policy", "clear-text", "anything")
 

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from ...core.data import Object
 from ...core.errors import InputError
 from ...core.libraries import re2
+from ...core.pointers import pointer
 from ...core.schema import Check, one_of, parsed_by, satisfies
 from .addresses import parse_bind_address, parse_ip, parse_port
 from .flags import WHOLE_NUMBER, Flags
-from .remarks import Remark, pointer
+from .remarks import Remark
 from .schema import LOG_FORMATS, WEBHOOK_MODES
 from .tls import CIPHER, HTTP2_CIPHERS, VERSIONS
 

@@ -19,7 +19,3 @@ class Remark(NamedTuple):
     def about(self, resource: Identity, source: Source | None = None) -> Finding:
         severity = "medium" if self.result == "warn" else "high"
         return Finding(self.result, POLICY, self.rule, severity, self.message, resource, source, self.path)
-
-
-def pointer(*steps: object) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)

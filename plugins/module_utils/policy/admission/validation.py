@@ -14,6 +14,8 @@ from ...cel.functions import CelError
 from ...cel.library.strings import GO_SPACE
 from ...core.data import Object
 from ...core.errors import EvaluationError, InputError
+from ...core.pointers import steps_in
+from ...core.schema import FieldProblem
 from ...core.secrets import scrubbed
 from .inputs import RequestInputs
 
@@ -40,14 +42,15 @@ class Compiler:
             if types:
                 expression.prepare()
         except InputError as error:
-            self.problems += [f"{field}: {problem}" for problem in error.problems]
+            self.problems += [FieldProblem(f"{field}: {problem}", *steps_in(field)) for problem in error.problems]
             return Expression("dyn(null)", self._dialect)
         found = expression.tree.type
         takes_dyn = self._takes_dyn or ("_?._" in expression.names and expression.names & TYPED_BY_SERVER)
         if types and found not in types and not (found == "dyn" and takes_dyn):
             mend = "compare it with == true" if "bool" in types else "put it in string()"
             hint = f", as the API server requires; {mend}" if found == "dyn" else ""
-            self.problems.append(f"{field}: must evaluate to {' or '.join(types)} but got {found}{hint}")
+            message = f"{field}: must evaluate to {' or '.join(types)} but got {found}{hint}"
+            self.problems.append(FieldProblem(message, *steps_in(field)))
         self.compiled[field] = expression
         return expression
 

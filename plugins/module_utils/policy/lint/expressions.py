@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...cel.expression import Expression
 from ...cel.fields import Field, Read, fields_read
-from ...core.schema import pointer_of
+from ...core.pointers import pointer, steps_in
 from ...schema.built_in import ApiType
 from ...schema.registry import Schemas
 from ..path_types import Steps
@@ -40,7 +40,7 @@ class ExpressionLint:
         """Each once, where it is first met, and nothing about what lies under a field that is not there."""
         dead: set[Field] = set()
         for field, reads in self._reads.items():
-            place = pointer_of(field)
+            place = pointer(*steps_in(field))
             yield from self._too_new(self._expressions[field], place)
             for read in reads:
                 if found := self._dead(read, dead):

@@ -13,6 +13,7 @@ from ...cluster.store import Store
 from ...core.data import Object
 from ...core.findings import Finding, Result, Verdict, own_error
 from ...core.objects import Manifest
+from ...core.pointers import words_of
 from ..gate.batch import locate, prepare
 from ..gate.change import Change, is_terminating
 from ..gate.extras import extras
@@ -153,7 +154,7 @@ def _without_items_of_others(root: Field, ignored: Ignored) -> Object:
 
 
 def _blame(root: Field, path: str, own_manager: str) -> str:
-    keys = [key.replace("~1", "/").replace("~0", "~") for key in path.split("/")[1:]]
+    keys = words_of(path)
     found = root.at(keys)
     if (len(found.keys) == len(keys) or found.is_in_atomic or isinstance(found.live, list)) and found.managers:
         return f"set by {max(found.managers, key=lambda one: (one.name != own_manager, one.time, one))}"

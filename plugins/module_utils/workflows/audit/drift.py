@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...core.data import Object, dig
+from ...core.pointers import pointer
 from ...core.quantity import as_quantity
 from ...policy.compile.webhook import without_webhook_fields
-from ...policy.paths import Step
 from ...policy.schema import KIND
 from ...spod.config import GIVEN_ANNOTATION
-from ...spod.layout import pointer, settings_of
+from ...spod.layout import pointer as spod_pointer
+from ...spod.layout import settings_of
 from ..spod.change import layout_of
 
 _QUANTITY_MAPS = frozenset(
@@ -58,7 +59,7 @@ def differences(wanted: Object, live: Object) -> Iterator[str]:
         # Each given field of a SPOD is written whole.
         present = settings_of(live.get("spec"))
         unequal = (name for name, value in settings_of(given.pop("spec", None)).items() if present.get(name) != value)
-        yield from (pointer(name, layout_of(wanted)) for name in unequal)
+        yield from (spod_pointer(name, layout_of(wanted)) for name in unequal)
     if wanted["kind"] == KIND:
         given, live = without_webhook_fields(given), without_webhook_fields(live)
     extensible = _EXTENDED_BY_CONTROLLERS | (_EXTENDED_IN_A_POD if wanted["kind"] == "Pod" else frozenset())
@@ -68,14 +69,14 @@ def differences(wanted: Object, live: Object) -> Iterator[str]:
 def _differences(wanted: Any, live: Any, keys: tuple[str, ...], extensible: frozenset[str]) -> Iterator[str]:
     if isinstance(wanted, dict | list) and _is_selector(keys):
         if _terms(wanted) != _terms(live or type(wanted)()):
-            yield _pointer(keys)
+            yield pointer(*keys)
     elif isinstance(wanted, dict) and isinstance(live, dict | None):
         for key, value in wanted.items():
             yield from _differences(value, (live or {}).get(key), (*keys, key), extensible)
     elif isinstance(wanted, list) and isinstance(live, list):
         yield from _list_differences(wanted, live, keys, extensible)
     elif not _same(wanted, live, keys):
-        yield _pointer(keys)
+        yield pointer(*keys)
 
 
 def _list_differences(
@@ -83,13 +84,13 @@ def _list_differences(
 ) -> Iterator[str]:
     live_names = _names(live)
     if keys[-1] not in extensible and len(wanted) != len(live):
-        yield _pointer(keys)
+        yield pointer(*keys)
     elif live_names and _names(wanted):
         for index, item in enumerate(wanted):
             yield from _differences(item, live_names.get(item["name"], False), (*keys, str(index)), extensible)
     elif keys[-1] in extensible:
         if not all(any(not any(_differences(item, other, keys, extensible)) for other in live) for item in wanted):
-            yield _pointer(keys)
+            yield pointer(*keys)
     else:
         for index, (item, other) in enumerate(zip(wanted, live, strict=True)):
             yield from _differences(item, other, (*keys, str(index)), extensible)
@@ -122,7 +123,3 @@ def _same(wanted: Any, live: Any, keys: tuple[str, ...]) -> bool:
     if (parent in _QUANTITY_MAPS or keys[-1] in _QUANTITY_FIELDS) and as_quantity(wanted) is not None:
         return as_quantity(wanted) == as_quantity(live)
     return bool(wanted == live) and isinstance(wanted, bool) == isinstance(live, bool)
-
-
-def _pointer(keys: tuple[str, ...]) -> str:
-    return "".join(f"/{Step(key)}" for key in keys)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from ...cluster.api import Api, StatusError
 from ...cluster.discovery import Discovery
 from ...cluster.listing import list_objects
-from ...cluster.store import get_object
+from ...cluster.namespaces import NamedNamespaces
 from ...core.data import Object, dig
 from ...core.errors import InputError
 from ...core.findings import Finding
@@ -39,7 +40,6 @@ class Reader:
         self._api = api
         self._discovery = discovery
         self._namespaces = namespaces
-        self._named_namespaces: dict[str, Object | StatusError] = {}
         self.schemas = cluster_schemas(discovery, coming)
         self.findings: list[Finding] = []
         self.kinds_not_listed: list[Object] = []
@@ -84,17 +84,8 @@ class Reader:
         return installed
 
     def check_namespaces(self) -> None:
-        """A list in a namespace that does not exist is empty, and so would pass."""
-        for name in sorted(self._namespaces):
-            try:
-                body = get_object(self._api, f"/api/v1/namespaces/{name}")
-            except StatusError as error:
-                self._named_namespaces[name] = error
-                continue
-            if body:
-                self._named_namespaces[name] = body
-            else:
-                self._report(Identity(*_NAMESPACE, "", name), "does not exist")
+        for name in self._named_namespaces.missing:
+            self._report(Identity(*_NAMESPACE, "", name), "does not exist")
 
     def listable_types(self, outside: Outside, policy: Policy) -> Iterator[Type]:
         """Each kind that the policy is about once, in the most preferred version that will do."""
@@ -146,11 +137,13 @@ class Reader:
         return False
 
     def _namespace_objects(self) -> Iterator[Object]:
-        for name, found in self._named_namespaces.items():
-            if isinstance(found, StatusError):
-                self._report(Identity(*_NAMESPACE, "", name), f"cannot be read: {found}")
-            else:
-                yield found
+        for name, error in self._named_namespaces.unreadable.items():
+            self._report(Identity(*_NAMESPACE, "", name), f"cannot be read: {error}")
+        yield from self._named_namespaces.found.values()
+
+    @cached_property
+    def _named_namespaces(self) -> NamedNamespaces:
+        return NamedNamespaces(self._api, self._namespaces)
 
     def _listed(self, scope: Identity) -> Iterator[Object]:
         try:

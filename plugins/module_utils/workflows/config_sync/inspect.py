@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ...cluster.namespaces import NamedNamespaces
 from ...config_sync.check import collision_findings, reconciler_findings, sync_findings
 from ...config_sync.sync import CHECK, SYSTEM_NAMESPACE, Sync
 from ...core.data import Object
@@ -60,7 +61,8 @@ def inspect(cluster: Cluster, inquiry: Inquiry) -> Inspected:
         if inquiry.required or inquiry.named:
             raise BulwarkError("Config Sync is not installed: the cluster serves neither RootSync nor RepoSync")
         return Inspected(Verdict(), [])
-    refuse(_absent(inquiry.namespaces, cluster))
+    refuse(list_of(object_name)(list(inquiry.namespaces), "namespaces"))
+    refuse(f"namespaces: {name} does not exist" for name in NamedNamespaces(cluster.api, inquiry.namespaces).missing)
     standings = _standings(cluster, inquiry)
     cluster = cluster.afresh() if inquiry.wait_seconds is not None else cluster
     verdict = Verdict(len(standings))
@@ -82,16 +84,6 @@ def inspect(cluster: Cluster, inquiry: Inquiry) -> Inspected:
     with suppress(EvaluationError):
         membership = cluster.membership()
     return Inspected(verdict, standings, membership)
-
-
-def _absent(namespaces: Collection[str], cluster: Cluster) -> Iterator[str]:
-    """A list in a namespace that does not exist is empty, and so would pass."""
-    for index, name in enumerate(namespaces):
-        yield from object_name(name, f"namespaces[{index}]")
-        # An identity that may list there need not be allowed to get the Namespace.
-        with suppress(EvaluationError):
-            if name and cluster.find(Identity("v1", "Namespace", "", name)) is None:
-                yield f"namespaces: {name} does not exist"
 
 
 def _standings(cluster: Cluster, inquiry: Inquiry) -> list[Standing]:

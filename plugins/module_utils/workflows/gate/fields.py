@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...core.data import Object
-from ...policy.paths import Step
+from ...core.pointers import pointer
 from .managers import Manager, entries_of
 
 Steps = tuple[str, ...]
@@ -70,7 +70,7 @@ class Field(NamedTuple):
 
     @property
     def pointer(self) -> str:
-        return "".join(f"/{Step(str(key))}" for key in self.keys)
+        return pointer(*self.keys)
 
     @property
     def managers(self) -> set[Manager]:

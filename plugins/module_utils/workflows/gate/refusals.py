@@ -10,6 +10,7 @@ from dataclasses import replace
 from ...cluster.api import Cause, StatusError
 from ...core.findings import Finding
 from ...core.objects import Identity
+from ...core.pointers import steps_in
 from ...core.waivers.register import Waivers
 from .change import Change
 from .fields import Field
@@ -72,7 +73,7 @@ def immutable_fields(error: StatusError) -> list[Cause]:
 def forbidden_defaults(error: StatusError, root: Field, *, force: bool) -> Iterator[Field]:
     """Fields that nobody gave, and that a changed one forbids, as `type: Recreate` does `rollingUpdate`."""
     for cause in error.causes if error.code == _INVALID else ():
-        keys = re.findall(r"[^.\[\]]+", cause.field)
+        keys = steps_in(cause.field)
         around, named = root.at(keys[:-1]), root.at(keys)
         if len(named.keys) < len(keys):
             continue

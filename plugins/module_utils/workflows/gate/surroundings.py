@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 from ...cluster.api import StatusError
 from ...cluster.discovery import Discovery
-from ...cluster.parallel import in_parallel
+from ...cluster.namespaces import NamedNamespaces
 from ...cluster.store import Store
 from ...core.findings import Finding
 from ...core.objects import NAMESPACE, Identity, Manifest
@@ -57,15 +56,9 @@ def outside_dependencies(
 
 
 def _missing(users: Iterable[Change], batch: list[Change], store: Store) -> list[str]:
-    def is_missing(name: str) -> bool:
-        # If we may not read it, the dry runs will tell.
-        with suppress(StatusError):
-            return store.get(f"/api/v1/namespaces/{name}") is None
-        return False
-
     coming = {change.identity.name for change in batch if change.identity.group_kind == NAMESPACE}
-    names = sorted({change.identity.namespace for change in users} - coming - {""})
-    return [name for name, missing in zip(names, in_parallel(is_missing, names), strict=True) if missing]
+    # If we may not read one, the dry runs will tell.
+    return NamedNamespaces(store.api, {change.identity.namespace for change in users} - coming).missing
 
 
 def _bare(identity: Identity, origin: str, discovery: Discovery) -> Change:

@@ -8,6 +8,7 @@ from typing import Any
 from ...cluster.api import Api, StatusError
 from ...cluster.discovery import Discovery
 from ...cluster.listing import list_objects
+from ...cluster.namespaces import NamedNamespaces
 from ...cluster.store import NAMESPACE_NAME, get_object
 from ...core.data import Object, dig
 from ...core.errors import BulwarkError, refuse
@@ -36,8 +37,10 @@ class OpenShift:
         if ingress is None:
             raise BulwarkError(f"the cluster has no {INGRESS}, which OpenShift's installer creates")
         if self._namespaces:
-            named = self._namespaces | {route.identity.namespace for route in given.routes}
-            namespaces = list(filter(None, (self._get(_NAMESPACES._replace(name=name)) for name in sorted(named))))
+            named = NamedNamespaces(self._api, self._namespaces | {route.identity.namespace for route in given.routes})
+            for error in named.unreadable.values():
+                raise error
+            namespaces = list(named.found.values())
         else:
             namespaces = list(self._list(_NAMESPACES))
         labels = {one["metadata"]["name"]: dig(one, "metadata", "labels") or {} for one in namespaces}
