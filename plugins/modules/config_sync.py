@@ -142,8 +142,8 @@ from ..module_utils.task.options import (
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.task.sync_inputs import given_syncs, given_templates
 from ..module_utils.task.task import Report, Task
+from ..module_utils.workflows.apply_syncs import Wanted, manage_syncs
 from ..module_utils.workflows.config_sync.cluster import Cluster
-from ..module_utils.workflows.config_sync.run import Wanted, manage_syncs
 from ..module_utils.workflows.gate.judge import Law
 from ..module_utils.workflows.gate.run import GateOptions
 

@@ -137,10 +137,10 @@ from ..module_utils.task.notes import note_write
 from ..module_utils.task.options import CONNECTION, OPERATOR, POLICIES, RESULTS, SPOD, WAITING, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.task.task import Report, Task
+from ..module_utils.workflows.apply_spod import Waiting, manage_spod
 from ..module_utils.workflows.gate.judge import Law
 from ..module_utils.workflows.gate.run import GateOptions
 from ..module_utils.workflows.spod.operator import find_operator
-from ..module_utils.workflows.spod.run import Waiting, manage_spod
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **SPOD,

@@ -111,10 +111,10 @@ from ..module_utils.task.module import run_module
 from ..module_utils.task.notes import note_write
 from ..module_utils.task.options import CONNECTION, RESULTS, WAITING, ArgumentSpec
 from ..module_utils.task.task import Report, Task
+from ..module_utils.workflows.apply_spod import Waiting, settle
 from ..module_utils.workflows.gate.run import GateOptions
 from ..module_utils.workflows.spod.operator import find_operator
 from ..module_utils.workflows.spod.rollout import Snapshot
-from ..module_utils.workflows.spod.run import Waiting, settle
 
 ARGUMENT_SPEC: ArgumentSpec = {**WAITING, **RESULTS, **CONNECTION, "previous": {"type": "dict", "required": True}}
 

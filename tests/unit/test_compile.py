@@ -134,7 +134,9 @@ def test_a_template_stays_one_only_if_the_webhook_renders_it_rightly(a_rule, is_
         {"targetOperations", "template", "renderedCue"} if is_template else {"targetOperations", "cue"}
     )
     assert output["targetOperations"] == []
-    assert not is_template or output["template"]["condition"]["affectMode"] in ("reject", "allow")
+    if is_template:
+        written = a_rule["template"]["condition"].get("affectMode", "reject")
+        assert output["template"]["condition"]["affectMode"] == written
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Manifest
-from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.change import Change
-from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.kstatus import readiness
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.changes.change import Change
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.changes.kstatus import readiness
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.plan import Plan
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.prerequisites import Prerequisites
 from tests.builders import config_map, resource

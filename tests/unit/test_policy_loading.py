@@ -106,4 +106,6 @@ def test_a_damaged_policy_is_refused_or_evaluated(data):
         messages = [found["message"] for found in policy_findings(pod("a", priority=5), spoilt)]
     except InputError as error:
         messages = error.problems
+    # The pod breaks several of the rules, and one damage cannot silence them all.
+    assert messages
     assert all(isinstance(message, str) and message for message in messages)

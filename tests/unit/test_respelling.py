@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.config_sync.spelling import spelled_like
-from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.respelling import in_live_spelling
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.changes.respelling import in_live_spelling
 
 
 def applied(wanted, live, owned, api_version="example.com/v1", manager="operator"):

@@ -13,10 +13,10 @@ from ..spod.findings import accepted
 from ..spod.releases import SPOD
 from ..task.notes import note_write
 from ..task.task import Report
+from ..workflows.apply_spod import Waiting, settle
 from ..workflows.gate.run import GateOptions
 from ..workflows.spod.operator import Operator, find_operator
 from ..workflows.spod.rollout import Snapshot, audit_daemon_set
-from ..workflows.spod.run import Waiting, settle
 from .component import Component
 
 

@@ -14,15 +14,15 @@ from ...core.data import Object
 from ...core.findings import Finding, Result, Verdict, own_error
 from ...core.objects import Manifest
 from ...core.pointers import words_of
+from ..changes.change import Change, is_terminating
+from ..changes.extras import extras
+from ..changes.fields import Field
+from ..changes.ignore import Ignored, IgnoreFields
+from ..changes.takeover import without_fields
 from ..gate.batch import locate, prepare
-from ..gate.change import Change, is_terminating
-from ..gate.extras import extras
-from ..gate.fields import Field
-from ..gate.ignore import Ignored, IgnoreFields
 from ..gate.inventory import Inventory, RecordError
 from ..gate.options import BatchOptions
 from ..gate.prune import find_orphans
-from ..gate.takeover import without_fields
 from ..install.enforcer import Enforcer
 from .drift import differences
 

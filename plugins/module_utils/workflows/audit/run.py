@@ -25,11 +25,11 @@ from ...policy.request import Engines, Outside
 from ..install.cluster import Cluster
 from ..install.run import enforcers_of
 from ..schemas import cluster_schemas
+from ..sweep.reader import Reader
+from ..sweep.run import sweep
+from ..sweep.scope import is_audited
 from .baseline import Baseline, BaselineOptions
 from .progress import Progress
-from .reader import Reader
-from .scope import is_audited
-from .sweep import sweep
 
 _NAMES_SHOWN = 10
 

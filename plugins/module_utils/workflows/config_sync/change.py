@@ -12,11 +12,11 @@ from ...config_sync.status import Progress, progress
 from ...config_sync.sync import GROUP, MANAGER, Sync, is_sync
 from ...core.data import Object, dig
 from ...core.objects import Manifest
-from ..gate.change import Change
-from ..gate.fields import Field, as_in_a_conflict
-from ..gate.managers import Manager
-from ..gate.takeover import Takeover
-from ..gate.wait import Readiness
+from ..changes.change import Change
+from ..changes.fields import Field, as_in_a_conflict
+from ..changes.managers import Manager
+from ..changes.takeover import Takeover
+from ..changes.wait import Readiness
 from .watch import readiness
 
 _MANAGERS = (f"{GROUP}/{MANAGER}", MANAGER)

@@ -13,7 +13,7 @@ from ...core.data import Object, dig
 from ...core.errors import EvaluationError
 from ...core.findings import Finding
 from ...core.objects import Identity
-from ..gate.change import Change
+from ..changes.change import Change
 from .cluster import Cluster
 
 _MANAGER = Identity("apps/v1", "Deployment", SYSTEM_NAMESPACE, MANAGER)

@@ -15,7 +15,7 @@ from ...core.findings import Finding
 from ...core.lines import abridged
 from ...core.objects import Identity, Manifest
 from ...core.secrets import scrubbed, without_values
-from ..gate.wait import READY, Readiness, failed, pending, wait_for
+from ..changes.wait import READY, Readiness, failed, pending, wait_for
 from .cluster import Cluster
 
 _ERRORS_SHOWN = 10

@@ -14,12 +14,12 @@ from ...core.data import dig
 from ...core.errors import BulwarkError, InputError
 from ...core.findings import Finding
 from ...core.waivers.register import Waivers
-from .annotations import APPLY_SET, annotated, annotation
-from .change import Change
+from ..changes.annotations import APPLY_SET, annotated, annotation
+from ..changes.change import Change
+from ..changes.wait import READY, Readiness, pending, wait_for
 from .inventory import Inventory, Member, digest_of
 from .options import BatchOptions
 from .prune import Orphan, find_orphans, reasons_to_keep, sort_out
-from .wait import READY, Readiness, pending, wait_for
 from .watch import has_ttl
 
 EMPTY_SOURCE = "the source has no objects, which is usually a fault; to prune the whole set, set allow_empty"

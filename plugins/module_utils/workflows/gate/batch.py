@@ -14,8 +14,8 @@ from ...core.errors import refuse
 from ...core.objects import CRD, Manifest, repeats
 from ...core.schema import then, word
 from ...core.secrets import HIDDEN, SECRET_SCHEMA, is_secret, with_string_data_encoded
-from .annotations import annotation_problems
-from .change import Change, without_server_metadata
+from ..changes.annotations import annotation_problems
+from ..changes.change import Change, without_server_metadata
 from .kinds import change_type
 
 _EMPTY_BUNDLES = (None, "", "Cg==")  # The last is a line break.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from ...core.manifests.warnings import warn
-from .change import Change
+from ..changes.change import Change
 
 
 @contextmanager

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 
 from ...cluster.parallel import in_parallel
 from ...core.objects import CRD
-from .change import Change, same_content
+from ..changes.change import Change, same_content
+from ..changes.wait import READY, Readiness, failed, pending, polls, wait_for
 from .judge import Judge
 from .plan import Plan
 from .prerequisites import Prerequisites
 from .steps import ATTEMPTS, Steps
-from .wait import READY, Readiness, failed, pending, polls, wait_for
 from .watch import Watch, readiness_of
 from .webhooks import WEBHOOK_CONFIGURATIONS
 

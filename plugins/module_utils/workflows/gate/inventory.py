@@ -14,7 +14,7 @@ from ...core.errors import BulwarkError
 from ...core.objects import Identity
 from ...core.schema import boolean, list_of, record, string, word
 from ...core.stored import versioned
-from .annotations import APPLY_SET, annotation
+from ..changes.annotations import APPLY_SET, annotation
 
 FORMAT = "bulwark.k8s/apply-set"
 VERSION = 1

@@ -16,8 +16,8 @@ from ...policy.evaluator import Evaluation
 from ...policy.model import PolicySet
 from ...policy.request import Engines, Outside, Request
 from ...schema.manifests import as_the_server_reads
+from ..changes.change import Change, Guard
 from ..schemas import cluster_schemas
-from .change import Change, Guard
 
 
 class Law(NamedTuple):

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from ...cluster.api import Api
 from ...cluster.discovery import Discovery
 from ...core.objects import Manifest
+from ..changes.change import Change, Guard
 from ..config_sync.change import SyncChange
 from ..config_sync.guard import SyncGuard
 from ..hsts.change import MergedIngress, MergedRoute
 from ..spod.change import PartialSpod, SpodChange
 from ..spod.guard import ProfileGuard
-from .change import Change, Guard
 
 _SPECIAL_CHANGES: tuple[type[Change], ...] = (PartialSpod, SpodChange, SyncChange, MergedIngress, MergedRoute)
 

@@ -9,7 +9,7 @@ from ...cluster.store import NAMESPACE_NAME
 from ...core.data import Object
 from ...core.errors import refuse
 from ...core.schema import list_of, matching, one_of, then, word
-from .ignore import IgnoreFields
+from ..changes.ignore import IgnoreFields
 from .outcome import Outcome
 from .storage import PROTECTED_KINDS
 

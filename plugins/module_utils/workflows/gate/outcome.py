@@ -6,7 +6,7 @@ from ...core.data import Object
 from ...core.findings import Finding, Verdict
 from ...core.lines import abridged
 from ...core.waivers.register import Waivers
-from .change import Change
+from ..changes.change import Change
 
 _CHANGES_SHOWN = 50
 _PAST_TENSE = {"create": "created", "update": "updated", "recreate": "recreated", "delete": "deleted"}

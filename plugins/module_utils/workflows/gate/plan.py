@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 from ...core.data import dig, strings_in
 from ...core.errors import InputError
 from ...core.objects import CRD
-from .annotations import dependencies, hook_of
-from .change import Change
-from .kstatus import JOB, POD
+from ..changes.annotations import dependencies, hook_of
+from ..changes.change import Change
+from ..changes.kstatus import JOB, POD
 from .prerequisites import Prerequisites
 from .webhooks import API_SERVICE, WEBHOOK_CONFIGURATIONS, Webhooks
 

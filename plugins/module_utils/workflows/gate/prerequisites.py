@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from ...cluster.api import StatusError
 from ...core.data import dig
 from ...core.objects import CRD, NAMESPACE, defined_kind
-from .change import ADMISSION_GROUP, Change
-from .kstatus import POD
-from .wait import READY
+from ..changes.change import ADMISSION_GROUP, Change
+from ..changes.kstatus import POD
+from ..changes.wait import READY
 from .webhooks import WEBHOOK_CONFIGURATIONS, Backend, Webhooks
 
 _SCHEMA_MISMATCH = (400, 404, 422, 500)  # Server-side apply answers 500 for a field that the schema lacks.

@@ -12,8 +12,8 @@ from ...cluster.store import Store
 from ...core.data import Object
 from ...core.findings import Finding, Result
 from ...core.objects import CRD, NAMESPACE, Identity, Manifest, defined_kind
-from .annotations import APPLY_SET, RESOURCE_POLICY, annotation, dependencies
-from .change import Change, bare_manifest, is_terminating, without_server_metadata
+from ..changes.annotations import APPLY_SET, RESOURCE_POLICY, annotation, dependencies
+from ..changes.change import Change, bare_manifest, is_terminating, without_server_metadata
 from .inventory import Inventory, Member
 from .storage import loss_on_deletion
 

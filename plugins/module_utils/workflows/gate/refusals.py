@@ -12,9 +12,9 @@ from ...core.findings import Finding
 from ...core.objects import Identity
 from ...core.pointers import steps_in
 from ...core.waivers.register import Waivers
-from .change import Change
-from .fields import Field
-from .managers import client_side_appliers
+from ..changes.change import Change
+from ..changes.fields import Field
+from ..changes.managers import client_side_appliers
 from .storage import why_never_recreated
 
 _INVALID = 422

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ...core.data import Object, dig, strings_in
-from .change import Change, same_content
-from .fields import Field
-from .managers import rollback_manager
+from ..changes.change import Change, same_content
+from ..changes.fields import Field
+from ..changes.managers import rollback_manager
+from ..changes.takeover import without_fields
 from .storage import HOLD_DATA, VOLUME, deletes_what_it_synced
-from .takeover import without_fields
 
 _KEPT_BY_CONTROLLERS = ("annotations", "finalizers")
 

@@ -12,12 +12,12 @@ from ...core.errors import BulwarkError
 from ...core.findings import Finding
 from ...core.interruption import reason_for
 from ...core.secrets import scrubbed
-from .change import Change, same_content
+from ..changes.change import Change, same_content
+from ..changes.managers import rollback_manager
+from ..changes.wait import polls
 from .execution import RELOAD_SECONDS
-from .managers import rollback_manager
 from .reversal import alike, hazard, names_in, restored, restored_owners
 from .steps import ATTEMPTS
-from .wait import polls
 from .webhooks import Webhooks
 
 _RETRY_SECONDS = 1

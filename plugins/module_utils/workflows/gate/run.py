@@ -13,9 +13,9 @@ from ...core.errors import BulwarkError, InputError
 from ...core.findings import Finding, Verdict, not_checked, own_error
 from ...core.interruption import ignore_interruptions, postponing_interruptions
 from ...core.objects import Manifest
+from ..changes.change import Change
 from .apply_set import EMPTY_SOURCE, ApplySet
 from .batch import locate, prepare, relocate
-from .change import Change
 from .context_namespace import comparing_with_kubectl
 from .execution import Execution
 from .judge import Judge, Law

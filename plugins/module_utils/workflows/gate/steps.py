@@ -11,16 +11,16 @@ from ...cluster.api import Reply, StatusError, UnreachableError
 from ...cluster.store import Store
 from ...core.data import Object, dig
 from ...core.interruption import postponing_interruptions
-from .annotations import FORCE_CONFLICTS, RECREATE, asks_for
-from .change import Change, bare_manifest, is_terminating, same_content
-from .extras import extras, has_other_writers
-from .fields import Field
-from .managers import client_side_appliers, rollback_manager
+from ..changes.annotations import FORCE_CONFLICTS, RECREATE, asks_for
+from ..changes.change import Change, bare_manifest, is_terminating, same_content
+from ..changes.extras import extras, has_other_writers
+from ..changes.fields import Field
+from ..changes.managers import client_side_appliers, rollback_manager
+from ..changes.takeover import Takeover
+from ..changes.wait import READY, pending, wait_for
 from .options import GateOptions
 from .refusals import forbidden_defaults, immutable_fields, report_refusal
 from .storage import why_never_recreated
-from .takeover import Takeover
-from .wait import READY, pending, wait_for
 
 ATTEMPTS = 5
 """How often an object that others keep changing is looked at afresh."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...core.data import Object, dig
 from ...core.objects import CRD, NAMESPACE, SECRET, Identity
-from .annotations import RECREATE, annotation, asks_for
-from .change import Change
-from .fields import Field
+from ..changes.annotations import RECREATE, annotation, asks_for
+from ..changes.change import Change
+from ..changes.fields import Field
 
 VOLUME = ("", "PersistentVolume")
 HOLD_DATA = (

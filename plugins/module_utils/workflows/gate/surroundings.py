@@ -10,8 +10,8 @@ from ...cluster.namespaces import NamedNamespaces
 from ...cluster.store import Store
 from ...core.findings import Finding
 from ...core.objects import NAMESPACE, Identity, Manifest
-from .annotations import DEPENDS_ON, dependencies
-from .change import Change, bare_manifest
+from ..changes.annotations import DEPENDS_ON, dependencies
+from ..changes.change import Change, bare_manifest
 from .refusals import report_missing_namespace
 
 

@@ -12,10 +12,10 @@ from ...cluster.listing import list_objects
 from ...cluster.store import Store
 from ...core.data import Object, dig
 from ...core.objects import Identity
-from .annotations import annotation, hook_of
-from .change import Change
-from .kstatus import JOB, POD
-from .wait import READY, Readiness, failed, pending
+from ..changes.annotations import annotation, hook_of
+from ..changes.change import Change
+from ..changes.kstatus import JOB, POD
+from ..changes.wait import READY, Readiness, failed, pending
 
 STUCK_SECONDS = 10
 """How long a container may wait for one of these reasons, as a registry or a Secret may only be late."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...cluster.api import StatusError
 from ...core.data import Object, dig, one_or_many, strings_in
 from ...core.objects import CRD, defined_kind
-from .change import ADMISSION_GROUP, Change
+from ..changes.change import ADMISSION_GROUP, Change
 
 API_SERVICE = ("apiregistration.k8s.io", "APIService")
 WEBHOOK_CONFIGURATIONS = (

@@ -14,7 +14,7 @@ from ...core.objects import Manifest
 from ...core.schema import record
 from ...openshift.hsts.evaluate import ROUTE
 from ...openshift.hsts.lint import INGRESS, MERGE_ANNOTATION
-from ..gate.change import Change
+from ..changes.change import Change
 
 
 class _Merged(Change):

@@ -11,7 +11,7 @@ from ...core.findings import Finding
 from ...policy.compile.output import RULES_ANNOTATION, SET_LABEL
 from ...policy.compile.webhook import is_as_installed, keeping_webhook_fields
 from ...policy.schema import BINDING_KIND, KIND, NATIVE_POLICY_KIND
-from ..gate.change import Change
+from ..changes.change import Change
 
 
 class Enforcer(Change):

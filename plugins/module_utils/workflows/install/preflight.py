@@ -14,9 +14,9 @@ from ...policy.catalog import Overlay
 from ...policy.compile.output import Compiled, Settings
 from ...policy.model import Policy
 from ...policy.request import Engines, Outside, Request
-from ..audit.reader import Reader
-from ..audit.sweep import sweep
-from ..gate.change import Change
+from ..changes.change import Change
+from ..sweep.reader import Reader
+from ..sweep.run import sweep
 from .cluster import Cluster
 from .enforcer import Enforcer
 

@@ -17,8 +17,8 @@ from ...policy.compile.run import check_settings, compile_policies, verdict_on
 from ...policy.compile.webhook import blind_spots, kinitiras_webhooks
 from ...policy.lint.run import lint
 from ...policy.model import Policy
+from ..changes.change import Change
 from ..gate.batch import prepare
-from ..gate.change import Change
 from ..gate.judge import Law
 from ..gate.outcome import Outcome
 from ..gate.prune import sort_out

@@ -16,8 +16,8 @@ from ...spod.config import GIVEN_ANNOTATION
 from ...spod.fields import FIELDS
 from ...spod.layout import Settings, initial_settings, laid_out, settings_of, spec_problems
 from ...spod.releases import OPERATOR, SPOD, Release
-from ..gate.change import Change
-from ..gate.wait import READY, Readiness, pending
+from ..changes.change import Change
+from ..changes.wait import READY, Readiness, pending
 from .operator import Operator, installation_in, manager_container
 from .rollout import Snapshot
 

@@ -21,7 +21,7 @@ from ...spod.layout import Settings, settings_of, spec_problems
 from ...spod.losses import losses
 from ...spod.profiles import checked_profiles
 from ...spod.releases import GROUP, SECCOMP_PROFILE, SELINUX_PROFILE, SPOD
-from ..gate.change import Change, is_terminating
+from ..changes.change import Change, is_terminating
 from .change import layout_of
 from .dry_run import DaemonSetDryRun
 from .operator import manager_container

@@ -18,7 +18,7 @@ from ...spod.daemon_set import Difference
 from ...spod.findings import difference_finding
 from ...spod.layout import settings_of
 from ...spod.status import ready_condition
-from ..gate.wait import READY, Readiness, failed, pending, wait_for
+from ..changes.wait import READY, Readiness, failed, pending, wait_for
 from .operator import Operator
 from .rollout import Snapshot
 

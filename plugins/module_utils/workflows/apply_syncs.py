@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ...config_sync.render import render
-from ...config_sync.sync import Sync
-from ...core.objects import Manifest
-from ..gate.batch import prepare
-from ..gate.judge import Law
-from ..gate.outcome import Outcome
-from ..gate.run import GateOptions, run_gate
-from .cluster import Cluster
-from .watch import Standing, look_at, wait_for_syncs
+from ..config_sync.render import render
+from ..config_sync.sync import Sync
+from ..core.objects import Manifest
+from .config_sync.cluster import Cluster
+from .config_sync.watch import Standing, look_at, wait_for_syncs
+from .gate.batch import prepare
+from .gate.judge import Law
+from .gate.outcome import Outcome
+from .gate.run import GateOptions, run_gate
 
 
 class Wanted(NamedTuple):

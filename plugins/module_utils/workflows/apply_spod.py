@@ -6,26 +6,26 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ...cluster.api import StatusError, UnreachableError
-from ...cluster.discovery import Discovery
-from ...core.data import Object, dig
-from ...core.errors import InputError
-from ...core.findings import Finding, own_error
-from ...core.objects import Manifest
-from ...core.waivers.register import Waivers
-from ...engines.cue import Cue
-from ...engines.web import Web
-from ...policy.request import Engines
-from ...spod.config import Rendering, configure
-from ..gate.batch import prepare
-from ..gate.change import without_server_metadata
-from ..gate.judge import Law
-from ..gate.outcome import Outcome
-from ..gate.run import GateOptions, run_gate
-from .change import RestoredSpod
-from .operator import Operator
-from .rollout import Snapshot, standing_differences
-from .wait import wait_for_rollout
+from ..cluster.api import StatusError, UnreachableError
+from ..cluster.discovery import Discovery
+from ..core.data import Object, dig
+from ..core.errors import InputError
+from ..core.findings import Finding, own_error
+from ..core.objects import Manifest
+from ..core.waivers.register import Waivers
+from ..engines.cue import Cue
+from ..engines.web import Web
+from ..policy.request import Engines
+from ..spod.config import Rendering, configure
+from .changes.change import without_server_metadata
+from .gate.batch import prepare
+from .gate.judge import Law
+from .gate.outcome import Outcome
+from .gate.run import GateOptions, run_gate
+from .spod.change import RestoredSpod
+from .spod.operator import Operator
+from .spod.rollout import Snapshot, standing_differences
+from .spod.wait import wait_for_rollout
 
 
 @dataclass(frozen=True)
