@@ -7,7 +7,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
 from ansible_collections.bulwark.k8s.plugins.module_utils.engines.web import Web
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.request import Engines
 from ansible_collections.bulwark.k8s.plugins.module_utils.task.gate_options import BATCH, GATE
-from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.judge import Law
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.evaluator import PolicyContext
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.run import GateOptions, gated_apply
 
 _DEFAULTS = {name: option.get("default") for name, option in (GATE | BATCH).items()} | {"namespace": "default"}
@@ -15,6 +15,6 @@ _DEFAULTS = {name: option.get("default") for name, option in (GATE | BATCH).item
 
 def apply_in_process(connection, objects, **options):
     """With no policy. `options` are the module's."""
-    law = Law(None, Waivers(), Engines(Cue(), Web([]).fetch))
+    policy_context = PolicyContext(None, Waivers(), Engines(Cue(), Web([]).fetch))
     gate = GateOptions.of(_DEFAULTS | options, deleting=False, check_mode=False)
-    return gated_apply(Connection(connection), read_manifests(objects), law, gate)
+    return gated_apply(Connection(connection), read_manifests(objects), policy_context, gate)

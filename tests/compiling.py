@@ -9,7 +9,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.compile.output import Settings
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.compile.run import compile_policies
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
-from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.install.cluster import with_crds
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.install.target import with_crds
 from tests.builders import config_map, policy, rule
 
 _CANARY = config_map("canary", "default")

@@ -46,7 +46,7 @@ from ..module_utils.core.errors import refuse
 from ..module_utils.core.manifests.reader import read_manifests
 from ..module_utils.core.schema import list_of
 from ..module_utils.spod.fields import ACTION
-from ..module_utils.spod.losses import smallest_allow_list
+from ..module_utils.spod.profile_impact import smallest_allow_list
 from ..module_utils.spod.profiles import checked_profiles
 from ..plugin_utils.filters import Filters, as_filters
 

@@ -43,7 +43,7 @@ _value:
 """
 
 from ..module_utils.config_sync import reconciler
-from ..module_utils.config_sync.credentials import Credentials
+from ..module_utils.config_sync.credentials import SyncCredentials
 from ..module_utils.core.data import Object
 from ..plugin_utils.filters import Filters, as_filters
 
@@ -57,7 +57,7 @@ def filter_reconciler(
     membership: Object | None = None,
     name: str | None = None,
 ) -> Object:
-    credentials = Credentials(auth, source_type, secret_name, ca_cert_secret_name, membership)
+    credentials = SyncCredentials(auth, source_type, secret_name, ca_cert_secret_name, membership)
     return reconciler.filter_reconciler(deployment, credentials, name)
 
 

@@ -39,7 +39,7 @@ _value:
   elements: dict
 """
 
-from ..module_utils.config_sync.credentials import Credentials
+from ..module_utils.config_sync.credentials import SyncCredentials
 from ..module_utils.core.data import Object
 from ..plugin_utils.filters import Filters, as_filters
 
@@ -47,7 +47,7 @@ from ..plugin_utils.filters import Filters, as_filters
 def filter_volume_mounts(
     mounts: list[Object] | None, auth: str, source_type: str, ca_cert_secret_name: str = ""
 ) -> list[Object]:
-    return Credentials(auth, source_type, ca_cert_secret_name=ca_cert_secret_name).mounts(mounts)
+    return SyncCredentials(auth, source_type, ca_cert_secret_name=ca_cert_secret_name).mounts(mounts)
 
 
 class FilterModule:

@@ -40,7 +40,7 @@ _value:
   elements: dict
 """
 
-from ..module_utils.config_sync.credentials import Credentials
+from ..module_utils.config_sync.credentials import SyncCredentials
 from ..module_utils.core.data import Object
 from ..plugin_utils.filters import Filters, as_filters
 
@@ -53,7 +53,7 @@ def filter_volumes(
     ca_cert_secret_name: str = "",
     membership: Object | None = None,
 ) -> list[Object]:
-    return Credentials(auth, source_type, secret_name, ca_cert_secret_name, membership).volumes(volumes)
+    return SyncCredentials(auth, source_type, secret_name, ca_cert_secret_name, membership).volumes(volumes)
 
 
 class FilterModule:

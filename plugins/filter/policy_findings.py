@@ -81,7 +81,7 @@ from ..module_utils.engines.cue import Cue
 from ..module_utils.engines.web import Web
 from ..module_utils.policy.loader import load_policies
 from ..module_utils.policy.model import PolicySet
-from ..module_utils.policy.offline import Given, evaluate_offline
+from ..module_utils.policy.offline import Inputs, evaluate_offline
 from ..module_utils.policy.request import Engines
 from ..module_utils.schema.built_in import parse_version
 from ..module_utils.schema.manifests import SCHEMA_CHECK
@@ -107,7 +107,7 @@ def policy_findings(
     engines = Engines(Cue(), Web(map(str, one_or_many(http_allow))).fetch, minor)
     accepted = Waivers(read_waivers(one_or_many(waivers)), [POLICY_CHECKS, SCHEMA_CHECK])
     loaded = load_policies(read_manifests(one_or_many(policies), option="policies"), engines.cue)
-    given = Given(
+    given = Inputs(
         resources=read_manifests(one_or_many(resources)),
         old_resources=read_manifests(one_or_many(old_resources), option="old_resources"),
         references=read_manifests(one_or_many(references), option="references"),

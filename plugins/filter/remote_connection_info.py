@@ -41,7 +41,7 @@ from ansible.utils.display import Display
 from ..module_utils.core.data import Object
 from ..module_utils.core.errors import refuse
 from ..module_utils.openshift.server.file_checks import FileChecker
-from ..module_utils.openshift.server.needs import remote_needs
+from ..module_utils.openshift.server.required_files import remote_needs
 from ..module_utils.openshift.server.schema import remote_connection
 from ..module_utils.workflows.server.disk import read_file
 from ..plugin_utils.filters import Filters, as_filters
@@ -52,10 +52,15 @@ def remote_connection_info(connection: Object, check_files: bool = False) -> Obj
     if not connection["url"].lower().startswith("https://"):
         Display().warning("connection.url is not https, so its certificates have no effect.")
     checker = FileChecker(read_file, datetime.now(timezone.utc))
-    remarks = [remark for need in remote_needs(connection, "") if check_files for remark in checker.remarks(need)]
-    refuse(remark.message for remark in remarks if remark.result != "warn")
-    for remark in remarks:
-        Display().warning(remark.message)
+    field_errors = [
+        field_error
+        for need in remote_needs(connection, "")
+        if check_files
+        for field_error in checker.field_errors(need)
+    ]
+    refuse(field_error.message for field_error in field_errors if field_error.result != "warn")
+    for field_error in field_errors:
+        Display().warning(field_error.message)
     return connection
 
 

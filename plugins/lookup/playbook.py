@@ -39,7 +39,7 @@ from ..module_utils.core.data import Object, one_or_many, plain
 from ..module_utils.core.errors import InputError, refuse
 from ..module_utils.report.text import visible
 from ..plugin_utils.roles.command_line import is_dry_listing, ways_round_the_first_task
-from ..plugin_utils.roles.hosts import Inventory
+from ..plugin_utils.roles.hosts import HostPatterns
 from ..plugin_utils.roles.rollout import ANSWERING, must_stop, wave_sizes
 
 _BAD_INPUT = 4
@@ -61,7 +61,7 @@ class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core ships no t
             return ["localhost"] if terms == ["controller"] else patterns
         try:
             refuse(ways_round_the_first_task())
-            inventory = Inventory(self._loader, variables["groups"], variables.get("ansible_limit"))
+            inventory = HostPatterns(self._loader, variables["groups"], variables.get("ansible_limit"))
             if terms == ["controller"]:
                 return [inventory.any_host()]
             is_sliced = "awx_workflow_job_id" in variables and variables["__bulwark_playbook"] in ("plan", "audit")

@@ -84,7 +84,7 @@ from pathlib import Path
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RECORD, ArgumentSpec
 from ..module_utils.task.steps import joined_files
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **RECORD,
@@ -95,7 +95,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     report, task.cluster = joined_files(Path(task.params["steps"]), task.params["failure"])
     report.details["mode"] = task.params["mode"]
     report.details["check_mode"] = task.check_mode and task.params["mode"] == "apply"

@@ -141,10 +141,10 @@ from ..module_utils.task.options import (
 )
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
 from ..module_utils.task.sync_inputs import given_syncs, given_templates
-from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.apply_syncs import Wanted, manage_syncs
-from ..module_utils.workflows.config_sync.cluster import Cluster
-from ..module_utils.workflows.gate.judge import Law
+from ..module_utils.task.task import Task, TaskResult
+from ..module_utils.workflows.apply_syncs import DesiredSyncs, manage_syncs
+from ..module_utils.workflows.config_sync.reader import SyncReader
+from ..module_utils.workflows.gate.evaluator import PolicyContext
 from ..module_utils.workflows.gate.run import GateOptions
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -159,27 +159,29 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     engines, wanted = (
         given_engines(params),
-        Wanted(given_syncs(params), plain(params["secrets"]), given_templates(params)),
+        DesiredSyncs(given_syncs(params), plain(params["secrets"]), given_templates(params)),
     )
     policies = PolicySet(given_policies(params, engines)) if params["gate"] else None
-    law = Law(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
+    policy_context = PolicyContext(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
     api, options = (
         Api(given_connection(task)),
         GateOptions.of(params, deleting=False, check_mode=task.check_mode, record=task.record),
     )
     seconds = params["wait_timeout"] if params["wait"] else None
-    outcome, standings = manage_syncs(Cluster(api, Discovery(api)), wanted, law, options, seconds, task.tell_progress)
+    change_set, statuses = manage_syncs(
+        SyncReader(api, Discovery(api)), wanted, policy_context, options, seconds, task.tell_progress
+    )
     details = {
-        "syncs": [one.details() for one in standings],
+        "syncs": [one.details() for one in statuses],
         "gate": params["gate"],
         "cue_version": engines.cue.version,
     }
-    diff = outcome.diff() if task.diff else None
-    return Report(outcome.verdict, outcome.details() | details, outcome.lines(), outcome.changed, diff)
+    diff = change_set.diff() if task.diff else None
+    return TaskResult(change_set.verdict, change_set.details() | details, change_set.lines(), change_set.changed, diff)
 
 
 def main() -> None:

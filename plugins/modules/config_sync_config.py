@@ -83,7 +83,7 @@ from ..module_utils.task.inputs import given_manifests, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, SYNC_PARTS, SYNCS, ArgumentSpec, manifests_options
 from ..module_utils.task.sync_inputs import given_syncs, given_templates
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **SYNCS,
@@ -95,13 +95,13 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     references = Scopes(params["namespace"]).place(given_manifests(params, "references", "reference_paths"))
     wanted = given_syncs(params), plain(params["secrets"]), given_templates(params)
     bodies, verdict = configure(*wanted, references, plain(params["membership"]))
     details, private = {"manifests": list(map(masked, bodies))}, {"manifests": bodies} if task.no_log else {}
-    return Report(given_waivers(params, CHECK).applied_to(verdict), details, private=private)
+    return TaskResult(given_waivers(params, CHECK).applied_to(verdict), details, private=private)
 
 
 def main() -> None:

@@ -124,9 +124,9 @@ from ..module_utils.task.inputs import given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, FAIL_ON, RESULTS, SYNC_WAITING, SYNCS, ArgumentSpec
 from ..module_utils.task.sync_inputs import given_syncs
-from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.config_sync.cluster import Cluster
-from ..module_utils.workflows.config_sync.inspect import CHECKS, Inquiry, inspect, marks_in
+from ..module_utils.task.task import Task, TaskResult
+from ..module_utils.workflows.config_sync.inspect import CHECKS, SyncQuery, inspect, marks_in
+from ..module_utils.workflows.config_sync.reader import SyncReader
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **SYNCS,
@@ -141,9 +141,9 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
-    inquiry = Inquiry(
+    query = SyncQuery(
         named=[sync.identity for sync in given_syncs(params)],
         namespaces=params["namespaces"],
         checks=params["checks"],
@@ -152,10 +152,10 @@ def run(task: Task) -> Report:
         earlier=marks_in(params["previous"]),
         tell_progress=task.tell_progress,
     )
-    waivers = given_waivers(params, *[CHECK] * (set(inquiry.checks) == set(CHECKS)))
+    waivers = given_waivers(params, *[CHECK] * (set(query.checks) == set(CHECKS)))
     api = Api(given_connection(task))
-    inspected = inspect(Cluster(api, Discovery(api)), inquiry)
-    return Report(waivers.applied_to(inspected.verdict), inspected.details())
+    inspected = inspect(SyncReader(api, Discovery(api)), query)
+    return TaskResult(waivers.applied_to(inspected.verdict), inspected.details())
 
 
 def main() -> None:

@@ -143,8 +143,8 @@ from ..module_utils.task.inputs import SOURCES, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
-from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.gate.judge import Law
+from ..module_utils.task.task import Task, TaskResult
+from ..module_utils.workflows.gate.evaluator import PolicyContext
 from ..module_utils.workflows.gate.run import GateOptions, gated_apply
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -160,13 +160,15 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     engines = given_engines(params)
     if params["gate"]:
-        law = Law(PolicySet(given_policies(params, engines)), given_waivers(params, POLICY_CHECKS), engines)
+        policy_context = PolicyContext(
+            PolicySet(given_policies(params, engines)), given_waivers(params, POLICY_CHECKS), engines
+        )
     else:
-        law = Law(None, given_waivers(params), engines)
+        policy_context = PolicyContext(None, given_waivers(params), engines)
     options = GateOptions.of(
         params,
         deleting=params["state"] == "absent",
@@ -175,9 +177,11 @@ def run(task: Task) -> Report:
         tell_progress=task.tell_progress,
     )
     connection = given_connection(task)
-    outcome = gated_apply(connection, given_resources(params, connection), law, options)
-    details = {**outcome.details(), "gate": params["gate"], "cue_version": engines.cue.version}
-    return Report(outcome.verdict, details, outcome.lines(), outcome.changed, outcome.diff() if task.diff else None)
+    change_set = gated_apply(connection, given_resources(params, connection), policy_context, options)
+    details = {**change_set.details(), "gate": params["gate"], "cue_version": engines.cue.version}
+    return TaskResult(
+        change_set.verdict, details, change_set.lines(), change_set.changed, change_set.diff() if task.diff else None
+    )
 
 
 def main() -> None:

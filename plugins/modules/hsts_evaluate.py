@@ -123,13 +123,13 @@ from ..module_utils.cluster.discovery import Discovery
 from ..module_utils.core.data import plain
 from ..module_utils.core.errors import refuse
 from ..module_utils.core.manifests.reader import read_manifests
-from ..module_utils.openshift.hsts.evaluate import Evaluation, Given, evaluate_offline
+from ..module_utils.openshift.hsts.evaluate import RouteEvaluation, RouteInputs, evaluate_offline
 from ..module_utils.openshift.hsts.lint import CHECK
 from ..module_utils.task.connection import given_connection
 from ..module_utils.task.inputs import SOURCES, given_manifests, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, FAIL_ON, RESOURCES, RESULTS, ArgumentSpec, manifests_options
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 from ..module_utils.workflows.hsts.live import OpenShift
 
 _LIVE_ONLY: ArgumentSpec = {
@@ -152,10 +152,10 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     policies, waivers = plain(params["policies"]), given_waivers(params, CHECK)
-    given = Given(
+    given = RouteInputs(
         given_resources(params), params["namespace"], given_manifests(params, "references", "reference_paths")
     )
     has_objects = params["resources"] or params["resource_paths"] or params["charts"]
@@ -163,14 +163,14 @@ def run(task: Task) -> Report:
     misplaced = ["old_resources", "references", "reference_paths"] if live else _LIVE_ONLY
     refuse(f"{name}: has no meaning when live is {str(live).lower()}" for name in misplaced if params[name])
     if not live:
-        old = Given(read_manifests(params["old_resources"], option="old_resources"), params["namespace"])
-        return Report(waivers.applied_to(evaluate_offline(policies, given, old, params["domain"])))
+        old = RouteInputs(read_manifests(params["old_resources"], option="old_resources"), params["namespace"])
+        return TaskResult(waivers.applied_to(evaluate_offline(policies, given, old, params["domain"])))
     api = Api(given_connection(task))
     openshift = OpenShift(api, Discovery(api), params["namespaces"])
     cluster = openshift.cluster(policies, given, params["domain"])
-    evaluation = Evaluation(cluster, params["preview"], waivers.waive, [] if params["repair"] else None)
-    openshift.judge_routes(evaluation, given)
-    return Report(
+    evaluation = RouteEvaluation(cluster, params["preview"], waivers.waive, [] if params["repair"] else None)
+    openshift.evaluate_routes(evaluation, given)
+    return TaskResult(
         waivers.applied_to(evaluation.verdict(live=True)), {"repairs": evaluation.repairs} if params["repair"] else {}
     )
 

@@ -186,7 +186,7 @@ from ..module_utils.task.options import (
     manifests_options,
 )
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 from ..module_utils.workflows.audit.baseline import BaselineOptions
 from ..module_utils.workflows.audit.run import AuditOptions, audit
 
@@ -210,7 +210,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, "api-server", "baseline")
     policies = given_policies(
@@ -229,7 +229,7 @@ def run(task: Task) -> Report:
     baseline = given_resources(params, connection, "baseline", "baseline_paths")
     audited = audit(connection, policies, baseline, engines, options)
     details = {**audited.details(), "cue_version": engines.cue.version}
-    return Report(waivers.applied_to(audited.verdict), details, notes=audited.lines())
+    return TaskResult(waivers.applied_to(audited.verdict), details, notes=audited.lines())
 
 
 def main() -> None:

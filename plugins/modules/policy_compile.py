@@ -104,8 +104,8 @@ from ..module_utils.task.enforcement import ENFORCEMENT, given_settings
 from ..module_utils.task.inputs import given_manifests
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, POLICIES, RESULTS, ArgumentSpec, manifests_options
-from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.install.cluster import Cluster, with_crds
+from ..module_utils.task.task import Task, TaskResult
+from ..module_utils.workflows.install.target import InstallTarget, with_crds
 from ..module_utils.workflows.schemas import cluster_schemas
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -118,13 +118,13 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     policies = load_policies(given_manifests(params, "policies", "policy_paths"), Cue(), root=Path(params["root"]))
     settings = given_settings(params)
     check_settings(policies, settings)
     given = [manifest.body for manifest in given_manifests(params, "crds", "crd_paths")]
-    cluster = Cluster(Api(given_connection(task)), given) if params["discover"] else None
+    cluster = InstallTarget(Api(given_connection(task)), given) if params["discover"] else None
     settings = cluster.adapt(settings) if cluster else with_crds(settings, given)
     settings = replace(settings, schemas=cluster_schemas(cluster.discovery if cluster else None, given))
     compiled = compile_policies(policies, settings)
@@ -135,7 +135,7 @@ def run(task: Task) -> Report:
         task.warn("The credentials in the manifests are hidden. Set no_log on the task to get them.")
     details = {"manifests": shown, "unsupported": unsupported_rules(compiled)}
     private = {"manifests": compiled.manifests} if task.no_log else {}
-    return Report(settings.waivers.applied_to(verdict), details, private=private)
+    return TaskResult(settings.waivers.applied_to(verdict), details, private=private)
 
 
 def main() -> None:

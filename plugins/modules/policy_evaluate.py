@@ -117,14 +117,14 @@ msg:
 from ..module_utils.core.manifests.reader import read_manifests
 from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.policy.model import PolicySet
-from ..module_utils.policy.offline import Given, evaluate_offline
+from ..module_utils.policy.offline import Inputs, evaluate_offline
 from ..module_utils.policy.schema import OPERATIONS
 from ..module_utils.schema.manifests import SCHEMA_CHECK
 from ..module_utils.task.inputs import SOURCES, given_manifests, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, POLICIES, RESOURCES, RESULTS, ArgumentSpec, manifests_options
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **POLICIES,
@@ -141,10 +141,10 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, SCHEMA_CHECK)
-    given = Given(
+    given = Inputs(
         resources=given_resources(params),
         old_resources=read_manifests(params["old_resources"], option="old_resources"),
         references=given_manifests(params, "references", "reference_paths"),
@@ -154,7 +154,7 @@ def run(task: Task) -> Report:
         user_info=params["user_info"],
     )
     verdict = evaluate_offline(PolicySet(given_policies(params, engines)), given, engines)
-    return Report(waivers.applied_to(verdict), {"cue_version": engines.cue.version})
+    return TaskResult(waivers.applied_to(verdict), {"cue_version": engines.cue.version})
 
 
 def main() -> None:

@@ -126,14 +126,14 @@ from ..module_utils.core.findings import Verdict
 from ..module_utils.core.objects import Manifest
 from ..module_utils.core.waivers.register import POLICY_CHECKS
 from ..module_utils.policy.model import PolicySet
-from ..module_utils.policy.offline import Given, evaluate_offline
+from ..module_utils.policy.offline import Inputs, evaluate_offline
 from ..module_utils.schema.manifests import SCHEMA_CHECK
 from ..module_utils.task.files import replace_file
 from ..module_utils.task.inputs import SOURCES, given_manifests, given_resources, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, POLICIES, RESOURCES, RESULTS, ArgumentSpec, manifests_options
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 from ..module_utils.workflows.fix.run import plan_fixes
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -148,12 +148,12 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params, root = task.params, Path(task.params["root"])
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, SCHEMA_CHECK)
     policies = PolicySet(given_policies(params, engines))
     references = list(given_manifests(params, "references", "reference_paths"))
-    given = Given((), references=references, namespace=params["namespace"], allow_unmatched=params["allow_unmatched"])
+    given = Inputs((), references=references, namespace=params["namespace"], allow_unmatched=params["allow_unmatched"])
 
     def evaluate(manifests: Sequence[Manifest]) -> Verdict:
         return waivers.applied_to(evaluate_offline(policies, given._replace(resources=manifests), engines))
@@ -163,9 +163,9 @@ def run(task: Task) -> Report:
         mending.write(root, partial(replace_file, option="resource_paths"))
     finally:
         details = mending.details(params["max_findings"]) | {"cue_version": engines.cue.version}
-        task.so_far = Report(Verdict(), details, mending.lines(), changed=bool(mending.written))
+        task.so_far = TaskResult(Verdict(), details, mending.lines(), changed=bool(mending.written))
     diff = [{"prepared": draft.patch()} for draft in mending.drafts] if task.diff else None
-    return Report(mending.verdict, details, mending.lines(), bool(mending.written), diff)
+    return TaskResult(mending.verdict, details, mending.lines(), bool(mending.written), diff)
 
 
 def main() -> None:

@@ -111,8 +111,8 @@ from ..module_utils.task.inputs import SOURCES, given_resources
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, POLICIES, RESOURCES, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
-from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.gate.judge import Law
+from ..module_utils.task.task import Task, TaskResult
+from ..module_utils.workflows.gate.evaluator import PolicyContext
 from ..module_utils.workflows.gate.run import GateOptions
 from ..module_utils.workflows.install.run import InstallOptions, install
 
@@ -130,11 +130,11 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     engines, settings = given_engines(params), given_settings(params)
     policies = given_policies(params, engines, required=not params["prune"])
-    law = Law(PolicySet(policies) if params["gate"] else None, settings.waivers, engines)
+    policy_context = PolicyContext(PolicySet(policies) if params["gate"] else None, settings.waivers, engines)
     # Without an apply set, only policies are pruned.
     gate_params = params | {"prune": params["prune"] and bool(params["apply_set"])}
     gate = GateOptions.of(
@@ -142,10 +142,10 @@ def run(task: Task) -> Report:
     )
     options = InstallOptions(settings, gate, params["accept_unsupported"], params["accept_violations"], params["prune"])
     connection = given_connection(task)
-    outcome, compiled = install(connection, policies, given_resources(params, connection), law, options)
+    change_set, compiled = install(connection, policies, given_resources(params, connection), policy_context, options)
     details = {"unsupported": unsupported_rules(compiled), "gate": params["gate"], "cue_version": engines.cue.version}
-    diff = outcome.diff() if task.diff else None
-    return Report(outcome.verdict, outcome.details() | details, outcome.lines(), outcome.changed, diff)
+    diff = change_set.diff() if task.diff else None
+    return TaskResult(change_set.verdict, change_set.details() | details, change_set.lines(), change_set.changed, diff)
 
 
 def main() -> None:

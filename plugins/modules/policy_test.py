@@ -71,7 +71,7 @@ from ..module_utils.task.inputs import given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 from ..module_utils.workflows.suites.run import run_suites
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -82,11 +82,11 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS)
     verdict = run_suites(params["paths"], Path(params["root"]), engines, params["kubernetes_version"])
-    return Report(waivers.applied_to(verdict), {"cue_version": engines.cue.version})
+    return TaskResult(waivers.applied_to(verdict), {"cue_version": engines.cue.version})
 
 
 def main() -> None:

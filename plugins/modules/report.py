@@ -172,7 +172,7 @@ from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, ROOT, ArgumentSpec
 from ..module_utils.task.task import Task
 from ..module_utils.workflows.report.formats import FILE_NAMES, destinations, read_page_files, render
-from ..module_utils.workflows.report.gather import Sources, failed_report, gather
+from ..module_utils.workflows.report.gather import ReportSources, failed_report, gather
 
 _SOURCES: ArgumentSpec = {
     "results": {"type": "list", "elements": "path", "default": []},
@@ -215,7 +215,7 @@ def _report(params: Object) -> Object:
     root = Path(params["root"]).absolute()
     files = destinations(root, params["dest"], params["format"], params["formats"])
     report_set = ReportSet(params["set_name"], params["api_group"])
-    sources = Sources(root, **{name: params[name] for name in _SOURCES})
+    sources = ReportSources(root, **{name: params[name] for name in _SOURCES})
     page_files = {file["name"]: file["text"] for file in params["_page_files"]}
 
     def write(fleet: Fleet) -> None:

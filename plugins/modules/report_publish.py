@@ -110,7 +110,7 @@ from ..module_utils.task.module import run_module
 from ..module_utils.task.options import CONNECTION, ROOT, ArgumentSpec
 from ..module_utils.task.task import Task
 from ..module_utils.workflows.report.gather import gather_one
-from ..module_utils.workflows.report.publish import Change, Publisher
+from ..module_utils.workflows.report.publish import Publisher, ReportChange
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **ROOT,
@@ -128,7 +128,7 @@ _CHANGES_SHOWN = 20
 
 
 def run(task: Task) -> Object:
-    done: list[Change] = []
+    done: list[ReportChange] = []
     failure = []
     try:
         for change in _published(task):
@@ -145,7 +145,7 @@ def run(task: Task) -> Object:
     }
 
 
-def _published(task: Task) -> Iterator[Change]:
+def _published(task: Task) -> Iterator[ReportChange]:
     params = task.params
     report_set = ReportSet(params["set_name"], params["api_group"])
     cluster = gather_one(

@@ -177,7 +177,7 @@ from ..module_utils.openshift.server.masking import masked_config, masked_flag
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
 from ..module_utils.task.review_folder import write_for_review
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 from ..module_utils.workflows.server.delivery import config_map, listed, machine_files
 from ..module_utils.workflows.server.disk import reader_after
 from ..module_utils.workflows.server.render import render_config, server_waivers
@@ -202,7 +202,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     server, source = render_config(params)
     texts = machine_files(server, plain(params["extra_files"]), params["directory"])
@@ -223,7 +223,7 @@ def run(task: Task) -> Report:
     elif not task.no_log and any("hidden" in file for file in details["files"]):
         task.warn("The credentials in the result are hidden. Set no_log on the task to get them.")
     waivers = server_waivers(read_waivers(params["waivers"], params["waiver_paths"], Path(params["root"])))
-    return Report(waivers.applied_to(server.verdict), details, private=whole if task.no_log else {})
+    return TaskResult(waivers.applied_to(server.verdict), details, private=whole if task.no_log else {})
 
 
 def main() -> None:

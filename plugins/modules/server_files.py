@@ -115,9 +115,9 @@ from ..module_utils.core.findings import Verdict
 from ..module_utils.openshift.server.file_checks import MIN_VALID_DAYS, FileChecker
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RECORD, ArgumentSpec
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 from ..module_utils.workflows.server.disk import reader_after, replace_files
-from ..module_utils.workflows.server.machine import changes_to, machine_identity, read_delivery, write_remarks
+from ..module_utils.workflows.server.machine import changes_to, machine_identity, read_delivery, write_errors
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **RECORD,
@@ -131,16 +131,16 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     machine = machine_identity(params["machine"] or socket.gethostname())
     texts, needs = read_delivery(plain(params["files"]), plain(params["needs"]))
     changes = list(changes_to(texts))
     if params["audit"]:
-        remarks = [remark for change in changes for remark in change.drift()]
+        field_errors = [field_error for change in changes for field_error in change.drift()]
     else:
-        remarks = list(write_remarks(changes, accept_prefix_change=params["accept_prefix_change"]))
-    verdict = Verdict(1, len(texts) - len(changes), [remark.about(machine) for remark in remarks])
+        field_errors = list(write_errors(changes, accept_prefix_change=params["accept_prefix_change"]))
+    verdict = Verdict(1, len(texts) - len(changes), [field_error.about(machine) for field_error in field_errors])
     checker = FileChecker(reader_after(texts), datetime.now(timezone.utc), params["min_valid_days"])
     checker.add_to(verdict, needs, machine)
     due = changes if verdict.passed and not params["audit"] else []
@@ -148,7 +148,7 @@ def run(task: Task) -> Report:
         replace_files({change.path: change.wanted for change in due})
     details = {"machine": machine.name, "changed_files": [change.path for change in due]}
     diff = [change.diff(machine.name) for change in due] if task.diff else None
-    return Report(verdict, details, changed=bool(due), diff=diff)
+    return TaskResult(verdict, details, changed=bool(due), diff=diff)
 
 
 def main() -> None:

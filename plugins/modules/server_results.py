@@ -81,7 +81,7 @@ from ..module_utils.core.waivers.register import Waivers
 from ..module_utils.core.waivers.waiver import read_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, ArgumentSpec
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 from ..module_utils.workflows.server.fleet import changed_files, joined_verdict, write_lines
 
 ARGUMENT_SPEC: ArgumentSpec = {
@@ -92,15 +92,15 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     verdict, changed = joined_verdict(params["results"]), changed_files(params["results"])
     details = {"changed_machines": list(changed)}
     if not params["written"]:
         waivers = read_waivers(params["waivers"], params["waiver_paths"], Path(params["root"]))
-        return Report(Waivers(waivers, checks=()).applied_to(verdict), details)
+        return TaskResult(Waivers(waivers, checks=()).applied_to(verdict), details)
     lines = write_lines(changed, passed=verdict.passed, check_mode=task.check_mode)
-    return Report(Verdict(findings=verdict.findings), details, lines)
+    return TaskResult(Verdict(findings=verdict.findings), details, lines)
 
 
 def main() -> None:

@@ -136,9 +136,9 @@ from ..module_utils.task.module import run_module
 from ..module_utils.task.notes import note_write
 from ..module_utils.task.options import CONNECTION, OPERATOR, POLICIES, RESULTS, SPOD, WAITING, ArgumentSpec
 from ..module_utils.task.policy_inputs import ENGINES, given_engines, given_policies
-from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.apply_spod import Waiting, manage_spod
-from ..module_utils.workflows.gate.judge import Law
+from ..module_utils.task.task import Task, TaskResult
+from ..module_utils.workflows.apply_spod import WaitOptions, manage_spod
+from ..module_utils.workflows.gate.evaluator import PolicyContext
 from ..module_utils.workflows.gate.run import GateOptions
 from ..module_utils.workflows.spod.operator import find_operator
 
@@ -156,26 +156,32 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     engines, spec = given_engines(params), plain(params["spec"])
     policies = PolicySet(given_policies(params, engines)) if params["gate"] else None
-    law = Law(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
+    policy_context = PolicyContext(policies, given_waivers(params, *[POLICY_CHECKS] * params["gate"]), engines)
     waiting = None
     if params["wait"] or params["restore"]:
-        waiting = Waiting(params["wait_timeout"], params["restore"], task.tell_progress, partial(note_write, task))
+        waiting = WaitOptions(params["wait_timeout"], params["restore"], task.tell_progress, partial(note_write, task))
     rendering = Rendering(
         keep_operator_tolerations=params["keep_operator_tolerations"], profile_namespace=params["profile_namespace"]
     )
     operator = find_operator(Api(given_connection(task)), params["namespace"] or dig(spec, "metadata", "namespace"))
     options = GateOptions.of(params, deleting=False, check_mode=task.check_mode, record=task.record)
-    outcome, settled = manage_spod(
-        operator, spec, given_manifests(params, "profiles", "profile_paths"), rendering, law, options, waiting
+    change_set, settled = manage_spod(
+        operator,
+        spec,
+        given_manifests(params, "profiles", "profile_paths"),
+        rendering,
+        policy_context,
+        options,
+        waiting,
     )
-    details = {**outcome.details(), **settled.details(), "gate": params["gate"], "cue_version": engines.cue.version}
-    lines, diff = outcome.lines() + settled.lines(), outcome.diff() if task.diff else None
-    outcome.verdict.findings += settled.findings
-    return Report(outcome.verdict, details, lines, outcome.changed, diff)
+    details = {**change_set.details(), **settled.details(), "gate": params["gate"], "cue_version": engines.cue.version}
+    lines, diff = change_set.lines() + settled.lines(), change_set.diff() if task.diff else None
+    change_set.verdict.findings += settled.findings
+    return TaskResult(change_set.verdict, details, lines, change_set.changed, diff)
 
 
 def main() -> None:

@@ -101,7 +101,7 @@ from ..module_utils.spod.findings import accepted
 from ..module_utils.task.inputs import given_manifests, given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.options import FAIL_ON, RESULTS, SPOD, ArgumentSpec
-from ..module_utils.task.task import Report, Task
+from ..module_utils.task.task import Task, TaskResult
 
 ARGUMENT_SPEC: ArgumentSpec = {
     **SPOD,
@@ -115,7 +115,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
 }
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     rendering = Rendering(
         params["namespace"], params["keep_operator_tolerations"], params["partial"], params["profile_namespace"]
@@ -129,7 +129,7 @@ def run(task: Task) -> Report:
         if finding.result == "warn":
             task.warn(str(finding).removeprefix("WARN "))
     converted = [profile.body for profile in config.profiles]
-    return Report(
+    return TaskResult(
         verdict, {"manifest": config.manifest, "effective_spec": config.effective_spec, "profiles": converted}
     )
 

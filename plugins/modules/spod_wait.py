@@ -110,8 +110,8 @@ from ..module_utils.task.inputs import given_waivers
 from ..module_utils.task.module import run_module
 from ..module_utils.task.notes import note_write
 from ..module_utils.task.options import CONNECTION, RESULTS, WAITING, ArgumentSpec
-from ..module_utils.task.task import Report, Task
-from ..module_utils.workflows.apply_spod import Waiting, settle
+from ..module_utils.task.task import Task, TaskResult
+from ..module_utils.workflows.apply_spod import WaitOptions, settle
 from ..module_utils.workflows.gate.run import GateOptions
 from ..module_utils.workflows.spod.operator import find_operator
 from ..module_utils.workflows.spod.rollout import Snapshot
@@ -119,16 +119,16 @@ from ..module_utils.workflows.spod.rollout import Snapshot
 ARGUMENT_SPEC: ArgumentSpec = {**WAITING, **RESULTS, **CONNECTION, "previous": {"type": "dict", "required": True}}
 
 
-def run(task: Task) -> Report:
+def run(task: Task) -> TaskResult:
     params = task.params
     before = Snapshot.from_info(params["previous"])
     operator = find_operator(Api(given_connection(task)), params["previous"]["namespace"])
     waiting = None
     if not task.check_mode:
-        waiting = Waiting(params["wait_timeout"], params["restore"], task.tell_progress, partial(note_write, task))
+        waiting = WaitOptions(params["wait_timeout"], params["restore"], task.tell_progress, partial(note_write, task))
     settled = settle(operator, before, waiting, given_waivers(params), GateOptions())
     verdict = Verdict(1, int(bool(waiting) and not settled.findings), settled.findings)
-    return Report(verdict, settled.details(), settled.lines(), settled.restored)
+    return TaskResult(verdict, settled.details(), settled.lines(), settled.restored)
 
 
 def main() -> None:

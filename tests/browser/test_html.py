@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Source
-from ansible_collections.bulwark.k8s.plugins.module_utils.report.fleet import Cluster, Fleet
+from ansible_collections.bulwark.k8s.plugins.module_utils.report.fleet import ClusterResult, Fleet
 from tests.browser.pages import FLEET, ROOT, WEB, grid, listed, tile
 from tests.reporting import WAIVER, finding, fleet_of, result, since
 
@@ -118,7 +118,7 @@ def test_the_page_runs_and_loads_nothing_but_its_own(opened):
 def test_the_page_stays_small_with_50_000_findings(opened):
     def cluster(name):
         findings = [finding(f"{name}-{number}", policy=f"policy-{number % 40}") for number in range(100)]
-        return Cluster(name, findings, Counter(fail=100))
+        return ClusterResult(name, findings, Counter(fail=100))
 
     page = opened(Fleet([cluster(f"c{number}") for number in range(500)]))
     expect(page.get_by_role("status")).to_have_text("50,000 findings")

@@ -18,7 +18,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
 from ansible_collections.bulwark.k8s.plugins.module_utils.engines.web import Web
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.model import PolicySet
-from ansible_collections.bulwark.k8s.plugins.module_utils.policy.offline import Given, judge_offline
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.offline import Inputs, offline_evaluation
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.request import Engines
 from ansible_collections.bulwark.k8s.plugins.module_utils.schema.admitted import as_admitted
 from ansible_collections.bulwark.k8s.plugins.module_utils.schema.registry import Schemas
@@ -88,8 +88,8 @@ def loaded(bodies):
 
 
 def findings(policies, body, references=(), operation="CREATE", old=()):
-    given = Given(read_manifests([body]), read_manifests(old), read_manifests(references), operation, user_info=USER)
-    return judge_offline(policies, given, ENGINES).verdict.findings
+    given = Inputs(read_manifests([body]), read_manifests(old), read_manifests(references), operation, user_info=USER)
+    return offline_evaluation(policies, given, ENGINES).verdict.findings
 
 
 def comparable(message):

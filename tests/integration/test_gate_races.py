@@ -11,7 +11,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.engines.web import Web
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.model import PolicySet
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.request import Engines
-from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.judge import Law
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.evaluator import PolicyContext
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.run import GateOptions, gated_apply
 from tests.builders import config_map, policy, rule
 
@@ -25,9 +25,9 @@ def apply_with(lab, namespace, monkeypatch):
         def apply(objects, **options):
             engines = Engines(Cue(), Web([]).fetch)
             policies = load_policies(read_manifests([policy(rule("Exist", "/data/forbidden"))]), engines.cue)
-            law = Law(PolicySet(policies), Waivers(), engines)
+            policy_context = PolicyContext(PolicySet(policies), Waivers(), engines)
             connection = Connection({"kubeconfig": str(lab.kubeconfig)})
-            return gated_apply(connection, read_manifests(objects), law, GateOptions(**options))
+            return gated_apply(connection, read_manifests(objects), policy_context, GateOptions(**options))
 
         def request(api, method, path, query=None, body=None, *more):
             if faults and method != "GET" and not (query or body).get("dryRun"):

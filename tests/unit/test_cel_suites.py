@@ -12,7 +12,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
 from ansible_collections.bulwark.k8s.plugins.module_utils.engines.web import Web
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.model import PolicySet
-from ansible_collections.bulwark.k8s.plugins.module_utils.policy.offline import Given, judge_offline
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.offline import Inputs, offline_evaluation
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.request import Engines
 from tests.lab.cluster import UPSTREAM, needs_upstream
 
@@ -31,7 +31,7 @@ def loaded(**sources):
 
 
 def evaluated(policies, body, references):
-    return judge_offline(policies, Given(read_manifests([body]), references=read_manifests(references)), ENGINES)
+    return offline_evaluation(policies, Inputs(read_manifests([body]), references=read_manifests(references)), ENGINES)
 
 
 def test_kubescape():

@@ -9,7 +9,7 @@ from ansible_collections.bulwark.k8s.plugins.filter.hsts_header import hsts_head
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.secrets import masked, scrubbed
-from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.hsts.evaluate import Given, evaluate_offline
+from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.hsts.evaluate import RouteInputs, evaluate_offline
 from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.hsts.globs import covers, parse_glob
 from tests.builders import resource
 from tests.routes import hsts, route
@@ -21,7 +21,7 @@ UNSET = "HSTS max-age must be set correctly in HSTS annotation"
 
 
 def findings(policies, *objects, old=(), domain=None):
-    given, earlier = (Given(read_manifests(bodies), "default") for bodies in (objects, old))
+    given, earlier = (RouteInputs(read_manifests(bodies), "default") for bodies in (objects, old))
     return [
         one for one in evaluate_offline(policies, given, earlier, domain).ordered() if one.rule != "matched-nothing"
     ]

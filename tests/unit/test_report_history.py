@@ -7,7 +7,11 @@ import pytest
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.document import to_json
-from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.report.gather import Sources, failed_report, gather
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.report.gather import (
+    ReportSources,
+    failed_report,
+    gather,
+)
 from tests.reporting import LOST, finding, result, save
 
 NOT_KNOWN = (None, None, None)
@@ -27,7 +31,7 @@ class Runs:
         return self.report(run_id, *clusters)
 
     def report(self, run_id, *names):
-        self.fleet = gather(Sources(self.folder, ["output"], (), names, run_id, ["report.json"]))
+        self.fleet = gather(ReportSources(self.folder, ["output"], (), names, run_id, ["report.json"]))
         self.file.write_text(to_json(self.fleet))
         overviews = [cluster.overview() for cluster in self.fleet.clusters]
         return {
@@ -86,7 +90,7 @@ def test_a_first_run_that_checked_nothing_is_not_called_a_missing_report(runs):
 
 def test_a_failed_report_keeps_the_history(runs):
     runs.check("1", a="xy")
-    runs.file.write_text(to_json(failed_report(Sources(runs.folder), "bad input", runs.file)))
+    runs.file.write_text(to_json(failed_report(ReportSources(runs.folder), "bad input", runs.file)))
     assert json.loads(runs.file.read_text())["passed"] is False
     assert runs.check("2", a="xy") == {"a": (0, 0, "1")}
 
@@ -124,5 +128,5 @@ def test_a_damaged_history_is_refused(runs):
 def test_of_several_earlier_results_the_last_counts(tmp_path):
     for run_id, name in (("1", "x"), ("2", "y"), ("3", "x")):
         save(tmp_path / run_id, result("a", finding(name), run_id=run_id, finished=f"2030-01-0{run_id}"))
-    (cluster,) = gather(Sources(tmp_path, ["3"], previous=["1", "2", "3"])).clusters
+    (cluster,) = gather(ReportSources(tmp_path, ["3"], previous=["1", "2", "3"])).clusters
     assert (len(cluster.new), len(cluster.fixed), cluster.compared_with.run_id) == (1, 1, "2")

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives import serialization
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import BulwarkError
 from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.server.file_checks import FileChecker
-from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.server.needs import Need
+from ansible_collections.bulwark.k8s.plugins.module_utils.openshift.server.required_files import RequiredFile
 from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.server.disk import (
     MAX_BYTES,
     read_file,
@@ -28,10 +28,13 @@ LOCKED_KEY = (
 )
 
 
-def remarks(content, *texts, names=()):
+def field_errors(content, *texts, names=()):
     files = {f"/{index}": text for index, text in enumerate(texts)}
     checker = FileChecker(reader_after(files), datetime.now(timezone.utc))
-    return [f"{one.result} {one.rule}: {one.message}" for one in checker.remarks(Need(content, "", [*files], names))]
+    return [
+        f"{one.result} {one.rule}: {one.message}"
+        for one in checker.field_errors(RequiredFile(content, "", [*files], names))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -54,18 +57,18 @@ def remarks(content, *texts, names=()):
     ],
 )
 def test_a_file_that_will_not_do(content, texts, opening):
-    [remark] = remarks(content, *texts)
-    assert remark.startswith(opening)
+    [field_error] = field_errors(content, *texts)
+    assert field_error.startswith(opening)
 
 
 def test_files_that_will_do():
     both = (KEY + GOOD).replace("\n", "\r\n")
-    assert remarks("pair", both, both, names=["a.apps.test", "*.apps.test", "127.0.0.1"]) == []
-    assert remarks("bundle", EXPIRED[0] + GOOD + FUTURE[0]) == []
+    assert field_errors("pair", both, both, names=["a.apps.test", "*.apps.test", "127.0.0.1"]) == []
+    assert field_errors("bundle", EXPIRED[0] + GOOD + FUTURE[0]) == []
 
 
 def test_a_certificate_must_be_for_each_of_its_names():
-    assert remarks("pair", GOOD, KEY, names=["a.b.apps.test", "common.test"]) == [
+    assert field_errors("pair", GOOD, KEY, names=["a.b.apps.test", "common.test"]) == [
         "fail name-mismatch: /0 is for 127.0.0.1, *.apps.test, and not for a.b.apps.test",
         "warn common-name-only: only the common name of /0 fits common.test, and Go clients ignore it",
     ]

@@ -11,7 +11,7 @@ from typing import Any
 from ..core.errors import InputError, refuse
 from ..core.libraries import cel
 from ..core.schema import suggestion
-from .dialects import REPLACED, STRUCTS, TYPED_BY_SERVER, Dialect
+from .dialects import REPLACED, STRUCTS, TYPED_BY_SERVER, Environment
 from .functions import CelError, Function
 from .library.conversions import CLAUSE_TYPES, checked_duration, checked_timestamp, clauses
 from .library.strings import compile_pattern
@@ -43,7 +43,7 @@ _STANDARD = (
 _CALL = re.compile(r"[A-Za-z_][\w.]*(?=\s*\()")
 
 
-def check(source: str, dialect: Dialect, variables: Mapping[str, str]) -> Node:
+def check(source: str, dialect: Environment, variables: Mapping[str, str]) -> Node:
     """`variables` are the types of those that the policy defines. Raises InputError with the engine's message."""
     declared = {f"variables.{name}": type_name for name, type_name in variables.items() if name in source}
     environment = _environment(dialect, tuple(declared.items()))
@@ -59,7 +59,7 @@ def check(source: str, dialect: Dialect, variables: Mapping[str, str]) -> Node:
 
 
 @lru_cache(maxsize=64)
-def _environment(dialect: Dialect, variables: tuple[tuple[str, str], ...]) -> Any:
+def _environment(dialect: Environment, variables: tuple[tuple[str, str], ...]) -> Any:
     overloads: dict[str, list[dict[str, str]]] = {"_h_": [{"signature": "_h_(dyn)", "return": "bool"}]}
     for one in dialect.functions:
         overloads.setdefault(one.name, []).append({"signature": _signature(one), "return": one.result})
@@ -99,7 +99,7 @@ def _engine_errors(message: str, source: str) -> Iterator[tuple[int, str]]:
         yield sum(len(text) + 1 for text in lines[: int(line) - 1]) + int(column) - 1, said
 
 
-def _engine_problems(message: str, source: str, dialect: Dialect) -> list[str]:
+def _engine_problems(message: str, source: str, dialect: Environment) -> list[str]:
     problems: list[str] = []
     for offset, said in _engine_errors(message, source):
         if "*error*" in said:
@@ -128,7 +128,7 @@ def _place(source: str, offset: int) -> str:
     return f"{len(before)}:{len(before[-1]) + 1}: "
 
 
-def _problems(node: Node, dialect: Dialect, *, in_format: bool = False) -> Iterator[tuple[Node, str]]:
+def _problems(node: Node, dialect: Environment, *, in_format: bool = False) -> Iterator[tuple[Node, str]]:
     found = list(_bad_literals(node))
     if node.kind == "struct":
         found.append(f"{node.name} cannot be built here")

@@ -73,7 +73,7 @@ _AUTHORIZER = {"authorizer": authorizer.AUTHORIZER, "authorizer.requestResource"
 
 
 @dataclass(frozen=True, eq=False)
-class Dialect:
+class Environment:
     variables: dict[str, str]
     functions: tuple[Function, ...]
     extensions: tuple[str, ...] = ("optional", "lists", "sets", "two-var-comprehensions")
@@ -82,15 +82,15 @@ class Dialect:
     """The API server refuses some expressions that would run, such as a list of mixed types."""
 
 
-NATIVE = Dialect(_ADMISSION | _AUTHORIZER, KUBERNETES_FUNCTIONS)
-NATIVE_WITH_PARAMS = Dialect(NATIVE.variables | {"params": "dyn"}, KUBERNETES_FUNCTIONS)
-KYVERNO = Dialect(
+NATIVE = Environment(_ADMISSION | _AUTHORIZER, KUBERNETES_FUNCTIONS)
+NATIVE_WITH_PARAMS = Environment(NATIVE.variables | {"params": "dyn"}, KUBERNETES_FUNCTIONS)
+KYVERNO = Environment(
     _ADMISSION,
     (*KUBERNETES_FUNCTIONS, *kyverno.FUNCTIONS, *lookups.FUNCTIONS),
     (*NATIVE.extensions, "bindings", "math", "encoders"),
     runs_in_server=False,
 )
-OWN = Dialect(
+OWN = Environment(
     NATIVE.variables | {"pod": "dyn", "containers": "list<dyn>"},
     (*KUBERNETES_FUNCTIONS, *lookups.FUNCTIONS, *lookups.INDEXED),
 )

@@ -10,8 +10,8 @@ from typing import Any
 from ..core.data import Object, dig
 from ..core.errors import BulwarkError, EvaluationError, InputError
 from .checker import check
-from .dialects import ENGINE_SINCE, TWO_VARIABLES_SINCE, Dialect
-from .functions import RUN, CelError, Inputs, Run
+from .dialects import ENGINE_SINCE, TWO_VARIABLES_SINCE, Environment
+from .functions import RUN, CelError, CelRun, FunctionInputs
 from .rewrite import HAS_ONE_LIST, IS_POD, Rewriter
 from .runtime import environment, in_server_words
 from .syntax import Node, write_parsed
@@ -35,7 +35,7 @@ def activation(body: Object | None, pod: Any = None, containers: list[Any] | Non
 
 
 class Expression:
-    def __init__(self, source: str, dialect: Dialect, variables: Mapping[str, Expression] | None = None) -> None:
+    def __init__(self, source: str, dialect: Environment, variables: Mapping[str, Expression] | None = None) -> None:
         """`variables` are those of the policy that it may read. Raises InputError if it is not valid."""
         self.source = source
         self.dialect = dialect
@@ -108,15 +108,15 @@ class Expression:
                 used.append((TWO_VARIABLES_SINCE, "a loop with two variables"))
         return max(used)
 
-    def evaluate(self, bound: Any, inputs: Inputs) -> bool | str | None:
+    def evaluate(self, bound: Any, inputs: FunctionInputs) -> bool | str | None:
         """None for any other value. Raises CelError if it fails, and EvaluationError if its value cannot be known."""
         try:
             return self._run(self._quick, bound, inputs)
         except (CelError, _UnknownError):
             return self._run(self._exact, bound, inputs)
 
-    def _run(self, program: Any, bound: Any, inputs: Inputs) -> bool | str | None:
-        run = Run(inputs)
+    def _run(self, program: Any, bound: Any, inputs: FunctionInputs) -> bool | str | None:
+        run = CelRun(inputs)
         RUN.set(run)
         try:
             value = program.eval(bound)
@@ -141,11 +141,11 @@ class Expression:
             raise EvaluationError("the object has a number that is too large for CEL")
         raise CelError(said)
 
-    def explained(self, error: CelError, bound: Any, inputs: Inputs) -> str:
+    def explained(self, error: CelError, bound: Any, inputs: FunctionInputs) -> str:
         """As the API server words it, with the variable that the error came from."""
         return f"expression '{self.source}' resulted in error: {self._through_variables(str(error), bound, inputs)}"
 
-    def _through_variables(self, said: str, bound: Any, inputs: Inputs) -> str:
+    def _through_variables(self, said: str, bound: Any, inputs: FunctionInputs) -> str:
         for name, variable in reversed(self.variables_read.items()):
             try:
                 variable.evaluate(bound, inputs)
@@ -170,9 +170,9 @@ class Conjunction:
                 tree = rewriter.program(_all_of([one.tree for one in expressions]))
                 self._program = environment().deserialize(write_parsed(tree))
 
-    def surely_holds(self, bound: Any, inputs: Inputs) -> bool:
+    def surely_holds(self, bound: Any, inputs: FunctionInputs) -> bool:
         """If not, each expression must be evaluated alone: together they may only have passed a limit."""
-        run = Run(inputs)
+        run = CelRun(inputs)
         RUN.set(run)
         holds = False
         with suppress(RuntimeError):

@@ -12,7 +12,7 @@ _MOST_ALTERNATIVES = 64
 _PASS_THROUGH = ("dyn", "optional.of", "optional.ofNonZeroValue", "value", "distinct", "reverse", "slice", "sort")
 
 
-class Field(NamedTuple):
+class SelectedField(NamedTuple):
     root: str
     """The variable that the path starts at. Empty if the value comes from anywhere else."""
     keys: tuple[str | None, ...] = ()
@@ -20,16 +20,16 @@ class Field(NamedTuple):
     wrapped: int = 0
     """In how many lists the expression has put it."""
 
-    def step(self, key: str | None) -> Field:
+    def step(self, key: str | None) -> SelectedField:
         if self.wrapped:
             return self._replace(wrapped=self.wrapped - 1) if key is None else _OTHER
         return self._replace(keys=(*self.keys, key)) if self.root else self
 
 
-Read = tuple[Field, ...]
+Read = tuple[SelectedField, ...]
 """All that one selection may be, such as the containers of a Pod or those of a Deployment."""
 
-_OTHER = Field("")
+_OTHER = SelectedField("")
 
 
 def fields_read(expression: Expression) -> list[Read]:
@@ -53,7 +53,7 @@ class _Reader:
 
     def value(self, node: Node, local: Mapping[str, Read]) -> Read:
         if node.kind == "name":
-            return local.get(node.name, (Field(node.name),))
+            return local.get(node.name, (SelectedField(node.name),))
         if node.kind == "loop":
             return self._loop(node, local)
         if node.kind == "select" and node.children[0][:2] == ("name", "variables"):
@@ -83,6 +83,6 @@ def _result(node: Node, operands: list[Read]) -> Read:
     return operands[0] if node.name in _PASS_THROUGH else (_OTHER,)
 
 
-def _any_of(alternatives: Iterable[Iterable[Field]]) -> Read:
+def _any_of(alternatives: Iterable[Iterable[SelectedField]]) -> Read:
     found = tuple(dict.fromkeys(field for one in alternatives for field in one))
     return found if len(found) <= _MOST_ALTERNATIVES else (_OTHER,)

@@ -25,7 +25,7 @@ class CelError(Exception):
     """An expression fails, as it would in the API server."""
 
 
-class Inputs(Protocol):
+class FunctionInputs(Protocol):
     """What lies outside an expression. Each method raises EvaluationError if the answer cannot be known."""
 
     def variable(self, name: str) -> Any:
@@ -39,12 +39,12 @@ class Inputs(Protocol):
         """The status of a SubjectAccessReview. With no user in `spec`, it is about the request's."""
 
 
-class Run:
+class CelRun:
     """One evaluation of one expression."""
 
     __slots__ = ("cost", "inputs", "stopped_by", "unknown")
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: FunctionInputs) -> None:
         self.inputs = inputs
         self.cost = 0.0
         self.unknown: EvaluationError | None = None
@@ -58,7 +58,7 @@ class Run:
             raise self.stopped_by
 
 
-RUN: ContextVar[Run] = ContextVar("RUN")
+RUN: ContextVar[CelRun] = ContextVar("RUN")
 
 
 class Opaque(NamedTuple):

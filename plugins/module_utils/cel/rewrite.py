@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from ..core.libraries import cel
-from .dialects import IMPLEMENTED, Dialect
+from .dialects import IMPLEMENTED, Environment
 from .syntax import Node, read_parsed, string_literal
 
 CALL = "@call"
@@ -63,7 +63,7 @@ _NAMES_IN_PYTHON = {(one.name, one.is_method): one for one in IMPLEMENTED}
 class Rewriter:
     """Variables become the slots of a `cel.@block`, which the engine fills at first use."""
 
-    def __init__(self, dialect: Dialect, variables: Mapping[str, Node], *, is_quick: bool) -> None:
+    def __init__(self, dialect: Environment, variables: Mapping[str, Node], *, is_quick: bool) -> None:
         """A quick program leaves `has` and `?.` to the engine. It gives the right value, or else an error."""
         self._is_quick = is_quick
         self._dialect = dialect

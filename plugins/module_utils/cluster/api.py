@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from ..core.data import Object, dig
 from ..core.errors import BulwarkError
 from .connection import Answer, Connection, UnreachableError
-from .patience import Attempts
+from .retries import Attempts
 
 __all__ = ["Api", "Reply", "StatusError", "UnreachableError"]
 
@@ -73,7 +73,7 @@ class Api:
         content_type: str = "application/json",
     ) -> Reply:
         is_dry_run = bool(dig(query, "dryRun") or (method == "DELETE" and dig(body, "dryRun")))
-        attempts = Attempts(self._connection.patience, is_read=method == "GET", is_dry_run=is_dry_run)
+        attempts = Attempts(self._connection.retry_policy, is_read=method == "GET", is_dry_run=is_dry_run)
         target = f"{path}?{urlencode(query)}" if query else path
         answer = self._send(method, target, None if body is None else _encoded(body), content_type, attempts)
         try:

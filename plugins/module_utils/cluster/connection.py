@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from ..core.errors import BulwarkError, refuse
 from ..core.libraries import urllib3
 from ..core.web import utf8_header
-from .login import Login
-from .patience import Patience
+from .credentials import Credentials
+from .retries import RetryPolicy
 from .target import find_target
 from .tls import tls_context
 from .transport import connection_pool
@@ -56,9 +56,9 @@ class Connection:
         self.withholds_credentials = target.withholds_credentials
         self.context_namespace = target.namespace
         self.verifies_tls = tls.verify_mode != ssl.CERT_NONE
-        self.patience = Patience(retry_seconds)
+        self.retry_policy = RetryPolicy(retry_seconds)
         self._pool = connection_pool(target.cluster, tls, options)
-        self._login = Login(target, tls, seconds=self._read_seconds, persist=bool(options.get("persist_config")))
+        self._login = Credentials(target, tls, seconds=self._read_seconds, persist=bool(options.get("persist_config")))
         if not self.verifies_tls:
             # The task warns once. The library would at every request.
             warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)

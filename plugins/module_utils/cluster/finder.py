@@ -114,7 +114,7 @@ class Finder:
 
 
 def _require_addressable(query: ObjectQuery) -> None:
-    # These come from the object that is being judged, and must not steer the request elsewhere.
+    # These come from the object that is being evaluated, and must not steer the request elsewhere.
     metadata = {"name": query.name or "any", "namespace": query.namespace}
     if problem := next(ADDRESSABLE({"apiVersion": query.api_version, "metadata": metadata}, ""), None):
         raise EvaluationError(f"cannot look up a {query.kind}: {problem.removeprefix('metadata.')}")

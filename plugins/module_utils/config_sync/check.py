@@ -20,13 +20,13 @@ from .wiring import wiring_findings
 _SYNCS_SHOWN = 5
 
 
-class Surroundings(NamedTuple):
+class Resolver(NamedTuple):
     find: Find
     membership: Callable[[], Object | None]
     """Asked only for a sync that can use it. May raise EvaluationError."""
 
 
-def sync_findings(sync: Sync, around: Surroundings, *, accepted: bool) -> list[Finding]:
+def sync_findings(sync: Sync, around: Resolver, *, accepted: bool) -> list[Finding]:
     return [
         *spec_findings(sync, accepted=accepted),
         *override_findings(sync, around.find),
@@ -38,11 +38,11 @@ def is_valid(sync: Sync) -> bool:
     return not any(finding.blocks for finding in spec_findings(sync, accepted=True))
 
 
-def membership_for(sync: Sync, around: Surroundings) -> Object | None:
+def membership_for(sync: Sync, around: Resolver) -> Object | None:
     return around.membership() if sync.auth in WORKLOAD_IDENTITY_AUTH else None
 
 
-def reconciler_findings(sync: Sync, deployment: Object, around: Surroundings) -> list[Finding]:
+def reconciler_findings(sync: Sync, deployment: Object, around: Resolver) -> list[Finding]:
     if not is_valid(sync):
         message = f"{sync.reconciler} was not compared with the sync, which is not valid"
         return [sync.finding("error", "not-compared", "", message)]

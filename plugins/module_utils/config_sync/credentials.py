@@ -40,7 +40,7 @@ _SETTINGS = record(
 
 
 @dataclass(frozen=True)
-class Credentials:
+class SyncCredentials:
     """How one sync authenticates to its source. Its methods leave their input alone, and can be run twice."""
 
     auth: str

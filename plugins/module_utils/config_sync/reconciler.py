@@ -7,7 +7,7 @@ from typing import Any
 from ..core.data import Object, dig, plain
 from ..core.errors import InputError, refuse
 from ..core.schema import Check, list_of, one_of, record, string, word
-from .credentials import CA_CERT, CREDENTIAL_VOLUMES, GCP_KSA, NAMED_ENTRIES, Credentials
+from .credentials import CA_CERT, CREDENTIAL_VOLUMES, GCP_KSA, NAMED_ENTRIES, SyncCredentials
 
 SYNC_CONTAINERS = {"git-sync": "git", "oci-sync": "oci", "helm-sync": "helm"}
 ASKPASS_CONTAINER = "gcenode-askpass-sidecar"
@@ -30,7 +30,7 @@ DEPLOYMENT = _holding(
 )
 
 
-def filter_reconciler(template: Any, credentials: Credentials, name: Any = None) -> Object:
+def filter_reconciler(template: Any, credentials: SyncCredentials, name: Any = None) -> Object:
     refuse([*DEPLOYMENT(template, "deployment"), *string(name or "", "name")])
     deployment: Object = plain(template)
     _set_name(deployment, name or deployment["metadata"].get("name"))
@@ -61,7 +61,7 @@ def _set_name(deployment: Object, name: str | None) -> None:
             holder[key] = name
 
 
-def _is_needed(container: str, credentials: Credentials) -> bool:
+def _is_needed(container: str, credentials: SyncCredentials) -> bool:
     if container == ASKPASS_CONTAINER:
         return credentials.needs_askpass
     return SYNC_CONTAINERS.get(container, credentials.source_type) == credentials.source_type

@@ -12,7 +12,7 @@ from ..core.findings import Finding, Verdict
 from ..core.objects import Identity, Manifest, repeats
 from ..core.schema import list_of, map_of, not_empty, object_name, record, string, suggestion, then
 from ..core.secrets import secret_data, with_string_data_encoded
-from .check import Surroundings, collision_findings, is_valid, membership_for, reconciler_findings, sync_findings
+from .check import Resolver, collision_findings, is_valid, membership_for, reconciler_findings, sync_findings
 from .dependencies import NotGivenError
 from .sync import GROUP, SYSTEM_NAMESPACE, Sync, is_sync
 from .variables import APP_SETTINGS
@@ -50,7 +50,7 @@ def read_syncs(manifests: Iterable[Manifest], default_namespace: str) -> list[Sy
     return list(map(Sync, placed))
 
 
-def render(syncs: list[Sync], secrets: Any, templates: Mapping[str, Manifest], around: Surroundings) -> Rendered:
+def render(syncs: list[Sync], secrets: Any, templates: Mapping[str, Manifest], around: Resolver) -> Rendered:
     """`templates` are for the reconcilers that the user runs, by their sync's name or namespace/name."""
     if not syncs:
         raise InputError("give a RootSync or RepoSync")
@@ -86,13 +86,13 @@ def configure(
             raise NotGivenError
         return given[identity.key]
 
-    around = Surroundings(find, lambda: membership)
+    around = Resolver(find, lambda: membership)
     rendered = render(syncs, secrets, templates, around)
     given |= {secret.identity.key: secret.body for secret in rendered.secrets}
     return [manifest.body for manifest in rendered.manifests], _verdict(rendered, around)
 
 
-def _verdict(rendered: Rendered, around: Surroundings) -> Verdict:
+def _verdict(rendered: Rendered, around: Resolver) -> Verdict:
     verdict = Verdict(len(rendered.syncs), findings=list(collision_findings(rendered.syncs)))
     colliding = {finding.resource for finding in verdict.findings if finding.blocks}
     workloads = {workload.identity: workload.body for workload in rendered.workloads}

@@ -16,7 +16,7 @@ _STAGES = ("source", "rendering", "sync")
 _EXACT_VERSION = re.compile(r"v?[0-9]+\.[0-9]+\.[0-9]+(?:[-+][-+.\w]+)?")
 
 
-class Progress(NamedTuple):
+class SyncProgress(NamedTuple):
     state: Literal["Done", "Failing", "Pending"]
     reasons: list[str]
     """The sync's own errors, which may quote a credential, or what it is waiting for."""
@@ -26,25 +26,25 @@ class Progress(NamedTuple):
     """False while a new reconciler is rolling out, and errors may still be the old one's."""
 
 
-def progress(sync: Sync, *, managed: bool = True) -> Progress:
+def progress(sync: Sync, *, managed: bool = True) -> SyncProgress:
     """With no manager, nothing reports a generation."""
     status = sync.body.get("status") or {}
     conditions = {condition["type"]: condition for condition in status.get("conditions") or ()}
     active = {name: condition for name, condition in conditions.items() if condition["status"] == "True"}
     observed, generation = status.get("observedGeneration") or 0, dig(sync.body, "metadata", "generation")
     if managed and observed != generation:
-        return Progress("Pending", [f"the manager has handled generation {observed} of {generation}"])
+        return SyncProgress("Pending", [f"the manager has handled generation {observed} of {generation}"])
     if stalled := active.get("Stalled"):
-        return Progress("Failing", [_described(stalled)], _mark(stalled, observed))
+        return SyncProgress("Failing", [_described(stalled)], _mark(stalled, observed))
     syncing = conditions.get("Syncing")
     failed = [status[stage] for stage in _STAGES if _count(status.get(stage))]
     if _count(syncing) or failed:
         if failed and all(_is_of_another_source(stage, sync) for stage in failed):
-            return Progress("Pending", ["the errors are still those of the previous source"])
+            return SyncProgress("Pending", ["the errors are still those of the previous source"])
         errors = list(dict.fromkeys(_errors([*failed, syncing or {}]))) or ["the status counts errors, and names none"]
-        return Progress("Failing", errors, _mark(syncing, failed), "Reconciling" not in active)
+        return SyncProgress("Failing", errors, _mark(syncing, failed), "Reconciling" not in active)
     waits = [*map(_described, active.values()), *_unfinished(sync, status, syncing)]
-    return Progress("Pending" if waits else "Done", waits)
+    return SyncProgress("Pending" if waits else "Done", waits)
 
 
 def _unfinished(sync: Sync, status: Object, syncing: Object | None) -> Iterator[str]:

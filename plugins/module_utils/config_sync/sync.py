@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..core.data import Object, dig
 from ..core.findings import Finding, Result
 from ..core.objects import Identity, Manifest
-from .credentials import SECRET_AUTH, Credentials
+from .credentials import SECRET_AUTH, SyncCredentials
 
 CHECK = "config-sync"
 GROUP = "configsync.gke.io"
@@ -94,9 +94,9 @@ class Sync:
     def secret_names(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (self.secret_name, self.ca_secret_name))))
 
-    def credentials(self, membership: Object | None) -> Credentials:
+    def credentials(self, membership: Object | None) -> SyncCredentials:
         secret, ca_secret = (self.mounted("Secret", name).name for name in (self.secret_name, self.ca_secret_name))
-        return Credentials(self.auth, self.source_type, secret, ca_secret, membership)
+        return SyncCredentials(self.auth, self.source_type, secret, ca_secret, membership)
 
     def finding(self, result: Result, rule: str, path: str, message: str, remedy: str = "") -> Finding:
         severity = "medium" if result == "warn" else "high"

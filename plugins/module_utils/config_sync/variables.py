@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection
 
 from ..core.data import Object
-from .credentials import Credentials
+from .credentials import SyncCredentials
 
 TOKEN_FOLDER = "/var/run/secrets/tokens/gcp-ksa"
 IDENTITY_FILE = {
@@ -31,7 +31,7 @@ APP_SETTINGS = {
 }
 
 
-def sync_variables(credentials: Credentials, secret_keys: Collection[str] | None) -> list[Object]:
+def sync_variables(credentials: SyncCredentials, secret_keys: Collection[str] | None) -> list[Object]:
     """For the container that fetches the source."""
 
     def from_secret(name: str, key: str, **extra: bool) -> Object:

@@ -10,7 +10,7 @@ from ..core.data import Object, dig
 from ..core.errors import refuse
 from ..core.schema import Check, list_of, map_of, one_of, record, string, then
 from . import variables
-from .credentials import GCP_KSA, IDENTITY_ANNOTATION, NAMED_ENTRIES, Credentials
+from .credentials import GCP_KSA, IDENTITY_ANNOTATION, NAMED_ENTRIES, SyncCredentials
 from .reconciler import ASKPASS_CONTAINER, DEPLOYMENT, NAME_LABEL, POD, filter_reconciler
 from .schema import CONTAINERS
 from .spec_rules import spec_findings
@@ -75,7 +75,7 @@ def sync_workload(
     return deployment
 
 
-def _lacks(containers: dict[str, Object], credentials: Credentials) -> Iterator[str]:
+def _lacks(containers: dict[str, Object], credentials: SyncCredentials) -> Iterator[str]:
     """The manager never adds these either, and the pod would run without its credential."""
     source = credentials.source_type
     if credentials.needs_askpass and ASKPASS_CONTAINER not in containers:
@@ -97,7 +97,7 @@ def _name(deployment: Object, sync: Sync) -> None:
     _add(deployment["spec"], ("selector", "matchLabels"), {NAME_LABEL: name})
 
 
-def _forget_earlier_wiring(template: Object, credentials: Credentials) -> None:
+def _forget_earlier_wiring(template: Object, credentials: SyncCredentials) -> None:
     """So that a wired Deployment can serve as the template for a changed sync."""
     (dig(template, "metadata", "annotations") or {}).pop(IDENTITY_ANNOTATION, None)
     pod = template["spec"]
@@ -109,7 +109,7 @@ def _forget_earlier_wiring(template: Object, credentials: Credentials) -> None:
             present[:] = [one for one in present if not _is_wiring(one, credentials)]
 
 
-def _is_wiring(variable: Object, credentials: Credentials) -> bool:
+def _is_wiring(variable: Object, credentials: SyncCredentials) -> bool:
     reference = dig(variable, "valueFrom", "secretKeyRef")
     if variable["name"] == variables.PROXY and dig(reference, "key") == "https_proxy":
         return bool(reference.get("name") != credentials.secret_name)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .data import Object
 
 
-class Login(NamedTuple):
+class TokenRequest(NamedTuple):
     """Where to trade a password for a bearer token, and how long one lasts if the reply does not say."""
 
     url: str
@@ -30,7 +30,7 @@ class WebRequest(NamedTuple):
     url: str
     headers: tuple[tuple[str, str], ...] = ()
     body: bytes | None = None
-    login: Login | None = None
+    login: TokenRequest | None = None
     tls: Tls = Tls()
 
 

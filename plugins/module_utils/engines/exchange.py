@@ -28,16 +28,16 @@ class NoAnswerError(Exception):
     """Its text quotes nothing that was sent or received."""
 
 
-class Answer(NamedTuple):
+class HttpResponse(NamedTuple):
     status: int
     header: Mapping[str, str]
     body: bytes
     trailer: list[tuple[str, str]]
 
 
-def exchange(request: WebRequest, seconds: float) -> Answer:
+def exchange(request: WebRequest, seconds: float) -> HttpResponse:
     """Raises TimeoutError after `seconds`. A socket's timeout alone would miss a slow name lookup and a slow drip."""
-    answer: Future[Answer] = Future()
+    answer: Future[HttpResponse] = Future()
 
     def work() -> None:
         try:
@@ -51,7 +51,7 @@ def exchange(request: WebRequest, seconds: float) -> Answer:
     return answer.result()
 
 
-def _exchange(request: WebRequest, seconds: float) -> Answer:
+def _exchange(request: WebRequest, seconds: float) -> HttpResponse:
     headers = urllib3.HTTPHeaderDict({"User-Agent": "bulwark.k8s", "Content-Type": "application/json"})
     for name, value in request.headers:
         headers[name] = value.encode().decode("latin-1")
@@ -71,7 +71,7 @@ def _exchange(request: WebRequest, seconds: float) -> Answer:
             body = response.read(MAX_REPLY_BYTES + 1, decode_content=False)
     if len(body) > MAX_REPLY_BYTES:
         raise NoAnswerError(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
-    return Answer(response.status, response.headers, body, _trailer(lines))
+    return HttpResponse(response.status, response.headers, body, _trailer(lines))
 
 
 def _described(error: BaseException) -> Exception:

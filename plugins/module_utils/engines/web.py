@@ -13,8 +13,8 @@ from ..core.data import plain
 from ..core.errors import EvaluationError, InputError, refuse
 from ..core.memo import memoized
 from ..core.pools import DEFAULT_PORTS, basic_authorization
-from ..core.web import Login, WebReply, WebRequest, header_fields
-from .exchange import Answer, NoAnswerError, exchange
+from ..core.web import TokenRequest, WebReply, WebRequest, header_fields
+from .exchange import HttpResponse, NoAnswerError, exchange
 
 SECONDS = 5
 
@@ -37,7 +37,7 @@ class Web:
         self._allowed = set(map(_origin, allowed))
         self._seconds = seconds
         self._timeouts_in_a_row: Counter[str] = Counter()
-        self._tokens: dict[Login, tuple[str, float] | EvaluationError] = {}
+        self._tokens: dict[TokenRequest, tuple[str, float] | EvaluationError] = {}
         self.fetch = memoized(self._fetch)
 
     def _fetch(self, request: WebRequest) -> WebReply:
@@ -46,7 +46,7 @@ class Web:
             request = _with_header(request, "Authorization", f"Bearer {self._token(request.login)}")
         return self._follow(request)
 
-    def _token(self, login: Login) -> str:
+    def _token(self, login: TokenRequest) -> str:
         known = self._tokens.get(login)
         if known is None or (isinstance(known, tuple) and known[1] <= time.time()):
             try:
@@ -58,7 +58,7 @@ class Web:
             raise known.with_traceback(None)
         return known[0]
 
-    def _log_in(self, login: Login) -> tuple[str, float]:
+    def _log_in(self, login: TokenRequest) -> tuple[str, float]:
         basic = ("Authorization", basic_authorization(login.username, login.password))
         body = self._follow(WebRequest("POST", login.url, (basic,), b"")).body
         token, milliseconds = body.get("token"), body.get("expireAt")
@@ -77,7 +77,7 @@ class Web:
             request = _redirected(request, origin, answer.status, location)
         raise EvaluationError(f"{origin} redirected more than {_REDIRECTS} times")
 
-    def _exchange(self, origin: str, request: WebRequest) -> Answer:
+    def _exchange(self, origin: str, request: WebRequest) -> HttpResponse:
         """A dead service must not cost its timeout for each of ten thousand objects."""
         if self._timeouts_in_a_row[origin] >= _TIMEOUTS_BORNE:
             raise EvaluationError(f"{origin} was not asked, after {_TIMEOUTS_BORNE} timeouts in a row")
@@ -142,7 +142,7 @@ def _redirected(request: WebRequest, origin: str, status: int, location: str) ->
     return request._replace(headers=(), tls=request.tls._replace(client_certificate="", client_key=""))
 
 
-def _reply(origin: str, answer: Answer) -> WebReply:
+def _reply(origin: str, answer: HttpResponse) -> WebReply:
     if answer.status not in range(200, 300):
         raise EvaluationError(f"{origin} answered HTTP {answer.status}")
     body: Any

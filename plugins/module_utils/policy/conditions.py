@@ -19,7 +19,7 @@ from .operators import COMPARISONS, PRESENCE_TESTS, QUANTITY_COMPARISONS, Quanti
 from .path_types import is_quantity
 from .paths import ABSENT, NO_BINDINGS, Bindings, Item
 from .references import OUTSIDE_ROOTS, Reference
-from .request import Check, Outside, Request, Violation
+from .request import Check, EvaluationContext, Request, Violation
 
 _LONGEST_REMEMBERED = 256
 
@@ -41,38 +41,38 @@ class Condition:
     def roots(self) -> set[str]:
         return {side.root for side in self.references}
 
-    def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[Item]:
+    def items(self, request: Request, context: EvaluationContext, bindings: Bindings) -> list[Item]:
         """The left side."""
-        items = self.left.items(request, outside, bindings)
-        if self.left.must_resolve and not outside.resolved.get(self.left):
-            outside.resolved[self.left] = any(value is not ABSENT for _, value in items)
+        items = self.left.items(request, context, bindings)
+        if self.left.must_resolve and not context.resolved.get(self.left):
+            context.resolved[self.left] = any(value is not ABSENT for _, value in items)
         return items
 
-    def hits(self, left: Any, request: Request, outside: Outside, bindings: Bindings) -> bool:
+    def is_match(self, left: Any, request: Request, context: EvaluationContext, bindings: Bindings) -> bool:
         if self.right is None:
             return (left is not ABSENT) == PRESENCE_TESTS[self.cond]
         if type(self.right) is Constant:
             if type(left) is str and len(left) <= _LONGEST_REMEMBERED:
-                return _text_hits(self, left)
+                return _text_matches(self, left)
             right = self.right.value
-        elif compares_quantities(self, outside.schemas):
-            right = self._quantity(request, outside, bindings)
+        elif compares_quantities(self, context.schemas):
+            right = self._quantity(request, context, bindings)
         else:
-            right = self.right.read(request, outside, bindings)
+            right = self.right.read(request, context, bindings)
         return left is not ABSENT and right is not ABSENT and COMPARISONS[self.cond](left, right)
 
-    def _quantity(self, request: Request, outside: Outside, bindings: Bindings) -> Any:
-        value = self.references[1].read(request, outside, bindings)
+    def _quantity(self, request: Request, context: EvaluationContext, bindings: Bindings) -> Any:
+        value = self.references[1].read(request, context, bindings)
         if value is ABSENT:
             return ABSENT
         quantity = Quantity(amount_of(value))
         return self.right.applied_to(quantity) if isinstance(self.right, Processed) else quantity
 
-    def hits_any(self, request: Request, outside: Outside, bindings: Bindings) -> bool:
+    def any_matches(self, request: Request, context: EvaluationContext, bindings: Bindings) -> bool:
         failure = None
-        for bound, value in self.items(request, outside, bindings):
+        for bound, value in self.items(request, context, bindings):
             try:
-                if self.hits(value, request, outside, bound):
+                if self.is_match(value, request, context, bound):
                     return True
             except EvaluationError as error:
                 failure = failure or error
@@ -90,7 +90,7 @@ def compares_quantities(condition: Condition, schemas: Schemas) -> bool:
 
 
 @lru_cache(maxsize=2**14)
-def _text_hits(condition: Condition, left: str) -> bool:
+def _text_matches(condition: Condition, left: str) -> bool:
     """A fleet repeats its images and quantities, and patterns and exact arithmetic are slow."""
     return COMPARISONS[condition.cond](left, cast(Constant, condition.right).value)
 
@@ -101,25 +101,27 @@ class Guard(NamedTuple):
     condition: Condition
 
     @property
-    def spares_on_hit(self) -> bool:
+    def exempts_on_match(self) -> bool:
         return self.keyword == "unless"
 
 
 class Guarded(NamedTuple):
-    spared: bool = False
+    exempt: bool = False
     doubt: str = ""
     """Why a guard could not say. It turns what would be a `fail` into an `error`."""
 
 
 _UNGUARDED = Guarded()
-_SPARED = Guarded(spared=True)
+_SPARED = Guarded(exempt=True)
 
 
-def consult(guards: Iterable[Guard], request: Request, outside: Outside, bindings: Bindings = NO_BINDINGS) -> Guarded:
+def consult(
+    guards: Iterable[Guard], request: Request, context: EvaluationContext, bindings: Bindings = NO_BINDINGS
+) -> Guarded:
     doubt = ""
     for keyword, condition in guards:
         try:
-            if condition.hits_any(request, outside, bindings) == (keyword == "unless"):
+            if condition.any_matches(request, context, bindings) == (keyword == "unless"):
                 return _SPARED
         except EvaluationError as error:
             doubt = doubt or f"{keyword}: {condition.cond} on {condition.left.pointer(request, bindings)}: {error}"
@@ -127,9 +129,9 @@ def consult(guards: Iterable[Guard], request: Request, outside: Outside, binding
 
 
 class Template(Check):
-    def __init__(self, condition: Condition, guards: Sequence[Guard], *, rejects_on_hit: bool, message: str) -> None:
+    def __init__(self, condition: Condition, guards: Sequence[Guard], *, rejects_on_match: bool, message: str) -> None:
         self.condition = condition
-        self.rejects_on_hit = rejects_on_hit
+        self.rejects_on_match = rejects_on_match
         self.message = message
         roots = condition.roots.union(*(guard.condition.roots for guard in guards))
         self._looks_outside = not roots.isdisjoint(OUTSIDE_ROOTS)
@@ -141,20 +143,20 @@ class Template(Check):
             shares_wildcard = guard.condition.left.path.wildcards & condition.left.path.wildcards
             (self.item_guards if shares_wildcard else self.object_guards).append(guard)
 
-    def violations(self, request: Request, outside: Outside) -> list[Violation]:
+    def violations(self, request: Request, context: EvaluationContext) -> list[Violation]:
         condition = self.condition
-        whole = consult(self.object_guards, request, outside) if self.object_guards else _UNGUARDED
-        if whole.spared:
+        whole = consult(self.object_guards, request, context) if self.object_guards else _UNGUARDED
+        if whole.exempt:
             return []
         try:
-            items = condition.items(request, outside, NO_BINDINGS)
+            items = condition.items(request, context, NO_BINDINGS)
         except EvaluationError as error:
             return [self._violation(request, condition.left.pointer(request), str(error))]
         found = []
         for bindings, value in items:
-            item = consult(self.item_guards, request, outside, bindings) if self.item_guards else _UNGUARDED
+            item = consult(self.item_guards, request, context, bindings) if self.item_guards else _UNGUARDED
             try:
-                if item.spared or condition.hits(value, request, outside, bindings) != self.rejects_on_hit:
+                if item.exempt or condition.is_match(value, request, context, bindings) != self.rejects_on_match:
                     continue
                 doubt = whole.doubt or item.doubt
             except EvaluationError as error:

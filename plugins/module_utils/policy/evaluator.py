@@ -15,7 +15,7 @@ from ..schema.registry import Schemas
 from .lint.run import lint
 from .model import Policy, PolicySet, Rule
 from .pods import POD_KEYS, template_keys
-from .request import Outside, Request, Violation
+from .request import EvaluationContext, Request, Violation
 
 _REQUESTS_HELD = 1000
 """A check may be prepared for many objects at once. This bounds how many wait for that."""
@@ -25,22 +25,22 @@ _Chosen = tuple[Policy, list[Rule], str]
 
 
 class Evaluation:
-    def __init__(self, policies: PolicySet, outside: Outside) -> None:
+    def __init__(self, policies: PolicySet, context: EvaluationContext) -> None:
         self._policies = policies
-        self._outside = outside
+        self._context = context
         self.verdict = Verdict()
         self.selecting: set[str] = set()
         """The policies that selected an object."""
         self.has_applied = False
         """Some rule was about an object and its operation, even if a match condition then let the object go."""
         self.ran: set[tuple[str, str]] = set()
-        """Each policy and rule that judged an object."""
+        """Each policy and rule that evaluated an object."""
         self.types: set[ApiType] = set()
         """Those of all the objects, selected or not."""
         self._rules_to_run = cache(self._choose_rules)
 
-    def judge(self, requests: Iterable[Request], among: PolicySet | None = None) -> None:
-        """If `requests` raises, those that it had given are still judged."""
+    def evaluate(self, requests: Iterable[Request], among: PolicySet | None = None) -> None:
+        """If `requests` raises, those that it had given are still evaluated."""
         remaining = iter(requests)
         while True:
             batch: list[tuple[Request, list[_Chosen]]] = []
@@ -54,24 +54,24 @@ class Evaluation:
 
     @property
     def schemas(self) -> Schemas:
-        return self._outside.schemas
+        return self._context.schemas
 
     def warnings(self, *, unmatched: bool = True) -> Iterator[Finding]:
         """Findings about the policies themselves. What went `unmatched` means something only for a whole run."""
         applied = {policy for policy, _ in self.ran}
         objecting = {(finding.policy, finding.rule) for finding in self.verdict.findings}
-        problems = lint(self._policies, self._outside.schemas, self.types)
+        problems = lint(self._policies, self._context.schemas, self.types)
         yield from problems
         objecting.update((finding.policy, finding.rule) for finding in problems if finding.blocks)
         by_name = {policy.name: policy for policy in self._policies}
-        yield from (by_name[name].warning(None, "low", note) for (name, _), note in self._outside.notes.items())
+        yield from (by_name[name].warning(None, "low", note) for (name, _), note in self._context.notes.items())
         for policy in self._policies if unmatched else ():
             if policy.name not in applied:
                 reason = "no rule applies" if policy.name in self.selecting else "it selects none of the objects"
                 yield policy.warning(None, "info", f"matched nothing: {reason}")
             for rule in policy.rules:
                 for reference in rule.deciding_references:
-                    if self._outside.resolved.get(reference) is False and (policy.name, rule.name) not in objecting:
+                    if self._context.resolved.get(reference) is False and (policy.name, rule.name) not in objecting:
                         message = (
                             f"no object has {reference.path.pointer}; if that is as it should be, set optional: true"
                         )
@@ -81,9 +81,9 @@ class Evaluation:
         self.verdict.resources += 1
         api_type = request.identity[:2]
         self.types.add(api_type)
-        selecting = list(policies.selecting(request, self._outside))
+        selecting = list(policies.selecting(request, self._context))
         if request.identity.group_kind not in POD_KEYS and any(policy.reads_pod for policy, _ in selecting):
-            request = replace(request, template_keys=template_keys(api_type, self._outside.schemas))
+            request = replace(request, template_keys=template_keys(api_type, self._context.schemas))
         has_pod = request.pod_keys is not None
         return request, [(one, self._rules_to_run(one, request.operation, has_pod), doubt) for one, doubt in selecting]
 
@@ -106,7 +106,7 @@ class Evaluation:
                     by_rule[rule].append(request)
         for rule, requests in by_rule.items():
             for check in rule.checks:
-                check.prepare(requests, self._outside)
+                check.prepare(requests, self._context)
         for request, chosen in batch:
             for policy, rules, doubt in chosen:
                 self._run_rules(policy, rules, request, doubt)
@@ -116,7 +116,7 @@ class Evaluation:
         for rule in rules:
             found = None
             for check in rule.checks:
-                own = check.violations(request, self._outside)
+                own = check.violations(request, self._context)
                 found = found + (own or []) if found is not None else own
             if found is None:
                 continue

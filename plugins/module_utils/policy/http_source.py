@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 from ..core.data import Object
 from ..core.durations import SECOND, parse_duration
 from ..core.errors import EvaluationError
-from ..core.web import Login, WebRequest
+from ..core.web import TokenRequest, WebRequest
 from .placeholders import parse_text
 
 _TOKEN_LIFETIME = "5m"
@@ -26,7 +26,7 @@ class HttpSource:
             headers["Authorization"] = f"Bearer {token.strip()}"
         elif auth:
             seconds = parse_duration(auth.get("expireDuration") or _TOKEN_LIFETIME) / SECOND
-            login = Login(auth["authUrl"], auth.get("username") or "", auth.get("password") or "", seconds)
+            login = TokenRequest(auth["authUrl"], auth.get("username") or "", auth.get("password") or "", seconds)
         body = None if written.get("body") is None else json.dumps(written["body"]).encode()
         self._request = WebRequest(written.get("method") or "GET", "", tuple(headers.items()), body, login)
 

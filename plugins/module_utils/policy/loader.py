@@ -20,7 +20,7 @@ from .foreign import foreign_problem
 from .model import Policy, Rule, digest_of
 from .operands import compile_operand
 from .operators import PRESENCE_TESTS
-from .programs import Program
+from .programs import CueProgram
 from .references import compile_reference
 from .request import CueEngine
 from .schema import BINDING_KIND, KYVERNO_POLICY_KIND, NATIVE_POLICY_KIND, OPERATIONS, POLICY, conditions_of
@@ -127,7 +127,7 @@ def _rule(index: int, written: Object, selected: tuple[ApiType, ...]) -> Rule:
     guards = [Guard(keyword, one) for keyword, one in conditions if keyword != "template"]
     condition = dig(written, "template", "condition")
     template = _template(condition, conditions[-1][1], guards) if condition else None
-    program = Program(written["cue"], guards) if written.get("cue") else None
+    program = CueProgram(written["cue"], guards) if written.get("cue") else None
     cel = _cel(written["cel"], index, guards) if written.get("cel") else None
     # On a DELETE there is no `object`, and a rule that failed to read it would stop every deletion.
     unstated = ["CREATE", "UPDATE"] if cel and "object" in cel.validation.expression.names else ["*"]
@@ -136,7 +136,7 @@ def _rule(index: int, written: Object, selected: tuple[ApiType, ...]) -> Rule:
         index=index,
         name=written.get("name") or str(index),
         written=written,
-        essence=digest,
+        normalised_digest=digest,
         operations=frozenset(OPERATIONS if "*" in operations else operations),
         checks=tuple(filter(None, (template, program, cel))),
         severity=written.get("severity") or "medium",
@@ -157,9 +157,11 @@ def _cel(written: Object, index: int, guards: list[Guard]) -> CelCheck:
 
 
 def _template(written: Object, condition: Condition, guards: list[Guard]) -> Template:
-    rejects_on_hit = written.get("affectMode") != "allow"
-    default_message = f"the condition {written['cond']} {'holds' if rejects_on_hit else 'does not hold'}"
-    return Template(condition, guards, rejects_on_hit=rejects_on_hit, message=written.get("message") or default_message)
+    rejects_on_match = written.get("affectMode") != "allow"
+    default_message = f"the condition {written['cond']} {'holds' if rejects_on_match else 'does not hold'}"
+    return Template(
+        condition, guards, rejects_on_match=rejects_on_match, message=written.get("message") or default_message
+    )
 
 
 def _condition(written: Object, selected: tuple[ApiType, ...]) -> Condition:
@@ -169,10 +171,10 @@ def _condition(written: Object, selected: tuple[ApiType, ...]) -> Condition:
 
 def _digest(rule: Object) -> str:
     """The same for a rule in a file and in a cluster, and after a reference's credentials are rotated."""
-    essence = with_credentials_replaced(
+    normalised_digest = with_credentials_replaced(
         {**rule, "cue": None, "fix": None}, None, lambda value, _: url_without_login(value)
     )
-    return digest_of([_as_authored(essence), rule.get("cue")])
+    return digest_of([_as_authored(normalised_digest), rule.get("cue")])
 
 
 def _as_authored(value: Any) -> Any:

@@ -17,9 +17,9 @@ from ..schema.built_in import ApiType
 from .conditions import Guard, Template
 from .namespaces import namespace_doubt, needs_namespace
 from .pods import POD_ROOTS, group_may_hold_pods, may_hold_pod
-from .programs import Program
+from .programs import CueProgram
 from .references import Reference
-from .request import Check, Outside, Request
+from .request import Check, EvaluationContext, Request
 from .selectors import ResourceSelector
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Rule:
     index: int
     name: str
     written: Object
-    essence: str
+    normalised_digest: str
     """A hash of the rule, the same in a file and in a cluster."""
     operations: frozenset[str]
     checks: tuple[Check, ...]
@@ -48,13 +48,13 @@ class Rule:
     guards: tuple[Guard, ...] = ()
     # The same checks by their language, for the compilers and the lint.
     template: Template | None = None
-    program: Program | None = None
+    program: CueProgram | None = None
     cel: CelCheck | None = None
 
     @property
     def digest(self) -> str:
         """What ties a waiver to the rule, if a name does not."""
-        return "" if self.written.get("name") else self.essence
+        return "" if self.written.get("name") else self.normalised_digest
 
     @property
     def reads_pod(self) -> bool:
@@ -63,7 +63,7 @@ class Rule:
     @property
     def deciding_references(self) -> list[Reference]:
         """Those that let every object pass if they are never there."""
-        conditions = [guard.condition for guard in self.guards if not guard.spares_on_hit]
+        conditions = [guard.condition for guard in self.guards if not guard.exempts_on_match]
         return [one.left for one in (*conditions, *([self.template.condition] if self.template else []))]
 
     def denial(self, message: str) -> str:
@@ -113,11 +113,11 @@ class Policy:
         """All but its rules that decides which objects it rejects."""
         return self.body["spec"].get("resourceSelectors")
 
-    def may_select(self, api_type: ApiType, outside: Outside) -> bool:
+    def may_select(self, api_type: ApiType, context: EvaluationContext) -> bool:
         """For a policy with no selectors."""
         return True
 
-    def selection_doubt(self, request: Request, outside: Outside) -> str | None:
+    def selection_doubt(self, request: Request, context: EvaluationContext) -> str | None:
         """For a policy with no selectors, and a kind that it may select. As `namespace_doubt`."""
         return ""
 
@@ -125,9 +125,9 @@ class Policy:
         """For a policy with no selectors: whether an audit must discover the group's kinds."""
         return not self._audits_only_pods or group_may_hold_pods(group)
 
-    def audits(self, api_type: ApiType, outside: Outside) -> bool:
+    def audits(self, api_type: ApiType, context: EvaluationContext) -> bool:
         """For a policy with no selectors: whether an audit must list the kind, and may do so in this version."""
-        return not self._audits_only_pods or may_hold_pod(api_type, outside.schemas)
+        return not self._audits_only_pods or may_hold_pod(api_type, context.schemas)
 
     @cached_property
     def _audits_only_pods(self) -> bool:
@@ -156,19 +156,19 @@ class PolicySet:
     def looks_up_objects(self) -> bool:
         return any(policy.looks_up_objects for policy in self)
 
-    def selecting(self, request: Request, outside: Outside) -> Iterator[tuple[Policy, str]]:
+    def selecting(self, request: Request, context: EvaluationContext) -> Iterator[tuple[Policy, str]]:
         """Each with the reason why it is not certain that it selects the object, if there is one."""
         identity, body = request.identity, request.manifest.body
         for policy in self._without_selectors:
-            if policy.may_select(identity[:2], outside):
-                doubt = policy.selection_doubt(request, outside)
+            if policy.may_select(identity[:2], context):
+                doubt = policy.selection_doubt(request, context)
                 if doubt is not None:
                     yield policy, doubt
         for name, selectors in self._by_kind.get(identity[:2], {}).items():
             doubt = None
             for selector in selectors:
                 if doubt != "" and selector.matches(identity, body):
-                    own = namespace_doubt(selector.namespace_labels, request, outside)
+                    own = namespace_doubt(selector.namespace_labels, request, context)
                     doubt = doubt if own is None else own
             if doubt is not None:
                 yield self._policies[name], doubt

@@ -9,15 +9,15 @@ from ..core.errors import EvaluationError
 from ..core.labels import LabelRequirement
 from ..core.objects import NAMESPACE
 from ..core.queries import ObjectQuery
-from .request import Outside, Request
+from .request import EvaluationContext, Request
 
 NAME_LABEL = "kubernetes.io/metadata.name"
 """The API server puts it on every Namespace, so it is known even when the Namespace is not."""
 
 
-def namespace_of(request: Request, outside: Outside) -> Object:
+def namespace_of(request: Request, context: EvaluationContext) -> Object:
     name = request.identity.namespace
-    found = outside.objects.find(ObjectQuery("v1", "Namespace", "", name))
+    found = context.objects.find(ObjectQuery("v1", "Namespace", "", name))
     if found is None:
         raise EvaluationError(f"the Namespace {name} was not found; without a cluster, give it among the references")
     return found
@@ -27,7 +27,9 @@ def needs_namespace(requirements: Sequence[LabelRequirement]) -> bool:
     return any(one.key != NAME_LABEL for one in requirements)
 
 
-def namespace_doubt(requirements: Sequence[LabelRequirement], request: Request, outside: Outside) -> str | None:
+def namespace_doubt(
+    requirements: Sequence[LabelRequirement], request: Request, context: EvaluationContext
+) -> str | None:
     """None if the selector does not match. Empty if it does, and otherwise why that cannot be known.
 
     As in Kubernetes, a Namespace is tested itself, and any other object that is in none always matches.
@@ -40,7 +42,7 @@ def namespace_doubt(requirements: Sequence[LabelRequirement], request: Request, 
         return None
     if needs_namespace(requirements):
         try:
-            namespace = request.manifest.body if identity.group_kind == NAMESPACE else namespace_of(request, outside)
+            namespace = request.manifest.body if identity.group_kind == NAMESPACE else namespace_of(request, context)
         except EvaluationError as error:
             return f"namespaceSelector: {error}"
         labels = (dig(namespace, "metadata", "labels") or {}) | labels

@@ -16,13 +16,13 @@ from ..schema.registry import Schemas
 from .catalog import Catalog
 from .evaluator import Evaluation
 from .model import PolicySet
-from .request import Engines, Outside, Request
+from .request import Engines, EvaluationContext, Request
 from .schema import OPERATIONS
 
 USER_INFO = record({"username": string, "uid": string, "groups": list_of(string), "extra": map_of(list_of(string))})
 
 
-class Given(NamedTuple):
+class Inputs(NamedTuple):
     resources: Iterable[Manifest]
     old_resources: Iterable[Manifest] = ()
     references: Iterable[Manifest] = ()
@@ -33,7 +33,7 @@ class Given(NamedTuple):
     user_info: Object | None = None
 
 
-def evaluate_offline(policies: PolicySet, given: Given, engines: Engines) -> Verdict:
+def evaluate_offline(policies: PolicySet, given: Inputs, engines: Engines) -> Verdict:
     evaluation, misfits = _evaluate(policies, given, engines)
     verdict = evaluation.verdict
     verdict.findings += [
@@ -48,12 +48,12 @@ def evaluate_offline(policies: PolicySet, given: Given, engines: Engines) -> Ver
     return verdict
 
 
-def judge_offline(policies: PolicySet, given: Given, engines: Engines) -> Evaluation:
+def offline_evaluation(policies: PolicySet, given: Inputs, engines: Engines) -> Evaluation:
     """With only the findings of the rules, as a policy test wants them."""
     return _evaluate(policies, given, engines)[0]
 
 
-def _evaluate(policies: PolicySet, given: Given, engines: Engines) -> tuple[Evaluation, list[Finding]]:
+def _evaluate(policies: PolicySet, given: Inputs, engines: Engines) -> tuple[Evaluation, list[Finding]]:
     """Also gives the findings on objects that do not fit their schemas."""
     operation = given.operation
     refuse([*one_of(*OPERATIONS)(operation, "operation"), *word(given.namespace, "namespace")])
@@ -78,8 +78,8 @@ def _evaluate(policies: PolicySet, given: Given, engines: Engines) -> tuple[Eval
         placed = (one if one.identity[:2] in unplaced else scopes.place_one(one) for one in references)
         findable = [*(as_the_server_reads(one, schemas) for one in placed), *resources]
     catalog = Catalog((manifest.body for manifest in findable), schemas, given.user_info or None)
-    evaluation = Evaluation(policies, Outside(engines, catalog, schemas, default_namespace=given.namespace))
-    evaluation.judge(
+    evaluation = Evaluation(policies, EvaluationContext(engines, catalog, schemas, default_namespace=given.namespace))
+    evaluation.evaluate(
         Request(one, operation, old.find(one) if old else None, as_written=check.as_written(one)) for one in resources
     )
     return evaluation, check.findings

@@ -13,7 +13,7 @@ from ..core.errors import EvaluationError
 from .operators import Quantity, SpelledNumber, as_number, described, parse_decimal, parse_quantity
 from .paths import ABSENT, Bindings
 from .references import Reference, compile_reference
-from .request import Outside, Request
+from .request import EvaluationContext, Request
 
 ARITHMETIC: dict[str, Callable[[Any, Fraction], Fraction]] = {
     "+": operator.add,
@@ -27,7 +27,7 @@ ARITHMETIC: dict[str, Callable[[Any, Fraction], Fraction]] = {
 class Constant:
     value: Any
 
-    def read(self, request: Request, outside: Outside, bindings: Bindings) -> Any:
+    def read(self, request: Request, context: EvaluationContext, bindings: Bindings) -> Any:
         return self.value
 
 
@@ -37,8 +37,8 @@ class Processed:
     operation: str
     operand: Fraction
 
-    def read(self, request: Request, outside: Outside, bindings: Bindings) -> Any:
-        value = self.source.read(request, outside, bindings)
+    def read(self, request: Request, context: EvaluationContext, bindings: Bindings) -> Any:
+        value = self.source.read(request, context, bindings)
         return ABSENT if value is ABSENT else self.applied_to(value)
 
     def applied_to(self, value: Any) -> Any:

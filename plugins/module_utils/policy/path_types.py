@@ -17,7 +17,7 @@ Steps = tuple[Step | Wildcard, ...]
 POD = ("v1", "Pod")
 
 
-class Reached(NamedTuple):
+class ReachedType(NamedTuple):
     types: list[FieldType]
     """Several if the path has a wildcard."""
     depth: int
@@ -25,14 +25,14 @@ class Reached(NamedTuple):
     is_whole: bool
 
 
-def follow(root: FieldType, steps: Sequence[Step | Wildcard]) -> Reached:
+def follow(root: FieldType, steps: Sequence[Step | Wildcard]) -> ReachedType:
     types = [root]
     for depth, step in enumerate(steps):
         children = list(dict.fromkeys(child for parent in types for child in _children(parent, step) if child))
         if not children:
-            return Reached(types, depth, False)
+            return ReachedType(types, depth, False)
         types = children
-    return Reached(types, len(steps), True)
+    return ReachedType(types, len(steps), True)
 
 
 def _children(parent: FieldType, step: Step | Wildcard) -> Iterator[FieldType | None]:

@@ -70,7 +70,7 @@ NO_BINDINGS: Final[Bindings] = MappingProxyType({})
 Item = tuple[Bindings, Any]
 
 
-class Leg(NamedTuple):
+class Segment(NamedTuple):
     """A part of a path that ends in a wildcard."""
 
     steps: Sequence[Step]
@@ -96,28 +96,28 @@ class FieldPath:
         """Which steps of a slash path have a dot outside quotes, which kinitiras reads as a separator."""
         self.steps = tuple(steps)
         self.pointer = ""
-        self.legs: list[Leg] = []
+        self.segments: list[Segment] = []
         self.tail: list[Step] = []
         for step in self.steps:
             self.pointer += f"/{step}"
             if isinstance(step, Step):
                 self.tail.append(step)
             else:
-                self.legs.append(Leg(self.tail, step, self.pointer))
+                self.segments.append(Segment(self.tail, step, self.pointer))
                 self.tail = []
-        self.wildcards = frozenset(name for *_, name in self.legs)
+        self.wildcards = frozenset(name for *_, name in self.segments)
 
     def find(self, value: Any, bindings: Bindings = NO_BINDINGS) -> Any:
         """The value at this path, or ABSENT. Null is a value. Every wildcard must be bound."""
-        for steps, _, name in self.legs:
+        for steps, _, name in self.segments:
             value = _walk(value, (*steps, bindings[name]))
         return _walk(value, self.tail)
 
-    def expand(self, items: Sequence[Item], legs_done: int = 0) -> list[Item]:
+    def expand(self, items: Sequence[Item], segments_done: int = 0) -> list[Item]:
         """The value, or ABSENT, for each item that the unbound wildcards stand for. `items` are where to start."""
-        if len(self.legs) > legs_done:
-            for leg in self.legs[legs_done:]:
-                items = leg.expand(items)
+        if len(self.segments) > segments_done:
+            for segment in self.segments[segments_done:]:
+                items = segment.expand(items)
         # Every rule comes here for every object, and a loop this short is quicker than a comprehension.
         found = []
         for bindings, parent in items:
@@ -125,7 +125,7 @@ class FieldPath:
         return found
 
     def bound_pointer(self, bindings: Bindings) -> str:
-        steps = [step for fixed, wildcard, name in self.legs for step in (*fixed, bindings.get(name, wildcard))]
+        steps = [step for fixed, wildcard, name in self.segments for step in (*fixed, bindings.get(name, wildcard))]
         return "".join(f"/{step}" for step in (*steps, *self.tail))
 
 

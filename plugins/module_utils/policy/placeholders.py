@@ -1,4 +1,4 @@
-"""Text with `{{metadata.name}}` in it, filled in from the object that is being judged."""
+"""Text with `{{metadata.name}}` in it, filled in from the object that is being evaluated."""
 
 from __future__ import annotations
 

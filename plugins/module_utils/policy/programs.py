@@ -18,7 +18,7 @@ from ..core.secrets import holds_secrets, without_values
 from ..core.web import Tls, WebRequest
 from .conditions import Guard, consult
 from .cue_text import DECLARATION, rewrite_hint, with_portable_tests
-from .request import Check, CueEngine, Outside, Request, Violation
+from .request import Check, CueEngine, EvaluationContext, Request, Violation
 
 _DECLARATIONS = "\nobject: _\noldObject?: _\n"
 _CALL = "{http: processing.http, binary: (processing.http.request.body & bytes) != _|_}"
@@ -51,7 +51,7 @@ class _Case:
         self.settled, self.violation = True, violation
 
 
-class Program(Check):
+class CueProgram(Check):
     def __init__(self, text: str, guards: Iterable[Guard] = ()) -> None:
         self.text = text
         self.guards = tuple(guards)
@@ -70,34 +70,34 @@ class Program(Check):
         names_valid = re.search(r"(?i)\bvalid\"?[?!]?\s*:", self.text)
         return _misnamed_verdict({first_field[1]: None}) if first_field and not names_valid else ""
 
-    def prepare(self, requests: Sequence[Request], outside: Outside) -> None:
-        outside.memo[self] = requests
+    def prepare(self, requests: Sequence[Request], context: EvaluationContext) -> None:
+        context.memo[self] = requests
 
-    def violations(self, request: Request, outside: Outside) -> list[Violation]:
+    def violations(self, request: Request, context: EvaluationContext) -> list[Violation]:
         """The program runs when it is first asked, on all the requests that it was prepared for."""
-        if waiting := outside.memo.pop(self, None):
-            for one, answer in zip(waiting, self._run(waiting, outside), strict=True):
+        if waiting := context.memo.pop(self, None):
+            for one, answer in zip(waiting, self._run(waiting, context), strict=True):
                 one.memo[self] = answer
         found: Violation | None = request.memo[self]
         return [found._replace(message=request.quoting(found.message))] if found else []
 
-    def _run(self, requests: Sequence[Request], outside: Outside) -> list[Violation | None]:
-        cases = [self._case(request, outside) for request in requests]
+    def _run(self, requests: Sequence[Request], context: EvaluationContext) -> list[Violation | None]:
+        cases = [self._case(request, context) for request in requests]
         try:
             if makes_requests(self.text):
-                for case, call in self._export(_CALL, cases, outside):
-                    self._make_call(case, call, outside)
-            for case, answer in self._export("validate", cases, outside):
+                for case, call in self._export(_CALL, cases, context):
+                    self._make_call(case, call, context)
+            for case, answer in self._export("validate", cases, context):
                 case.settle(self._violation(case, answer))
         except EvaluationError as error:
             return [case.violation if case.settled else Violation("error", str(error)) for case in cases]
         return [case.violation for case in cases]
 
-    def _case(self, request: Request, outside: Outside) -> _Case:
-        guarded = consult(self.guards, request, outside)
+    def _case(self, request: Request, context: EvaluationContext) -> _Case:
+        guarded = consult(self.guards, request, context)
         case = _Case(request, {"object": request.manifest.body}, doubt=guarded.doubt)
         try:
-            if guarded.spared:
+            if guarded.exempt:
                 case.settle(None)
             elif self._reads_old and (old := request.old_object()):
                 case.fields["oldObject"] = old
@@ -105,13 +105,13 @@ class Program(Check):
             case.settle(Violation("error", str(error)))
         return case
 
-    def _export(self, expression: str, cases: list[_Case], outside: Outside) -> Iterable[tuple[_Case, Any]]:
+    def _export(self, expression: str, cases: list[_Case], context: EvaluationContext) -> Iterable[tuple[_Case, Any]]:
         unsettled = [case for case in cases if not case.settled]
         inputs = [case.fields for case in unsettled]
-        values = outside.engines.cue.export(self._source, expression, inputs) if inputs else []
+        values = context.engines.cue.export(self._source, expression, inputs) if inputs else []
         return zip(unsettled, values, strict=True)
 
-    def _make_call(self, case: _Case, call: Any, outside: Outside) -> None:
+    def _make_call(self, case: _Case, call: Any, context: EvaluationContext) -> None:
         if isinstance(call, CueError):
             if not call.lacks_field:
                 case.settle(self._violation(case, call))
@@ -120,7 +120,7 @@ class Program(Check):
         case.credentials = list(strings_in([dig(http, "request", "header"), dig(http, "tls_config")]))
         case.credentials += [value.rpartition(" ")[2] for value in case.credentials]
         try:
-            reply = outside.engines.fetch(_web_request(http, binary=call["binary"]))
+            reply = context.engines.fetch(_web_request(http, binary=call["binary"]))
         except EvaluationError as error:
             case.settle(Violation("error", f"processing.http: {error}"))
         else:

@@ -14,14 +14,14 @@ from .http_source import HttpSource
 from .paths import ABSENT, NO_BINDINGS, Bindings, FieldPath, Item, parse_path
 from .placeholders import AbsentFieldError, parse_text
 from .pods import CONTAINERS, POD_ROOTS
-from .request import Outside, Request
+from .request import EvaluationContext, Request
 
 ROOTS = ("current", "old", *POD_ROOTS, "k8s", "owner", "http")
 OUTSIDE_ROOTS = ("k8s", "owner", "http")
 
 
 class Reference:
-    """A path into the object that is being judged. Each subclass has the path start somewhere else."""
+    """A path into the object that is being evaluated. Each subclass has the path start somewhere else."""
 
     api_type: tuple[str, str] | None = None
     """The apiVersion and kind that a `k8s` reference names."""
@@ -32,27 +32,27 @@ class Reference:
         self.must_resolve = not written.get("optional") and (self.root == "container" or bool(self.path.wildcards))
         """Whether it is worth a warning if no object has the path."""
 
-    def document(self, request: Request, outside: Outside) -> Any:
+    def document(self, request: Request, context: EvaluationContext) -> Any:
         return request.manifest.body
 
-    def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[Item]:
+    def items(self, request: Request, context: EvaluationContext, bindings: Bindings) -> list[Item]:
         """One value, or one for each item that the wildcards stand for."""
-        return self.path.expand([(bindings, self.document(request, outside))])
+        return self.path.expand([(bindings, self.document(request, context))])
 
-    def read(self, request: Request, outside: Outside, bindings: Bindings) -> Any:
-        return self.path.find(self.document(request, outside), bindings)
+    def read(self, request: Request, context: EvaluationContext, bindings: Bindings) -> Any:
+        return self.path.find(self.document(request, context), bindings)
 
     def pointer(self, request: Request, bindings: Bindings = NO_BINDINGS) -> str:
         return self.path.bound_pointer(bindings)
 
 
 class _Old(Reference):
-    def document(self, request: Request, outside: Outside) -> Any:
+    def document(self, request: Request, context: EvaluationContext) -> Any:
         return request.old_object() or ABSENT
 
 
 class _Pod(Reference):
-    def document(self, request: Request, outside: Outside) -> Any:
+    def document(self, request: Request, context: EvaluationContext) -> Any:
         if request.pod is None and request.pod_keys is None:
             identity = request.manifest.identity
             raise EvaluationError(f"from: {self.root} knows of no pod in a {identity.kind} of {identity.api_version}")
@@ -67,21 +67,21 @@ class _Container(_Pod):
         super().__init__(written)
         self.path = FieldPath((*CONTAINERS.steps, *self.path.steps))
 
-    def items(self, request: Request, outside: Outside, bindings: Bindings) -> list[Item]:
+    def items(self, request: Request, context: EvaluationContext, bindings: Bindings) -> list[Item]:
         if bindings or not request.containers:
-            return super().items(request, outside, bindings)
-        return self.path.expand(request.containers, len(CONTAINERS.legs))
+            return super().items(request, context, bindings)
+        return self.path.expand(request.containers, len(CONTAINERS.segments))
 
 
 class _Owner(Reference):
-    def document(self, request: Request, outside: Outside) -> Any:
+    def document(self, request: Request, context: EvaluationContext) -> Any:
         owners = dig(request.manifest.body, "metadata", "ownerReferences")
         if not owners or not isinstance(owners, list):
             raise EvaluationError("the object has no owner")
         api_version, kind, name = fields = [dig(owners[0], field) for field in ("apiVersion", "kind", "name")]
         if not all(field and isinstance(field, str) for field in fields):
             raise EvaluationError("the first of ownerReferences lacks an apiVersion, a kind or a name")
-        return _found(ObjectQuery(api_version, kind, request.manifest.identity.namespace, name), outside)
+        return _found(ObjectQuery(api_version, kind, request.manifest.identity.namespace, name), context)
 
 
 class _Cluster(Reference):
@@ -98,12 +98,12 @@ class _Cluster(Reference):
             for requirement in label_requirements(target.get("labelSelector") or {})
         ]
 
-    def document(self, request: Request, outside: Outside) -> Any:
+    def document(self, request: Request, context: EvaluationContext) -> Any:
         try:
             query = self._query(request.manifest.body)
         except AbsentFieldError:
             return ABSENT
-        return _found(query, outside) if self._name else outside.objects.find(query) or ABSENT
+        return _found(query, context) if self._name else context.objects.find(query) or ABSENT
 
     def _query(self, body: Object) -> ObjectQuery:
         query = ObjectQuery(*self.api_type, self._namespace.filled(body))
@@ -123,9 +123,9 @@ class _Http(Reference):
         super().__init__(written)
         self._source = HttpSource(written["http"])
 
-    def document(self, request: Request, outside: Outside) -> Any:
+    def document(self, request: Request, context: EvaluationContext) -> Any:
         try:
-            return outside.engines.fetch(self._source.request_for(request.manifest.body))._asdict()
+            return context.engines.fetch(self._source.request_for(request.manifest.body))._asdict()
         except AbsentFieldError:
             return ABSENT
 
@@ -139,8 +139,8 @@ def compile_reference(written: Object) -> Reference:
     return _BY_ROOT[written["from"]](written)
 
 
-def _found(query: ObjectQuery, outside: Outside) -> Object:
-    found = outside.objects.find(query) if query.name else None
+def _found(query: ObjectQuery, context: EvaluationContext) -> Object:
+    found = context.objects.find(query) if query.name else None
     if found is None:
         hint = "" if query.namespace else "; if the kind is namespaced, give k8s.namespace"
         raise EvaluationError(f"{query.identity} was not found{hint}" if query.name else "the name to look up is empty")

@@ -84,11 +84,11 @@ class Violation(NamedTuple):
 class Check(ABC):
     """What a rule asks of a request, in any language."""
 
-    def prepare(self, requests: Sequence[Request], outside: Outside) -> None:  # noqa: B027
+    def prepare(self, requests: Sequence[Request], context: EvaluationContext) -> None:  # noqa: B027
         """Comes first, for a language that is quicker on many requests at once."""
 
     @abstractmethod
-    def violations(self, request: Request, outside: Outside) -> list[Violation] | None:
+    def violations(self, request: Request, context: EvaluationContext) -> list[Violation] | None:
         """None if it turns out not to apply."""
 
 
@@ -110,7 +110,7 @@ class Engines(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Outside:
+class EvaluationContext:
     """What lies beyond one request: all the input and output that an evaluation does, and what it has noticed."""
 
     engines: Engines

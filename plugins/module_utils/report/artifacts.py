@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.data import Object
 from ..core.stored import FORMAT, VERSION
-from .fleet import Cluster, Fleet, is_lapse
+from .fleet import ClusterResult, Fleet, is_not_checked
 from .results import CAVEATS, MODES
 
 _LONGEST_TEXT = 500
@@ -27,9 +27,11 @@ def _key(prefix: str, name: str) -> str:
     return f"{prefix}{re.sub('[^0-9A-Za-z]', '_', name)}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
-def _summary(cluster: Cluster, run_id: str | None, max_findings: int) -> Object:
-    lapses = list(filter(is_lapse, cluster.findings))[:1]
-    kept = (lapses + [one for one in cluster.findings if one not in lapses])[: max(max_findings, len(lapses))]
+def _summary(cluster: ClusterResult, run_id: str | None, max_findings: int) -> Object:
+    interruptions = list(filter(is_not_checked, cluster.findings))[:1]
+    kept = (interruptions + [one for one in cluster.findings if one not in interruptions])[
+        : max(max_findings, len(interruptions))
+    ]
     modes = {check.partition(" ")[0] for check in cluster.checks}
     return {
         "format": FORMAT,

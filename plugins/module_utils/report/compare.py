@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..core.findings import Finding
-from .fleet import Cluster, Fleet, Run, is_blind_spot
+from .fleet import ClusterResult, Fleet, RunStamp, is_blind_spot
 from .history import History, is_another_cluster, saw_as_much
 from .text import some
 
@@ -26,11 +26,11 @@ def compared(fleet: Fleet, history: History) -> Fleet:
     return replace(fleet, clusters=clusters, notes=fleet.notes + notes, compared=True, history=kept)
 
 
-def _compared(now: Cluster, history: History) -> Cluster:
+def _compared(now: ClusterResult, history: History) -> ClusterResult:
     if now.status == "not checked" or not (before := history.before(now)):
         return now
     return replace(
-        now, new=_new(now, before), fixed=_fixed(now, before), compared_with=Run(before.run_id, before.finished)
+        now, new=_new(now, before), fixed=_fixed(now, before), compared_with=RunStamp(before.run_id, before.finished)
     )
 
 
@@ -55,7 +55,7 @@ class _Known:
         return finding.policy, finding.rule, resource, path, self._by_result and finding.result
 
 
-def _new(now: Cluster, before: Cluster) -> set[Finding] | None:
+def _new(now: ClusterResult, before: ClusterResult) -> set[Finding] | None:
     """A finding whose waiver has run out is new, and so is a warning that now fails."""
     if not saw_as_much(before, now):
         return None
@@ -63,18 +63,18 @@ def _new(now: Cluster, before: Cluster) -> set[Finding] | None:
     return {finding for finding in _open(now) if finding not in known}
 
 
-def _fixed(now: Cluster, before: Cluster) -> list[Finding] | None:
+def _fixed(now: ClusterResult, before: ClusterResult) -> list[Finding] | None:
     """Only what was looked for again, and is gone."""
     if is_another_cluster(before, now) or not now.is_complete or Counter(before.checks) - Counter(now.checks):
         return None
     remaining = _Known(now.findings, by_result=False)
-    unjudged = {finding.resource.key for finding in now.findings if finding.resource and is_blind_spot(finding)}
+    unevaluated = {finding.resource.key for finding in now.findings if finding.resource and is_blind_spot(finding)}
     return [
         finding
         for finding in _open(before)
-        if finding.resource and finding not in remaining and finding.resource.key not in unjudged
+        if finding.resource and finding not in remaining and finding.resource.key not in unevaluated
     ]
 
 
-def _open(cluster: Cluster) -> list[Finding]:
+def _open(cluster: ClusterResult) -> list[Finding]:
     return [finding for finding in cluster.findings if finding.result != "skip" and not finding.waiver]

@@ -10,7 +10,7 @@ from ..core.errors import refuse
 from ..core.findings import Finding
 from ..core.schema import boolean, list_of, record, string
 from ..core.stored import FINDINGS, count, versioned
-from .fleet import Cluster, Fleet
+from .fleet import ClusterResult, Fleet
 
 FORMAT = "bulwark.k8s/report"
 VERSION = 1
@@ -38,12 +38,12 @@ def to_json(fleet: Fleet) -> str:
         "summary": fleet.summary(),
         "notes": fleet.notes,
         "clusters": list(map(_cluster, fleet.clusters)),
-        "history": [_earlier(run, by_name.get(run.name) or Cluster(run.name)) for run in fleet.history],
+        "history": [_earlier(run, by_name.get(run.name) or ClusterResult(run.name)) for run in fleet.history],
     }
     return json.dumps(document) + "\n"
 
 
-def runs_from(document: Any, file: str) -> list[Cluster]:
+def runs_from(document: Any, file: str) -> list[ClusterResult]:
     """The report's clusters and its history, with as much as a comparison needs."""
     refuse(f"{file}: {problem}" for problem in _REPORT(document, "report"))
     # A report of 0.1.0 has one run id for all its clusters.
@@ -58,21 +58,21 @@ def runs_from(document: Any, file: str) -> list[Cluster]:
     return clusters
 
 
-def _read(written: Object) -> Cluster:
+def _read(written: Object) -> ClusterResult:
     stated: Object = {name: written.get(name) for name in _STATED}
-    return Cluster(
+    return ClusterResult(
         findings=list(map(Finding.from_dict, written["findings"])),
         used_waivers=set(written.get("used_waivers") or ()),
         **stated,
     )
 
 
-def _run(cluster: Cluster) -> Object:
+def _run(cluster: ClusterResult) -> Object:
     stated = {name: getattr(cluster, name) for name in _STATED}
     return stated | {"used_waivers": sorted(cluster.used_waivers)}
 
 
-def _cluster(cluster: Cluster) -> Object:
+def _cluster(cluster: ClusterResult) -> Object:
     return {
         **cluster.overview(),
         **_run(cluster),
@@ -82,7 +82,7 @@ def _cluster(cluster: Cluster) -> Object:
     }
 
 
-def _earlier(run: Cluster, reported: Cluster) -> Object:
+def _earlier(run: ClusterResult, reported: ClusterResult) -> Object:
     """Most findings last from run to run, so those that the report has anyway are given by their position."""
     positions = {finding: position for position, finding in enumerate(reported.findings)}
     found = [(finding, positions.get(finding)) for finding in run.findings]

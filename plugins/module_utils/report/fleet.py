@@ -27,7 +27,7 @@ _KINDS_OF_CHECK = {
 _RUNS_SHOWN = 3
 
 
-def is_lapse(finding: Finding) -> bool:
+def is_not_checked(finding: Finding) -> bool:
     """The check did not start, or did not finish."""
     is_own_error = finding.result == "error" and finding.policy == "bulwark" and finding.resource is None
     return is_own_error and finding.rule in ("not-checked", "connection")
@@ -44,10 +44,10 @@ def _may_hide_others(finding: Finding) -> bool:
 
 
 def _rank(finding: Finding) -> tuple[bool, int, int]:
-    return not is_lapse(finding), RESULTS.index(finding.result), SEVERITIES.index(finding.severity)
+    return not is_not_checked(finding), RESULTS.index(finding.result), SEVERITIES.index(finding.severity)
 
 
-class Run(NamedTuple):
+class RunStamp(NamedTuple):
     run_id: str | None
     finished: str | None
 
@@ -57,7 +57,7 @@ class Run(NamedTuple):
 
 
 @dataclass
-class Cluster:
+class ClusterResult:
     name: str
     findings: list[Finding] = field(default_factory=list)
     """Worst first."""
@@ -78,7 +78,7 @@ class Cluster:
     states_policies: bool = False
     """Whether any other is known not to have run. A result of 0.1.0 does not say."""
     used_waivers: set[str] = field(default_factory=set)
-    compared_with: Run | None = None
+    compared_with: RunStamp | None = None
     new: set[Finding] | None = None
     fixed: list[Finding] | None = None
     """Like `new`, None if there is no telling."""
@@ -86,8 +86,8 @@ class Cluster:
     @property
     def reason(self) -> str:
         """Why it was not checked."""
-        lapses = filter(is_lapse, self.findings)
-        return "; ".join(dict.fromkeys(lapse.message or lapse.rule for lapse in lapses))
+        interruptions = filter(is_not_checked, self.findings)
+        return "; ".join(dict.fromkeys(interruption.message or interruption.rule for interruption in interruptions))
 
     @property
     def status(self) -> Status:
@@ -127,19 +127,19 @@ class Cluster:
         }
 
 
-def _time(run: Run) -> str:
+def _time(run: RunStamp) -> str:
     return run.finished or ""
 
 
 @dataclass
 class Fleet:
-    clusters: list[Cluster]
+    clusters: list[ClusterResult]
     """Worst first."""
     run_id: str | None = None
     notes: list[str] = field(default_factory=list)
     """What a reader must know to weigh the verdict."""
     compared: bool = False
-    history: list[Cluster] = field(default_factory=list)
+    history: list[ClusterResult] = field(default_factory=list)
     """What earlier runs found, as far as a later report needs it."""
     mode: str | None = None
     """The one that was asked for, which is known even if no cluster was checked."""
@@ -168,7 +168,7 @@ class Fleet:
 
     def comparisons(self) -> list[str]:
         """A sentence for each earlier run that clusters were compared with, latest first."""
-        runs: dict[str | None, list[tuple[Run, str]]] = {}
+        runs: dict[str | None, list[tuple[RunStamp, str]]] = {}
         labels = short_names(cluster.name for cluster in self.clusters)
         for cluster in self.clusters:
             if run := cluster.compared_with:
@@ -183,7 +183,7 @@ class Fleet:
         rest = [name for _, names in groups[_RUNS_SHOWN:] for name in names]
         return lines + [f"Compared with older runs: {some(rest)}."] * bool(rest)
 
-    def findings(self) -> list[tuple[Cluster, Finding]]:
+    def findings(self) -> list[tuple[ClusterResult, Finding]]:
         """Of all the clusters, worst first, and nothing is worse than not having looked."""
         pairs = [(cluster, finding) for cluster in self.clusters for finding in cluster.findings]
         return sorted(pairs, key=lambda pair: _rank(pair[1]))

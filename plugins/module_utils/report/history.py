@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from .fleet import Cluster
+from .fleet import ClusterResult
 from .results import NO_BASELINE, NO_GATE
 
 _MOST_RUNS_KEPT = 6
@@ -14,8 +14,8 @@ _MOST_RUNS_KEPT = 6
 class History:
     """What earlier runs found, as a Cluster for each run that checked it."""
 
-    def __init__(self, runs: Iterable[Cluster] = ()) -> None:
-        self._latest_first: dict[str, list[Cluster]] = defaultdict(list)
+    def __init__(self, runs: Iterable[ClusterResult] = ()) -> None:
+        self._latest_first: dict[str, list[ClusterResult]] = defaultdict(list)
         for run in sorted(runs, key=lambda one: one.finished or "", reverse=True):
             known = self._latest_first[run.name]
             if run.status != "not checked" and not any(_is_same_result(run, one) for one in known):
@@ -25,7 +25,7 @@ class History:
         """Whether there was an earlier run, even one that checked no cluster."""
         return bool(self._latest_first)
 
-    def before(self, now: Cluster) -> Cluster | None:
+    def before(self, now: ClusterResult) -> ClusterResult | None:
         """The last other run that saw as much of the cluster, or else the last other run.
 
         An earlier result with the same run id counts only if there is no other, as when every run is given one id.
@@ -39,7 +39,7 @@ class History:
         left_out = self._latest_first.keys() - set(checked)
         return {used for name in left_out for last in self._latest_first[name][:1] for used in last.used_waivers}
 
-    def worth_keeping(self, clusters: Sequence[Cluster]) -> list[Cluster]:
+    def worth_keeping(self, clusters: Sequence[ClusterResult]) -> list[ClusterResult]:
         """Beside `clusters`, which are in the report anyway. It includes the clusters that this run left out."""
         checked = {cluster.name: cluster for cluster in clusters if cluster.status != "not checked"}
         kept = []
@@ -48,11 +48,11 @@ class History:
             kept += [run for run in _needed([now, *self._others(now)] if now else earlier) if run is not now]
         return kept
 
-    def _others(self, now: Cluster) -> list[Cluster]:
+    def _others(self, now: ClusterResult) -> list[ClusterResult]:
         return [one for one in self._latest_first.get(now.name, ()) if not _is_same_result(one, now)]
 
 
-def saw_as_much(before: Cluster, now: Cluster) -> bool:
+def saw_as_much(before: ClusterResult, now: ClusterResult) -> bool:
     """Whether a finding that `before` lacks was really not there."""
     if before.truncated or is_another_cluster(before, now) or before.blind_spots - now.blind_spots:
         return False
@@ -63,7 +63,7 @@ def saw_as_much(before: Cluster, now: Cluster) -> bool:
     )
 
 
-def is_another_cluster(before: Cluster, now: Cluster) -> bool:
+def is_another_cluster(before: ClusterResult, now: ClusterResult) -> bool:
     return bool(now.uid and before.uid and now.uid != before.uid)
 
 
@@ -75,9 +75,9 @@ def _is_narrower(earlier: str, check: str) -> bool:
     return bool(then) and not (now and now <= then)
 
 
-def _needed(latest_first: Sequence[Cluster]) -> list[Cluster]:
+def _needed(latest_first: Sequence[ClusterResult]) -> list[ClusterResult]:
     """A run is needed until two later ones saw as much: the last may be reported again, and needs the one before."""
-    kept: list[Cluster] = []
+    kept: list[ClusterResult] = []
     for run in latest_first:
         later = {one.run_id or id(one) for one in kept if saw_as_much(one, run) or is_another_cluster(one, run)}
         if len(later) < 2 and sum(_is_same_run(one, run) for one in kept) < 2:
@@ -85,18 +85,18 @@ def _needed(latest_first: Sequence[Cluster]) -> list[Cluster]:
     return kept[:_MOST_RUNS_KEPT]
 
 
-def _is_same_run(first: Cluster, second: Cluster) -> bool:
+def _is_same_run(first: ClusterResult, second: ClusterResult) -> bool:
     return bool(first.run_id) and first.run_id == second.run_id
 
 
-def _is_same_result(first: Cluster, second: Cluster) -> bool:
+def _is_same_result(first: ClusterResult, second: ClusterResult) -> bool:
     """A result with neither a run id nor a time cannot be recognised."""
     if (first.run_id, first.finished) != (second.run_id, second.finished) or not (first.run_id or first.finished):
         return False
     return first.checks == second.checks and _found(first) == _found(second)
 
 
-def _found(cluster: Cluster) -> set[tuple[object, ...]]:
+def _found(cluster: ClusterResult) -> set[tuple[object, ...]]:
     """Without the warnings of unused waivers, which depend on the other clusters of a report."""
     findings = (one for one in cluster.findings if not one.unused)
     return {(one.result, one.policy, one.rule, one.resource, one.path) for one in findings}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..core.findings import Finding
-from .fleet import Cluster, Fleet, is_lapse
+from .fleet import ClusterResult, Fleet, is_not_checked
 from .text import visible
 
 _OUTCOMES = {"fail": "failure", "error": "error", "skip": "skipped"}
@@ -21,14 +21,14 @@ def to_junit(fleet: Fleet) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{visible(tostring(suites, encoding="unicode"))}\n'
 
 
-def _suite(cluster: Cluster) -> Element:
+def _suite(cluster: ClusterResult) -> Element:
     suite = Element("testsuite", name=cluster.name)
     suite.append(_verdict(cluster))
-    suite.extend([_case(cluster, finding) for finding in cluster.findings if not is_lapse(finding)])
+    suite.extend([_case(cluster, finding) for finding in cluster.findings if not is_not_checked(finding)])
     return _with_totals(suite)
 
 
-def _verdict(cluster: Cluster) -> Element:
+def _verdict(cluster: ClusterResult) -> Element:
     """It fails even if every finding was cut."""
     case = Element("testcase", classname=cluster.name, name="verdict")
     counts = ", ".join(f"{count} {name}" for name, count in cluster.summary().items())
@@ -39,7 +39,7 @@ def _verdict(cluster: Cluster) -> Element:
     return case
 
 
-def _case(cluster: Cluster, finding: Finding) -> Element:
+def _case(cluster: ClusterResult, finding: Finding) -> Element:
     name = " ".join(str(part) for part in (f"{finding.policy}/{finding.rule}", finding.resource, finding.path) if part)
     case = Element("testcase", classname=cluster.name, name=name)
     if finding.source:

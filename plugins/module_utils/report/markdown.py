@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice, takewhile
 
 from ..core.findings import Finding
-from .fleet import Cluster, Fleet, is_lapse
+from .fleet import ClusterResult, Fleet, is_not_checked
 from .table import rows_of, worst_of
 from .text import one_line
 
@@ -22,7 +22,7 @@ _FINDING_HEADER = ("Result", "Severity", "Cluster", "Resource", "Rule", "Finding
 
 
 def to_markdown(fleet: Fleet) -> str:
-    findings = [pair for pair in fleet.findings() if not is_lapse(pair[1])]
+    findings = [pair for pair in fleet.findings() if not is_not_checked(pair[1])]
     sections = {
         "New": [(cluster, finding) for cluster, finding in findings if cluster.is_new(finding)],
         "Findings": [(cluster, finding) for cluster, finding in findings if not cluster.is_new(finding)],
@@ -52,7 +52,7 @@ def _clusters(fleet: Fleet) -> list[str]:
     return [*_table(header, (list(map(escaped, row)) for row in rows), len(rows)), *rest]
 
 
-def _row(cluster: Cluster, finding: Finding) -> list[str]:
+def _row(cluster: ClusterResult, finding: Finding) -> list[str]:
     waiver = finding.waiver
     waived = waiver and f"Waived until {waiver['expires']} by {waiver['owner']}: {waiver['reason']}"
     cells: list[list[object]] = [

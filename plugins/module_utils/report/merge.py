@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from ..core.findings import Verdict
-from .fleet import STATUSES, Cluster, Fleet
+from .fleet import STATUSES, ClusterResult, Fleet
 from .results import CHECK_MODE, NO_GATE, Result, unusable
 from .text import some
 
@@ -23,7 +23,7 @@ def merge(results: Iterable[Result], expected: Collection[str] = (), run_id: str
     return Fleet(clusters, run_id, list(_notes([result for found in counted.values() for result in found])))
 
 
-def earlier_runs(results: Iterable[Result]) -> list[Cluster]:
+def earlier_runs(results: Iterable[Result]) -> list[ClusterResult]:
     """A cluster's results add up, unless they repeat a check: then they are of several runs."""
     by_cluster: dict[str, dict[str | None, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in results:
@@ -53,11 +53,11 @@ def _of_this_run(name: str, results: Sequence[Result], run_id: str | None) -> li
     return current or [unusable(name, "", "no result")]
 
 
-def _joined(name: str, results: Sequence[Result]) -> Cluster:
+def _joined(name: str, results: Sequence[Result]) -> ClusterResult:
     def stated(key: str) -> str | None:
         return max((result.stated[key] for result in results if result.stated.get(key)), default=None)
 
-    cluster = Cluster(name, server=stated("server"), uid=stated("uid"), finished=stated("finished"))
+    cluster = ClusterResult(name, server=stated("server"), uid=stated("uid"), finished=stated("finished"))
     cluster.run_id = max(results, key=lambda result: result.stated.get("finished") or "").stated.get("run_id")
     cluster.findings = Verdict(findings=[finding for result in results for finding in result.findings]).ordered()
     cluster.states_policies = all(result.policies is not None for result in results)
@@ -74,7 +74,7 @@ def _joined(name: str, results: Sequence[Result]) -> Cluster:
     return cluster
 
 
-def _worst_first(cluster: Cluster) -> tuple[int, int, int, str]:
+def _worst_first(cluster: ClusterResult) -> tuple[int, int, int, str]:
     counts = cluster.counts
     return STATUSES.index(cluster.status), -counts["fail"] - counts["error"], -counts["warn"], cluster.name
 

@@ -14,19 +14,19 @@ from ..core.data import Object
 from ..core.errors import refuse
 from ..core.findings import RESULTS, Finding
 from ..core.schema import matching
-from .fleet import Cluster, is_lapse
+from .fleet import ClusterResult, is_not_checked
 from .text import clipped
 
 
-class Api(NamedTuple):
+class ReportApi(NamedTuple):
     version: str
     namespaced_kind: str
     cluster_kind: str
 
 
 API_GROUPS = {
-    "wgpolicyk8s.io": Api("wgpolicyk8s.io/v1alpha2", "PolicyReport", "ClusterPolicyReport"),
-    "openreports.io": Api("openreports.io/v1alpha1", "Report", "ClusterReport"),
+    "wgpolicyk8s.io": ReportApi("wgpolicyk8s.io/v1alpha2", "PolicyReport", "ClusterPolicyReport"),
+    "openreports.io": ReportApi("openreports.io/v1alpha1", "Report", "ClusterReport"),
 }
 NOT_CHECKED = "not-checked"
 
@@ -51,14 +51,14 @@ class ReportSet:
         refuse(_SET_NAME(self.name, "set_name"))
 
     @property
-    def api(self) -> Api:
+    def api(self) -> ReportApi:
         return API_GROUPS[self.api_group]
 
     @property
     def labels(self) -> dict[str, str]:
         return {"app.kubernetes.io/managed-by": "bulwark.k8s", "bulwark.k8s/report-set": self.name}
 
-    def reports(self, cluster: Cluster, has_namespace: Callable[[str], object] = _is_dns_label) -> list[Object]:
+    def reports(self, cluster: ClusterResult, has_namespace: Callable[[str], object] = _is_dns_label) -> list[Object]:
         """They hold no time, so the same findings give the same objects.
 
         There is always one for the cluster. It counts the passes, and holds what fits in no namespace.
@@ -76,18 +76,18 @@ class ReportSet:
         reports[0]["summary"]["pass"] = cluster.counts["pass"]
         return reports
 
-    def to_yaml(self, clusters: Iterable[Cluster]) -> str:
+    def to_yaml(self, clusters: Iterable[ClusterResult]) -> str:
         """PyYAML would take several times as long."""
         from ..core.editing.spelling import Style
 
         return "---\n".join(Style().block(report) for cluster in clusters for report in self.reports(cluster))
 
-    def lapse_report(self, cluster: Cluster) -> Object:
+    def not_checked_report(self, cluster: ClusterResult) -> Object:
         """Says why the cluster was not checked, beside the reports of the last check that finished."""
-        results = next(_split(map(_result, filter(is_lapse, cluster.findings))))
+        results = next(_split(map(_result, filter(is_not_checked, cluster.findings))))
         return self._report(cluster, "", NOT_CHECKED, results)
 
-    def _report(self, cluster: Cluster, namespace: str, suffix: str, results: list[Object]) -> Object:
+    def _report(self, cluster: ClusterResult, namespace: str, suffix: str, results: list[Object]) -> Object:
         counts = Counter(result["result"] for result in results)
         digest = hashlib.sha256(cluster.name.encode()).hexdigest()[:10]
         return {
@@ -104,7 +104,7 @@ class ReportSet:
         }
 
 
-def _admission_of_cuts(cluster: Cluster) -> Iterator[Finding]:
+def _admission_of_cuts(cluster: ClusterResult) -> Iterator[Finding]:
     if cluster.truncated:
         counted = ", ".join(f"{cluster.counts[result]} {result}" for result in RESULTS)
         message = f"only {len(cluster.findings)} findings are listed, of {counted}"

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from ..core.data import Object
 from ..core.findings import SEVERITIES, Finding, own_error
-from .fleet import Cluster, Fleet
+from .fleet import ClusterResult, Fleet
 from .text import one_line, some
 
 MAX_RESULTS = 5000
@@ -29,7 +29,7 @@ UriOf = Callable[[str], str]
 
 class _Alert(NamedTuple):
     finding: Finding
-    clusters: list[Cluster]
+    clusters: list[ClusterResult]
 
 
 def to_sarif(fleet: Fleet, category: str, uri_of: UriOf) -> str:
@@ -60,7 +60,7 @@ def _alerts(fleet: Fleet) -> list[_Alert]:
     return list(alerts.values())
 
 
-def _cut_before(cluster: Cluster) -> int:
+def _cut_before(cluster: ClusterResult) -> int:
     """The failures that a summary counts but does not list."""
     return cluster.counts["fail"] + cluster.counts["error"] - sum(finding.blocks for finding in cluster.findings)
 

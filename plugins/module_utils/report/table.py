@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ..core.lines import abridged
-from .fleet import Cluster, Fleet
+from .fleet import ClusterResult, Fleet
 from .names import short_names
 from .text import one_line
 
@@ -27,7 +27,7 @@ def table_lines(fleet: Fleet) -> list[str]:
     return lines + rest + comparisons + abridged(notes, _NOTES_SHOWN, "notes")
 
 
-def rows_of(fleet: Fleet, clusters: list[Cluster]) -> list[list[str]]:
+def rows_of(fleet: Fleet, clusters: list[ClusterResult]) -> list[list[str]]:
     """A header, then each cluster's name, status and counts. A dash stands for a number that is not known."""
     extras = ["changes"] if any(cluster.changes is not None for cluster in fleet.clusters) else []
     extras += ["new", "fixed"] if fleet.compared else []
@@ -40,12 +40,12 @@ def rows_of(fleet: Fleet, clusters: list[Cluster]) -> list[list[str]]:
     return rows
 
 
-def worst_of(clusters: list[Cluster], limit: int) -> tuple[list[Cluster], list[str]]:
+def worst_of(clusters: list[ClusterResult], limit: int) -> tuple[list[ClusterResult], list[str]]:
     """Those to show, and a line that counts any others. An outage of many does not crowd out all that failed."""
     statuses = Counter(cluster.status for cluster in clusters)
-    lapsed = statuses["not checked"]
-    kept = min(lapsed, limit - min(statuses["failed"], limit // 2))
-    shown = clusters[:kept] + clusters[lapsed : lapsed + limit - kept]
+    not_checked = statuses["not checked"]
+    kept = min(not_checked, limit - min(statuses["failed"], limit // 2))
+    shown = clusters[:kept] + clusters[not_checked : not_checked + limit - kept]
     rest = statuses - Counter(cluster.status for cluster in shown)
     counted = ", ".join(f"{count} {status}" for status, count in rest.items())
     return shown, [f"... and {rest.total()} more: {counted}"] if rest else []

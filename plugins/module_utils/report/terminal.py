@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, zip_longest
 
 from ..core.findings import BAD_INPUT, RESULTS, Finding
-from .fleet import Cluster, Fleet, is_lapse
+from .fleet import ClusterResult, Fleet, is_not_checked
 from .table import table_lines
 from .text import some, visible
 
@@ -72,7 +72,7 @@ def _chosen(findings: list[Finding], count: int) -> list[Finding]:
     return [findings[index] for index in sorted(in_turns[:count])]
 
 
-def _cause_lines(clusters: list[Cluster], *, with_clusters: bool) -> Iterator[str]:
+def _cause_lines(clusters: list[ClusterResult], *, with_clusters: bool) -> Iterator[str]:
     names: dict[str, set[str]] = defaultdict(set)
     for cluster in clusters:
         for finding in cluster.findings:
@@ -88,4 +88,4 @@ def _cause(finding: Finding) -> str:
         return _VIOLATION
     if finding.title == BAD_INPUT or (finding.policy, finding.rule) == ("bulwark", "nothing-evaluated"):
         return _BAD_INPUT
-    return _NOT_CHECKED if is_lapse(finding) else _ERROR
+    return _NOT_CHECKED if is_not_checked(finding) else _ERROR

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..core.findings import Finding
 from ..core.lines import abridged
-from .fleet import Cluster, Fleet
+from .fleet import ClusterResult, Fleet
 
 _RESOURCES_SHOWN = 5
 
@@ -18,7 +18,7 @@ def without_needed_waivers(fleet: Fleet, used_elsewhere: Iterable[str] = ()) -> 
     return replace(fleet, clusters=[_without(cluster, used) for cluster in fleet.clusters]) if used else fleet
 
 
-def _without(cluster: Cluster, used: set[str]) -> Cluster:
+def _without(cluster: ClusterResult, used: set[str]) -> ClusterResult:
     findings = [kept for one in cluster.findings if (kept := _still_unused(one, used) if one.unused else one)]
     dropped = Counter(warn=len(cluster.findings) - len(findings))
     return replace(cluster, findings=findings, counts=cluster.counts - dropped)

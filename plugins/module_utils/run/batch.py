@@ -15,18 +15,18 @@ from ..policy.compile.run import check_settings, compile_policies, unsupported_r
 from ..policy.lint.run import lint
 from ..policy.loader import NO_POLICY
 from ..policy.model import Policy, PolicySet
-from ..policy.offline import Given, evaluate_offline
+from ..policy.offline import Inputs, evaluate_offline
 from ..schema.manifests import SCHEMA_CHECK
 from ..task.enforcement import ENFORCEMENT, given_settings
 from ..task.manifest_file import write_manifests
-from ..task.task import Report
+from ..task.task import TaskResult
 from ..workflows.audit.baseline import BaselineOptions
 from ..workflows.audit.run import AuditOptions, audit
-from ..workflows.gate.judge import Law
-from ..workflows.gate.outcome import Outcome
+from ..workflows.gate.change_set import ChangeSet
+from ..workflows.gate.evaluator import PolicyContext
 from ..workflows.gate.run import GateOptions, gated_apply, run_gate
-from ..workflows.install.cluster import with_crds
 from ..workflows.install.run import InstallOptions, install
+from ..workflows.install.target import with_crds
 from ..workflows.schemas import cluster_schemas
 from .context import Run
 from .variables import options_from
@@ -53,21 +53,21 @@ class Batch:
         has_a_set = self._run.mode != "plan" and self._run.options["apply_set"]
         return bool(not self._has_components or self._is_enforcing or self._has_objects or audits or has_a_set)
 
-    def perform(self) -> Report:
+    def perform(self) -> TaskResult:
         """Adds its steps to the run, and gives the last."""
-        modes: dict[str, Callable[[], Report]] = {"plan": self._plan, "apply": self._apply, "audit": self._audit}
+        modes: dict[str, Callable[[], TaskResult]] = {"plan": self._plan, "apply": self._apply, "audit": self._audit}
         report = modes[self._run.mode]()
         report.details["cue_version"] = self._run.engines.cue.version
         self._run.add(report)
         return report
 
-    def _plan(self) -> Report:
+    def _plan(self) -> TaskResult:
         run = self._run
         if self._is_enforcing:
             self._compile()
             if not self._has_objects:
-                return Report.empty({})
-        given = Given(
+                return TaskResult.empty({})
+        given = Inputs(
             self._objects(),
             references=run.references,
             namespace=run.options["namespace"],
@@ -77,7 +77,7 @@ class Batch:
         verdict = evaluate_offline(PolicySet(self._policies()), given, run.engines)
         shown = [manifest.body for manifest in self._rendered]
         self._write("yaml", shown + self._variables["policy_manifests"] * run.has_own_objects)
-        return Report(run.waivers(POLICY_CHECKS, SCHEMA_CHECK).applied_to(verdict))
+        return TaskResult(run.waivers(POLICY_CHECKS, SCHEMA_CHECK).applied_to(verdict))
 
     def _compile(self) -> None:
         run, policies, settings = self._run, self._policies(), self._settings()
@@ -87,7 +87,7 @@ class Batch:
         compiled = compile_policies(policies, replace(with_crds(settings, known), schemas=schemas))
         verdict = verdict_on(compiled, accept_unsupported=self._variables["policy_enforce_accept_unsupported"])
         verdict.findings += lint(policies, schemas)
-        run.add(Report(settings.waivers.applied_to(verdict)))
+        run.add(TaskResult(settings.waivers.applied_to(verdict)))
         self._write("policies.yaml", compiled.manifests)
 
     def _write(self, ending: str, bodies: list[Object]) -> None:
@@ -95,9 +95,9 @@ class Batch:
         changed, diff = write_manifests(
             run.output / f"{run.task.params['batch']}.{ending}", bodies, run.task.check_mode
         )
-        run.add(replace(Report.empty({}), changed=changed, diff=[diff] if changed and run.task.diff else None))
+        run.add(replace(TaskResult.empty({}), changed=changed, diff=[diff] if changed and run.task.diff else None))
 
-    def _apply(self) -> Report:
+    def _apply(self) -> TaskResult:
         run, is_gated = self._run, self._variables["policy_gate"]
         options = GateOptions.of(
             self._options(),
@@ -108,30 +108,38 @@ class Batch:
         )
         details: Object = {"gate": is_gated}
         if self._is_enforcing:
-            outcome, details["unsupported"] = self._install(options)
+            change_set, details["unsupported"] = self._install(options)
         else:
             waivers = run.waivers(POLICY_CHECKS) if is_gated else run.waivers()
             is_idle = self._has_components and not self._has_objects
-            law = Law(PolicySet(self._policies(required=not is_idle)) if is_gated else None, waivers, run.engines)
+            policy_context = PolicyContext(
+                PolicySet(self._policies(required=not is_idle)) if is_gated else None, waivers, run.engines
+            )
             if is_idle:
-                outcome = run_gate(run.api, run.discovery, [], law, options, batch=options.batch)
+                change_set = run_gate(run.api, run.discovery, [], policy_context, options, batch=options.batch)
             else:
-                outcome = gated_apply(run.connection, self._objects(), law, options, run.discovery)
-        diff = outcome.diff(brief=not run.task.verbosity) if run.task.diff else None
-        return Report(outcome.verdict, outcome.details() | details, outcome.lines(), outcome.changed, diff)
+                change_set = gated_apply(run.connection, self._objects(), policy_context, options, run.discovery)
+        diff = change_set.diff(brief=not run.task.verbosity) if run.task.diff else None
+        return TaskResult(
+            change_set.verdict, change_set.details() | details, change_set.lines(), change_set.changed, diff
+        )
 
-    def _install(self, gate: GateOptions) -> tuple[Outcome, list[Object]]:
+    def _install(self, gate: GateOptions) -> tuple[ChangeSet, list[Object]]:
         run, variables, settings = self._run, self._variables, self._settings()
         switches = (
             variables[f"policy_enforce_{name}"] for name in ("accept_unsupported", "accept_violations", "prune")
         )
         options = InstallOptions(settings, gate, *switches)
         policies = self._policies(required=not options.prune)
-        law = Law(PolicySet(policies) if variables["policy_gate"] else None, settings.waivers, run.engines)
-        outcome, compiled = install(run.connection, policies, self._objects(), law, options, run.discovery)
-        return outcome, unsupported_rules(compiled)
+        policy_context = PolicyContext(
+            PolicySet(policies) if variables["policy_gate"] else None, settings.waivers, run.engines
+        )
+        change_set, compiled = install(
+            run.connection, policies, self._objects(), policy_context, options, run.discovery
+        )
+        return change_set, unsupported_rules(compiled)
 
-    def _audit(self) -> Report:
+    def _audit(self) -> TaskResult:
         run, variables = self._run, self._variables
         namespaces, installed = variables["policy_audit_namespaces"], variables["policy_audit_installed"]
         options = AuditOptions(namespaces, installed, run.options["namespace"], run.task.tell_progress)
@@ -151,7 +159,7 @@ class Batch:
         baseline = self._objects() if variables["policy_audit_baseline"] else ()
         audited = audit(run.connection, policies, baseline, run.engines, options, run.discovery)
         details = audited.details() | ({} if needs_policy else {"gate": False})
-        return Report(waivers.applied_to(audited.verdict), details, notes=audited.lines())
+        return TaskResult(waivers.applied_to(audited.verdict), details, notes=audited.lines())
 
     def _options(self) -> Object:
         """A role that runs alone has a set of its own, or it would take the other roles' objects for orphans."""

@@ -8,7 +8,7 @@ from typing import ClassVar
 from ..core.data import Object
 from ..core.findings import Verdict
 from ..core.objects import Manifest
-from ..task.task import Report
+from ..task.task import TaskResult
 from .context import Run
 
 
@@ -29,10 +29,10 @@ class Component(ABC):
     def render(self) -> list[Manifest]:
         """Add to the run what only this component can check, and give its objects. It writes to no cluster."""
 
-    def finish(self, applied: Report) -> None:  # noqa: B027
+    def finish(self, applied: TaskResult) -> None:  # noqa: B027
         """Called once the batch of an apply has passed."""
 
     def add_offline_verdict(self, verdict: Verdict) -> None:
         """On a cluster only its errors count, since the gate checks the rest against what is already there."""
         errors = [finding for finding in verdict.findings if finding.result == "error"]
-        self.run.add(Report(verdict if self.run.mode == "plan" else Verdict(findings=errors)))
+        self.run.add(TaskResult(verdict if self.run.mode == "plan" else Verdict(findings=errors)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from ..config_sync.credentials import Credentials
+from ..config_sync.credentials import SyncCredentials
 from ..config_sync.reconciler import filter_reconciler
 from ..config_sync.render import configure, read_syncs
 from ..config_sync.sync import CHECK, Sync
@@ -16,10 +16,10 @@ from ..core.manifests.reader import read_manifests
 from ..core.objects import Manifest
 from ..core.scopes import Scopes
 from ..task.sync_inputs import given_templates
-from ..task.task import Report
-from ..workflows.config_sync.cluster import Cluster
-from ..workflows.config_sync.inspect import Inquiry, inspect
-from ..workflows.config_sync.watch import Standing, look_at
+from ..task.task import TaskResult
+from ..workflows.config_sync.inspect import SyncQuery, inspect
+from ..workflows.config_sync.reader import SyncReader
+from ..workflows.config_sync.watch import SyncStatus, look_at
 from .component import Component
 
 _SYNC_INPUTS = ("config_sync_syncs", "config_sync_paths", "config_sync_secrets")
@@ -29,7 +29,7 @@ class ConfigSync(Component):
     role = "config_sync"
     inputs = (*_SYNC_INPUTS, "config_sync_reconcilers")
 
-    _before: Sequence[Standing] = ()
+    _before: Sequence[SyncStatus] = ()
 
     @classmethod
     def is_in_use(cls, variables: Object, mode: str) -> bool:
@@ -41,33 +41,35 @@ class ConfigSync(Component):
         manifests += [self._reconciler(*entry) for entry in enumerate(variables["config_sync_reconcilers"])]
         if run.mode == "audit" and variables["config_sync_audit"]:
             inspected = inspect(
-                self._cluster(), Inquiry(namespaces=variables["policy_audit_namespaces"], required=False)
+                self._cluster(), SyncQuery(namespaces=variables["policy_audit_namespaces"], required=False)
             )
-            run.add(Report(run.waivers(CHECK).applied_to(inspected.verdict)))
+            run.add(TaskResult(run.waivers(CHECK).applied_to(inspected.verdict)))
         return manifests
 
-    def finish(self, applied: Report) -> None:
+    def finish(self, applied: TaskResult) -> None:
         if not self._before:
             return
-        inquiry = Inquiry(
+        query = SyncQuery(
             named=[sync.identity for sync in self._syncs],
             checks=["status"],
             wait_seconds=self.variables["config_sync_wait_timeout"],
-            earlier={standing.identity.key: standing.progress.mark for standing in self._before if applied.changed},
+            earlier={
+                sync_status.identity.key: sync_status.progress.mark for sync_status in self._before if applied.changed
+            },
             tell_progress=self.run.task.tell_progress,
         )
-        inspected = inspect(self._cluster(), inquiry)
+        inspected = inspect(self._cluster(), query)
         verdict = self.run.waivers().applied_to(inspected.verdict)
-        self.run.add(Report(verdict))
-        self.run.facts["config_sync_status"] = Report(verdict, inspected.details()).returned()
+        self.run.add(TaskResult(verdict))
+        self.run.facts["config_sync_status"] = TaskResult(verdict, inspected.details()).returned()
 
     @cached_property
     def _syncs(self) -> list[Sync]:
         return read_syncs(self.run.read("config_sync_syncs", "config_sync_paths"), self.run.options["namespace"])
 
-    def _cluster(self) -> Cluster:
+    def _cluster(self) -> SyncReader:
         """A new one each time, since each remembers what it has read."""
-        return Cluster(self.run.api, self.run.discovery)
+        return SyncReader(self.run.api, self.run.discovery)
 
     def _render_syncs(self) -> list[Manifest]:
         run, variables = self.run, self.variables
@@ -99,7 +101,8 @@ class ConfigSync(Component):
                 )
             fields = ("auth", "source_type", "secret_name", "ca_cert_secret_name", "membership")
             return Manifest(
-                filter_reconciler(found[0].body, Credentials(*(entry[name] for name in fields)), entry["name"]), origin
+                filter_reconciler(found[0].body, SyncCredentials(*(entry[name] for name in fields)), entry["name"]),
+                origin,
             )
         except InputError as error:
             raise InputError(*(f"{origin}: {problem}" for problem in error.problems)) from None

@@ -21,7 +21,7 @@ from ..task.inputs import SOURCES, given_manifests, given_resources
 from ..task.options import NAMESPACE
 from ..task.policy_inputs import ENGINES, given_engines
 from ..task.steps import joined
-from ..task.task import Report, Task, Writes
+from ..task.task import Task, TaskResult, Writes
 from .connection import connect
 from .variables import options_from
 
@@ -38,22 +38,22 @@ class Run:
         self.has_own_objects: bool = task.params["with_manifests"]
         """Whether the user's manifests and compiled policies are part of the batch."""
         self.facts: Object = {}
-        self._steps: list[Report] = []
-        self.add(Report.empty({"mode": self.mode, "check_mode": task.check_mode and self.mode == "apply"}))
+        self._steps: list[TaskResult] = []
+        self.add(TaskResult.empty({"mode": self.mode, "check_mode": task.check_mode and self.mode == "apply"}))
 
     @property
-    def report(self) -> Report:
+    def report(self) -> TaskResult:
         return self.task.so_far
 
-    def add(self, step: Report) -> None:
+    def add(self, step: TaskResult) -> None:
         """From now on it is part of the result, however the run ends."""
         self._steps.append(step)
         self.task.so_far = self._joined()
 
     def record(self, writes: Writes) -> None:
-        self.task.checkpoint(self._joined(Report.of(writes)))
+        self.task.checkpoint(self._joined(TaskResult.of(writes)))
 
-    def _joined(self, *more: Report) -> Report:
+    def _joined(self, *more: TaskResult) -> TaskResult:
         report = joined([*self._steps, *more])
         report.details["notes"] = [*report.lines, *report.notes]
         return report

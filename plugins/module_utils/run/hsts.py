@@ -5,10 +5,10 @@ from __future__ import annotations
 from ..core.data import Object
 from ..core.errors import InputError
 from ..core.objects import Manifest
-from ..openshift.hsts.evaluate import Evaluation, Given, evaluate_offline
+from ..openshift.hsts.evaluate import RouteEvaluation, RouteInputs, evaluate_offline
 from ..openshift.hsts.lint import CHECK, INGRESS, MERGE_ANNOTATION
 from ..report.terminal import finding_lines
-from ..task.task import Report
+from ..task.task import TaskResult
 from ..workflows.hsts.live import OpenShift
 from .component import Component
 
@@ -42,9 +42,13 @@ class Hsts(Component):
 
     def _check_files(self, ingress: Manifest) -> None:
         run, namespace = self.run, self.run.options["namespace"]
-        given = Given([ingress, *run.manifests], namespace, run.references)
+        given = RouteInputs([ingress, *run.manifests], namespace, run.references)
         policies, domain = self.variables["hsts_policies"], self.variables["hsts_domain"]
-        run.add(Report(run.waivers(CHECK).applied_to(evaluate_offline(policies, given, Given((), namespace), domain))))
+        run.add(
+            TaskResult(
+                run.waivers(CHECK).applied_to(evaluate_offline(policies, given, RouteInputs((), namespace), domain))
+            )
+        )
 
     def _check_cluster(self, ingress: Manifest) -> list[Object]:
         """Gives the repaired Routes."""
@@ -52,14 +56,16 @@ class Hsts(Component):
         audited = [] if applies else variables["policy_audit_namespaces"]
         openshift = OpenShift(run.api, run.discovery, audited or variables["hsts_namespaces"])
         given, waivers = (
-            Given([ingress, *run.manifests] if applies else [], run.options["namespace"]),
+            RouteInputs([ingress, *run.manifests] if applies else [], run.options["namespace"]),
             run.waivers(CHECK),
         )
         cluster = openshift.cluster(variables["hsts_policies"], given, None)
-        evaluation = Evaluation(cluster, applies, waivers.waive, [] if applies and variables["hsts_repair"] else None)
-        openshift.judge_routes(evaluation, given)
+        evaluation = RouteEvaluation(
+            cluster, applies, waivers.waive, [] if applies and variables["hsts_repair"] else None
+        )
+        openshift.evaluate_routes(evaluation, given)
         verdict = waivers.applied_to(evaluation.verdict(live=True))
-        run.add(Report(verdict))
+        run.add(TaskResult(verdict))
         if applies and verdict.passed and verdict.summary()["warn"]:
             run.task.tell_progress("\n".join(["before anything is written:", *finding_lines(verdict.ordered())]))
         return evaluation.repairs or []

@@ -9,7 +9,7 @@ from ..core.errors import InputError
 from ..core.objects import Manifest
 from ..openshift.server.config import ServerConfig
 from ..task.review_folder import write_for_review
-from ..task.task import Report
+from ..task.task import TaskResult
 from ..workflows.server.delivery import config_map, listed, machine_files
 from ..workflows.server.fleet import joined_verdict
 from ..workflows.server.render import render_config, server_waivers
@@ -52,11 +52,11 @@ class Server(Component):
         _ = self._texts  # A plan checks the extra files too.
         if run.mode == "plan":
             write_for_review(self._config.files, run.output / "server-config", self._options)
-        run.add(Report(server_waivers(run.all_waivers).applied_to(self._config.verdict)))
+        run.add(TaskResult(server_waivers(run.all_waivers).applied_to(self._config.verdict)))
         return [Manifest(config_map(self._config, place), "server_config_config_map")] if place else []
 
     def add_inspections(self, answers: list[Object]) -> None:
-        self.run.add(Report(self.run.waivers().applied_to(joined_verdict(answers))))
+        self.run.add(TaskResult(self.run.waivers().applied_to(joined_verdict(answers))))
 
     @property
     def _extra_files(self) -> list[Object]:

@@ -12,8 +12,8 @@ from ..spod.config import Rendering, configure
 from ..spod.findings import accepted
 from ..spod.releases import SPOD
 from ..task.notes import note_write
-from ..task.task import Report
-from ..workflows.apply_spod import Waiting, settle
+from ..task.task import TaskResult
+from ..workflows.apply_spod import WaitOptions, settle
 from ..workflows.gate.run import GateOptions
 from ..workflows.spod.operator import Operator, find_operator
 from ..workflows.spod.rollout import Snapshot, audit_daemon_set
@@ -60,9 +60,9 @@ class Spod(Component):
             if finding.result == "warn":
                 run.task.warn(str(finding).removeprefix("WARN "))
         if self.variables["spod_spec"] is not None and (not namespaces or self._operator.namespace in namespaces):
-            run.add(Report(run.waivers().applied_to(audit_daemon_set(self._operator, self._before))))
+            run.add(TaskResult(run.waivers().applied_to(audit_daemon_set(self._operator, self._before))))
 
-    def finish(self, applied: Report) -> None:
+    def finish(self, applied: TaskResult) -> None:
         run, variables = self.run, self.variables
         if variables["spod_spec"] is None:
             return
@@ -73,11 +73,11 @@ class Spod(Component):
             has_changed = any(dig(change, "resource", "kind") == SPOD[1] for change in applied.details["changes"])
             restores = variables["spod_restore"] and has_changed
             note = partial(note_write, run.task)
-            waiting = Waiting(variables["spod_wait_timeout"], restores, run.task.tell_progress, note)
+            waiting = WaitOptions(variables["spod_wait_timeout"], restores, run.task.tell_progress, note)
         options = GateOptions(field_manager=run.options["field_manager"])
         settled = settle(self._operator, self._before, waiting, run.waivers(), options)
         verdict = Verdict(int(is_asked), int(is_asked and bool(waiting) and not settled.findings), settled.findings)
-        run.add(Report(verdict, lines=settled.lines(), changed=settled.restored))
+        run.add(TaskResult(verdict, lines=settled.lines(), changed=settled.restored))
         if is_asked:
-            fact = Report(verdict, settled.details(), settled.lines(), settled.restored)
+            fact = TaskResult(verdict, settled.details(), settled.lines(), settled.restored)
             run.facts["spod_rollout"] = fact.returned()

@@ -12,7 +12,7 @@ from ..core.findings import Finding, Verdict, own_error
 from ..core.objects import Manifest
 from ..core.schema import list_of, one_of
 from ..task.steps import stored_report
-from ..task.task import UNFINISHED, Report, Task
+from ..task.task import UNFINISHED, Task, TaskResult
 from ..workflows.server.fleet import changed_files, joined_verdict, write_lines
 from .batch import Batch
 from .component import Component
@@ -27,7 +27,7 @@ _COMPONENTS = {component.role: component for component in (Spod, ConfigSync, Hst
 _THOSE_IN_USE = ["all"]
 
 
-def perform(task: Task) -> Report:
+def perform(task: Task) -> TaskResult:
     run = Run(task)
     handed_on = STEPS[task.params["step"]](run)
     return replace(run.report, private={**handed_on, **({"facts": run.facts} if run.facts else {})})
@@ -62,7 +62,7 @@ def _run(run: Run) -> Object:
         message = "nothing is enforced in the cluster: policy_enforce_action needs policy_enforce_target"
         run.add(_finding(Finding("warn", "bulwark", "not-enforced", "high", message, waivable=False)))
     if run.mode == "apply" and not run.report.verdict.passed:
-        run.add(replace(Report.empty({}), lines=["Refused: nothing was written."]))
+        run.add(replace(TaskResult.empty({}), lines=["Refused: nothing was written."]))
         return {}
     applied = batch.perform() if batch.is_needed else None
     if run.mode == "apply" and applied and applied.verdict.passed:
@@ -89,7 +89,7 @@ def _conclude(run: Run) -> Object:
     run.add(recorded)
     if answers:
         verdict, changed = Verdict(findings=joined_verdict(answers).findings), changed_files(answers)
-        run.add(Report(verdict, lines=write_lines(changed, passed=verdict.passed, check_mode=run.task.check_mode)))
+        run.add(TaskResult(verdict, lines=write_lines(changed, passed=verdict.passed, check_mode=run.task.check_mode)))
         run.facts["server_config_changed_hosts"] = list(changed)
     if params["failure"]:
         raise BulwarkError(params["failure"])
@@ -131,5 +131,5 @@ def _may_be_written(machines: list[str]) -> Finding:
     return own_error("not-checked", f"the files on {', '.join(machines)} may be partly written")
 
 
-def _finding(finding: Finding) -> Report:
-    return Report(Verdict(findings=[finding]))
+def _finding(finding: Finding) -> TaskResult:
+    return TaskResult(Verdict(findings=[finding]))

@@ -13,9 +13,9 @@ from ..core.objects import Identity, Manifest
 from ..core.schema import anything, map_of, matching, one_of, record, string
 from . import advice
 from .fields import OPERATOR_TOLERATIONS
-from .findings import advice_findings, fatal_action_findings, loss_finding
+from .findings import advice_findings, fatal_action_findings, impact_finding
 from .layout import Settings, laid_out, pointer, settings_of, spec_problems, with_defaults
-from .losses import losses
+from .profile_impact import profile_impacts
 from .profiles import profiles_for
 from .releases import GROUP, KNOWN_VERSION, NAME, OPERATOR, SPOD, Release
 
@@ -113,5 +113,5 @@ def _findings(settings: Settings, spod: Identity, release: Release, profiles: li
     if settings.get("allowedSyscalls") and not profiles and not fatal:
         message = "the operator deletes each SeccompProfile that allows any other syscall, and none was given to check"
         yield Finding("warn", "spod", "allow-list", "high", message, spod, path=pointer("allowedSyscalls", release))
-    for loss in losses(settings, profiles):
-        yield loss_finding(loss, blocks=loss.rule == "profile-deleted")
+    for impact in profile_impacts(settings, profiles):
+        yield impact_finding(impact, blocks=impact.rule == "profile-deleted")

@@ -35,7 +35,7 @@ FORCING_VARIABLES = {
 V0_10, V1_0, UNRELEASED = Release(0, 10), Release(1, 0), Release(1, 1)
 
 
-class Field(NamedTuple):
+class SpodField(NamedTuple):
     grouped: str
     """The dotted path from operator 1.0."""
     flat: str | None
@@ -56,9 +56,9 @@ class Field(NamedTuple):
         return self.grouped if release.grouped else self.flat or self.grouped
 
 
-def _under(group: str, flat: str, check: Check, default: Any = None, **more: Any) -> Field:
+def _under(group: str, flat: str, check: Check, default: Any = None, **more: Any) -> SpodField:
     """A field that 1.0 only moved into a group."""
-    return Field(f"{group}.{flat}" if group else flat, flat, check, default, **more)
+    return SpodField(f"{group}.{flat}" if group else flat, flat, check, default, **more)
 
 
 _PULL_SECRET = record({"name": object_name}, required=["name"])
@@ -83,13 +83,13 @@ _FIELDS = (
     _under("", "hostProcVolumePath", _PROC_PATH, "/proc", initial=True),
     _under("", "imagePullSecrets", set_of(_PULL_SECRET, key="name")),
     _under("", "daemonResourceRequirements", RESOURCE_REQUIREMENTS),
-    Field("enableInsecureMetricsAccess", None, boolean, False, V1_0),
+    SpodField("enableInsecureMetricsAccess", None, boolean, False, V1_0),
     # No default: unset means on for OpenShift and off elsewhere.
-    Field("selinux.enable", "enableSelinux", boolean),
-    Field("selinux.typeTag", "selinuxTypeTag", word, "spc_t"),
-    Field("selinux.enableRawSelinuxProfiles", None, boolean, True, V1_0),
-    Field("selinux.customTemplatesConfigMap", None, word, since=UNRELEASED),
-    Field(
+    SpodField("selinux.enable", "enableSelinux", boolean),
+    SpodField("selinux.typeTag", "selinuxTypeTag", word, "spc_t"),
+    SpodField("selinux.enableRawSelinuxProfiles", None, boolean, True, V1_0),
+    SpodField("selinux.customTemplatesConfigMap", None, word, since=UNRELEASED),
+    SpodField(
         "selinux.options.allowedSystemProfiles",
         "selinuxOptions.allowedSystemProfiles",
         _NAMES,
@@ -97,7 +97,7 @@ _FIELDS = (
         initial=True,
     ),
     *(
-        Field(f"selinux.options.{verb}{what}", None, _NAMES, since=since)
+        SpodField(f"selinux.options.{verb}{what}", None, _NAMES, since=since)
         for verb, since in (("denied", V1_0), ("allowed", UNRELEASED))
         for what in ("Types", "Classes", "Permissions")
     ),
@@ -114,16 +114,16 @@ _FIELDS = (
     _under("enricher", "jsonEnricherOptions.auditLogMaxSize", _FROM_1, since=V0_10),
     _under("enricher", "jsonEnricherOptions.auditLogMaxBackups", _FROM_0, since=V0_10),
     _under("enricher", "jsonEnricherOptions.auditLogMaxAge", _FROM_0, since=V0_10),
-    Field("webhook.staticConfig", "staticWebhookConfig", boolean, False),
-    Field("webhook.options", "webhookOptions", set_of(_WEBHOOK, key="name")),
+    SpodField("webhook.staticConfig", "staticWebhookConfig", boolean, False),
+    SpodField("webhook.options", "webhookOptions", set_of(_WEBHOOK, key="name")),
     _under("scheduling", "tolerations", list_of(TOLERATION), OPERATOR_TOLERATIONS, initial=True),
     _under("scheduling", "affinity", AFFINITY),
     _under("scheduling", "priorityClassName", object_name, "system-node-critical", initial=True),
     _under("security", "allowedSyscalls", _NAMES),
     _under("security", "allowedSeccompActions", list_of(ACTION)),
     _under("security", "disableOciArtifactSignatureVerification", boolean, False, since=V0_8_1),
-    Field("security.allowedIdentityRegexp", None, string, ".*", V1_0),
-    Field("security.allowedOidcIssuerRegexp", None, string, ".*", V1_0),
+    SpodField("security.allowedIdentityRegexp", None, string, ".*", V1_0),
+    SpodField("security.allowedOidcIssuerRegexp", None, string, ".*", V1_0),
 )
 
 FIELDS = {field.name: field for field in _FIELDS}

@@ -11,7 +11,7 @@ from ..core.objects import Identity
 from .advice import Advice
 from .daemon_set import Difference
 from .layout import Settings, pointer
-from .losses import AllowList, Loss
+from .profile_impact import AllowList, ProfileImpact
 from .releases import Release
 
 
@@ -40,11 +40,11 @@ def fatal_action_findings(settings: Settings, spod: Identity, release: Release) 
         yield Finding("fail", "spod", "inspected-actions", "critical", message, spod, path=path)
 
 
-def loss_finding(loss: Loss, *, blocks: bool) -> Finding:
-    severity = {"profile-deleted": "critical", "base-not-checked": "medium"}.get(loss.rule, "high")
-    profile = loss.profile
+def impact_finding(impact: ProfileImpact, *, blocks: bool) -> Finding:
+    severity = {"profile-deleted": "critical", "base-not-checked": "medium"}.get(impact.rule, "high")
+    profile = impact.profile
     return Finding(
-        "fail" if blocks else "warn", "spod", loss.rule, severity, loss.message, profile.identity, profile.source
+        "fail" if blocks else "warn", "spod", impact.rule, severity, impact.message, profile.identity, profile.source
     )
 
 

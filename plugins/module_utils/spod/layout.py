@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.data import Object, dig, plain, without_nulls
 from ..core.schema import Check, record
-from .fields import FIELDS, JSON_ENRICHER_WEBHOOKS, UNRELEASED, V0_10, Field
+from .fields import FIELDS, JSON_ENRICHER_WEBHOOKS, UNRELEASED, V0_10, SpodField
 from .releases import V0_8_1, Release
 
 Settings = dict[str, Any]
@@ -63,7 +63,7 @@ def spec_problems(spec: Any, release: Release | None, place: str = "spec") -> It
                 yield f"{place}: operator {release} does not have the webhook {webhook['name']}; it came with {V0_10}.0"
 
 
-def _places(spec: Any, field: Field) -> Iterator[tuple[str, Any]]:
+def _places(spec: Any, field: SpodField) -> Iterator[tuple[str, Any]]:
     for path in dict.fromkeys(filter(None, (field.flat, field.grouped))):
         value = dig(spec, *path.split("."))
         if value is not None:

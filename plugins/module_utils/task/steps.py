@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..core.data import Object
 from ..core.findings import Finding, Verdict, own_error
-from .task import Report
+from .task import TaskResult
 
 _GATE = "gate"
 _COMMON_FIELDS = (
@@ -27,14 +27,14 @@ _COMMON_FIELDS = (
 )
 
 
-def joined(steps: Sequence[Report]) -> Report:
+def joined(steps: Sequence[TaskResult]) -> TaskResult:
     """Several steps may come upon the same thing, which then counts once."""
     verdict = Verdict()
     for step in steps:
         earlier = set(map(_key, verdict.findings)) if step.verdict.findings else set()
         findings = [finding for finding in step.verdict.findings if _key(finding) not in earlier]
         verdict.add(replace(step.verdict, findings=findings))
-    return Report(
+    return TaskResult(
         verdict,
         details={name: value for step in steps for name, value in step.details.items()},
         lines=[line for step in steps for line in step.lines],
@@ -44,16 +44,16 @@ def joined(steps: Sequence[Report]) -> Report:
     )
 
 
-def stored_report(file: Path, run_id: str) -> tuple[Report, Object]:
+def stored_report(file: Path, run_id: str) -> tuple[TaskResult, Object]:
     """What this run has recorded in a result file, if anything, and the cluster that answered."""
     try:
         result = json.loads(file.read_bytes())
     except (OSError, ValueError):
         result = {}
-    return (_report(result), result["cluster"]) if result.get("run_id") == run_id else (Report.empty({}), {})
+    return (_report(result), result["cluster"]) if result.get("run_id") == run_id else (TaskResult.empty({}), {})
 
 
-def joined_files(folder: Path, failure: str | None) -> tuple[Report, Object]:
+def joined_files(folder: Path, failure: str | None) -> tuple[TaskResult, Object]:
     """The report, and the cluster that answered. The files are used up, so that no later run counts them."""
     files = sorted(folder.glob("*"), key=lambda file: (file.name != _GATE, file.name))
     results = {file.name: json.loads(file.read_bytes()) for file in files}
@@ -71,9 +71,9 @@ def joined_files(folder: Path, failure: str | None) -> tuple[Report, Object]:
     return report, next((result["cluster"] for result in results.values() if result.get("cluster")), {})
 
 
-def _report(result: Object) -> Report:
+def _report(result: Object) -> TaskResult:
     details = {name: value for name, value in result.items() if name not in _COMMON_FIELDS}
-    return Report(Verdict.from_stored(result), details, result.get("notes") or ())
+    return TaskResult(Verdict.from_stored(result), details, result.get("notes") or ())
 
 
 def _key(finding: Finding) -> tuple[object, ...]:

@@ -22,7 +22,7 @@ UNFINISHED = own_error("not-checked", "the run did not finish, so the cluster ma
 
 
 @dataclass
-class Report:
+class TaskResult:
     verdict: Verdict
     details: Object = field(default_factory=dict)
     """The module's own return values."""
@@ -36,11 +36,11 @@ class Report:
     """To close the message."""
 
     @classmethod
-    def empty(cls, details: Object) -> Report:
+    def empty(cls, details: Object) -> TaskResult:
         return cls(Verdict(), details)
 
     @classmethod
-    def of(cls, writes: Writes) -> Report:
+    def of(cls, writes: Writes) -> TaskResult:
         return cls(writes.verdict, writes.details(), writes.lines(), writes.changed)
 
     def returned(self, max_findings: int = RECORD["max_findings"]["default"]) -> Object:
@@ -61,7 +61,7 @@ class Report:
             "failed": False,
         }
 
-    def with_findings(self, *findings: Finding) -> Report:
+    def with_findings(self, *findings: Finding) -> TaskResult:
         return replace(self, verdict=replace(self.verdict, findings=[*self.verdict.findings, *findings]))
 
 
@@ -78,7 +78,7 @@ class Writes(Protocol):
     def lines(self) -> list[str]: ...
 
 
-Job = Callable[["Task"], Report | Object]
+Job = Callable[["Task"], TaskResult | Object]
 """Gives a report if the module has the result options, and otherwise the task's result itself."""
 
 
@@ -100,7 +100,7 @@ class Task:
     verbosity: int = 0
     cluster: Object = field(default_factory=dict)
     """The server that answered, and its UID."""
-    so_far: Report = field(default_factory=lambda: Report(Verdict()))
+    so_far: TaskResult = field(default_factory=lambda: TaskResult(Verdict()))
     """What to report beside the reason, if the job ends early."""
 
     def perform(self, job: Job) -> Object:
@@ -109,9 +109,9 @@ class Task:
         return result | {"cluster": self.cluster} if self.cluster and "cluster_uid" in self.argument_spec else result
 
     def record(self, writes: Writes) -> None:
-        self.checkpoint(Report.of(writes))
+        self.checkpoint(TaskResult.of(writes))
 
-    def checkpoint(self, report: Report) -> None:
+    def checkpoint(self, report: TaskResult) -> None:
         """Leave a true record in `dest`, in case the job is killed before it can give its result."""
         if self.params["dest"]:
             self._save(report.with_findings(UNFINISHED))
@@ -127,7 +127,7 @@ class Task:
                 raise InputError("max_findings: must not be negative")
             with collected_warnings() as warnings:
                 done = job(self)
-            if isinstance(done, Report):
+            if isinstance(done, TaskResult):
                 self._locate(done.verdict)
             ignore_interruptions()
         except BaseException as error:
@@ -136,7 +136,7 @@ class Task:
                 return {"failed": True, "msg": reason_for(error)}
             # Reported as a result too, so that `dest` does not keep an earlier run's pass.
             return self._result(self.so_far.with_findings(not_checked(error)), failure=reason_for(error))
-        if isinstance(done, Report):
+        if isinstance(done, TaskResult):
             return self._result(done.with_findings(*warnings))
         for warning in warnings:
             self.warn(f"{warning.source}: {warning.message}")
@@ -148,7 +148,7 @@ class Task:
 
             verdict.findings = located(verdict.findings, Path(self.params.get("root") or "."))
 
-    def _result(self, report: Report, failure: str | None = None) -> Object:
+    def _result(self, report: TaskResult, failure: str | None = None) -> Object:
         result = report.returned(self.params["max_findings"])
         if failure and len(report.verdict.findings) == 1:
             result["msg"] = "\n".join([*report.lines, failure])
@@ -162,7 +162,7 @@ class Task:
             return result | {"msg": f"{result['msg']}\n{error}", "passed": False, "failed": True}
         return result | {"result_file": self.params["dest"]}
 
-    def _save(self, report: Report) -> None:
+    def _save(self, report: TaskResult) -> None:
         cluster = {**self.cluster, "name": self.params["cluster_name"]}
         result = {
             "run_id": self.params["run_id"],

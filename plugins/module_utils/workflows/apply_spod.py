@@ -19,8 +19,8 @@ from ..policy.request import Engines
 from ..spod.config import Rendering, configure
 from .changes.change import without_server_metadata
 from .gate.batch import prepare
-from .gate.judge import Law
-from .gate.outcome import Outcome
+from .gate.change_set import ChangeSet
+from .gate.evaluator import PolicyContext
 from .gate.run import GateOptions, run_gate
 from .spod.change import RestoredSpod
 from .spod.operator import Operator
@@ -29,14 +29,14 @@ from .spod.wait import wait_for_rollout
 
 
 @dataclass(frozen=True)
-class Waiting:
+class WaitOptions:
     seconds: float
     restore: bool = False
     tell_progress: Callable[[str], None] = lambda line: None
     note_write: Callable[[str], None] = lambda line: None
 
 
-class Settled(NamedTuple):
+class RolloutResult(NamedTuple):
     snapshot: Snapshot
     findings: list[Finding]
     restored: bool = False
@@ -53,55 +53,61 @@ def manage_spod(
     given: Any,
     profiles: Iterable[Manifest],
     rendering: Rendering,
-    law: Law,
+    policy_context: PolicyContext,
     options: GateOptions,
-    waiting: Waiting | None,
-) -> tuple[Outcome, Settled]:
+    waiting: WaitOptions | None,
+) -> tuple[ChangeSet, RolloutResult]:
     before = Snapshot.of(operator)
     rendering = replace(rendering, namespace=operator.namespace, partial=True)
     config = configure({} if given is None else given, str(operator.release), rendering, profiles)
     manifests = [*config.profiles, *([] if given is None else [Manifest(config.manifest, "spec")])]
     if not manifests:
         raise InputError("give a spec or profiles; an empty spec returns every field to its initial value")
-    outcome = run_gate(operator.api, Discovery(operator.api), prepare(manifests, deleting=False), law, options)
-    if waiting and not outcome.changed:
+    change_set = run_gate(
+        operator.api, Discovery(operator.api), prepare(manifests, deleting=False), policy_context, options
+    )
+    if waiting and not change_set.changed:
         waiting = replace(waiting, restore=False)
-    may_wait = outcome.verdict.passed and not options.check_mode
-    return outcome, settle(operator, before, waiting if may_wait else None, law.waivers, options)
+    may_wait = change_set.verdict.passed and not options.check_mode
+    return change_set, settle(operator, before, waiting if may_wait else None, policy_context.waivers, options)
 
 
 def settle(
-    operator: Operator, before: Snapshot, waiting: Waiting | None, waivers: Waivers, options: GateOptions
-) -> Settled:
+    operator: Operator, before: Snapshot, waiting: WaitOptions | None, waivers: Waivers, options: GateOptions
+) -> RolloutResult:
     """Never raises for a lost connection, since the caller has writes to report."""
     now, findings = before, list[Finding]()
     try:
         if waiting is None:
             now = Snapshot.of(operator)
-            return Settled(now, list(map(waivers.applied_to_one, standing_differences(operator, before, now))))
+            return RolloutResult(now, list(map(waivers.applied_to_one, standing_differences(operator, before, now))))
         now, findings = wait_for_rollout(operator, before, waiting.seconds, waivers, waiting.tell_progress)
         # What the operator has only left behind is no reason to ask for it again.
         failed = any(finding.rule == "rollout" for finding in findings)
         edits = _generation(now) - _generation(before)
         if not (failed and waiting.restore and before.spod and edits):
-            return Settled(now, findings)
+            return RolloutResult(now, findings)
         if edits != 1:
-            return Settled(
+            return RolloutResult(
                 now, [*findings, own_error("restore", "not restored: someone else has changed the SPOD since")]
             )
         # The old allow list can cost profiles too, so it passes the same guard.
         options = GateOptions(field_manager=options.field_manager)
         waiting.note_write("The rollout failed, and the previous spec may be back.")
         change = RestoredSpod(Manifest(without_server_metadata(before.spod), "the previous SPOD"), deleting=False)
-        outcome = run_gate(
-            operator.api, Discovery(operator.api), [change], Law(None, waivers, Engines(Cue(), Web(()).fetch)), options
+        change_set = run_gate(
+            operator.api,
+            Discovery(operator.api),
+            [change],
+            PolicyContext(None, waivers, Engines(Cue(), Web(()).fetch)),
+            options,
         )
         refusals = [
-            replace(one, message=f"not restored: {one.message}") for one in outcome.verdict.findings if one.blocks
+            replace(one, message=f"not restored: {one.message}") for one in change_set.verdict.findings if one.blocks
         ]
-        return Settled(Snapshot.of(operator), findings + refusals, restored=bool(change.written))
+        return RolloutResult(Snapshot.of(operator), findings + refusals, restored=bool(change.written))
     except (StatusError, UnreachableError) as error:
-        return Settled(now, [*findings, own_error("connection", str(error))])
+        return RolloutResult(now, [*findings, own_error("connection", str(error))])
 
 
 def _generation(snapshot: Snapshot) -> int:

@@ -13,7 +13,7 @@ from ...module_utils.core.errors import InputError, refuse
 from ...module_utils.core.schema import suggestion
 
 
-class Inventory:
+class HostPatterns:
     def __init__(self, loader: Any, groups: Mapping[str, Sequence[str]], limit: str | None) -> None:
         self._groups, self._limit = groups, limit
         self._manager = InventoryManager(loader, parse=False)

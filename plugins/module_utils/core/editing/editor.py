@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ..manifests.scalars import resolve_plain
 from .edits import REMOVE, Changes, Edit, sets_anything
 from .spelling import Style, is_collection
-from .syntax import Document, Node, is_merge
+from .syntax import YamlDocument, YamlNode, is_merge
 
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 _TO_THE_DASH = re.compile(r"(?:\s|#.*|[&!]\S*)*")
@@ -35,11 +35,11 @@ class _Member(NamedTuple):
 
     step: str | int | None
     start: int
-    key: Node | None
-    value: Node
+    key: YamlNode | None
+    value: YamlNode
 
 
-def edited(text: str, edits: Mapping[Document, Iterable[Edit]]) -> str:
+def edited(text: str, edits: Mapping[YamlDocument, Iterable[Edit]]) -> str:
     """The documents are those of `text`, and no edit has an obstacle."""
     newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
     splices = [
@@ -58,7 +58,7 @@ def _spliced(text: str, splices: Iterable[_Splice]) -> str:
 
 
 class _Editor:
-    def __init__(self, document: Document, newline: str) -> None:
+    def __init__(self, document: YamlDocument, newline: str) -> None:
         self._root, self._newline = document.root, newline
         self._last_newline = "" if document.text.endswith("\n") else newline
         self._text = document.text + self._last_newline
@@ -69,7 +69,7 @@ class _Editor:
         text = _spliced(self._text, self._within(self._root, changes, None))
         return text.removesuffix("\n").removesuffix("\r") if self._last_newline else text
 
-    def _style_of(self, document: Document) -> Style:
+    def _style_of(self, document: YamlDocument) -> Style:
         indents: dict[str, str] = {}
         for node in self._root.descendants():
             for _, key, value in node.entries:
@@ -83,7 +83,7 @@ class _Editor:
         is_tight = document.is_json and not re.search(r'":\s', self._text[:200])
         return Style(self._newline, indent, indents.get("list", indent), document.is_json, "" if is_tight else " ")
 
-    def _within(self, node: Node, changes: Changes, key: Node | None) -> Iterator[_Splice]:
+    def _within(self, node: YamlNode, changes: Changes, key: YamlNode | None) -> Iterator[_Splice]:
         """`key` is the one that the node stands under."""
         members = self._members(node)
         last = {member.step: member for member in members}
@@ -100,7 +100,7 @@ class _Editor:
         else:
             yield from self._in_a_block(members, gone, added)
 
-    def _changed(self, member: _Member, change: Any, parent: Node) -> Iterator[_Splice]:
+    def _changed(self, member: _Member, change: Any, parent: YamlNode) -> Iterator[_Splice]:
         node = member.value
         is_same_shape = isinstance(change, {"map": dict, "list": list}.get(node.kind, ()))
         if isinstance(change, Changes):
@@ -114,7 +114,7 @@ class _Editor:
         else:
             yield from self._replaced(member, change, parent)
 
-    def _replaced(self, member: _Member, value: Any, parent: Node) -> Iterator[_Splice]:
+    def _replaced(self, member: _Member, value: Any, parent: YamlNode) -> Iterator[_Splice]:
         node, style = member.value, self._style
         if node.kind in ("map", "list") and not node.flow:
             yield from self._emptied(self._members(node), member.key, style.inline(value))
@@ -141,7 +141,7 @@ class _Editor:
         written += self._trailing(comments, member.start, is_in_brackets=parent.flow)
         yield _Splice(start, end, anchor + written)
 
-    def _emptied(self, members: Sequence[_Member], key: Node | None, written: str) -> Iterator[_Splice]:
+    def _emptied(self, members: Sequence[_Member], key: YamlNode | None, written: str) -> Iterator[_Splice]:
         """A block with nothing in it would read as null."""
         colon = key and _COLON.match(self._text, key.end)
         if colon and colon.end() <= members[0].start and self._starts_a_line(members[0].start):
@@ -173,7 +173,9 @@ class _Editor:
         comments = self._comments(start, end, _nodes([member]))
         return _Splice(start, end, self._as_lines(comments, self._indentation(member.start)))
 
-    def _in_brackets(self, node: Node, members: Sequence[_Member], gone: list[bool], added: Any) -> Iterator[_Splice]:
+    def _in_brackets(
+        self, node: YamlNode, members: Sequence[_Member], gone: list[bool], added: Any
+    ) -> Iterator[_Splice]:
         style = self._style
         if all(gone):
             if members or added:
@@ -201,7 +203,7 @@ class _Editor:
                 comments = self._comments(*span, _nodes(removed))
                 yield _Splice(*span, self._trailing(comments, removed[0].start, is_in_brackets=True))
 
-    def _refilled(self, node: Node, members: Sequence[_Member], added: Any) -> _Splice:
+    def _refilled(self, node: YamlNode, members: Sequence[_Member], added: Any) -> _Splice:
         """All that is between the brackets."""
         start, end = self._skip(_TO_THE_BRACKET, node.start), node.end - 1
         comments = self._trailing(self._comments(start, end, _nodes(members)), end, is_in_brackets=True)
@@ -215,7 +217,7 @@ class _Editor:
             written = style.spread(value, margin) if style.is_json and margin is not None else style.inline(value)
             yield written if isinstance(step, int) else style.pair(step, written)
 
-    def _members(self, node: Node) -> list[_Member]:
+    def _members(self, node: YamlNode) -> list[_Member]:
         if node.kind == "map":
             return [_Member(None if is_merge(one) else one.name, one.key.start, *one[1:]) for one in node.entries]
         members, after = [], node.start
@@ -224,10 +226,10 @@ class _Editor:
             after = item.end
         return members
 
-    def _all_removed(self, node: Node) -> dict[Any, Any]:
+    def _all_removed(self, node: YamlNode) -> dict[Any, Any]:
         return dict.fromkeys((member.step for member in self._members(node)), REMOVE)
 
-    def _comments(self, start: int, end: int, nodes: Iterable[Node]) -> list[str]:
+    def _comments(self, start: int, end: int, nodes: Iterable[YamlNode]) -> list[str]:
         """Those between two offsets. A # within one of the nodes' scalars starts none."""
         found: list[str] = []
         for part in (part for node in nodes for part in node.descendants() if part.kind == "scalar"):
@@ -246,7 +248,7 @@ class _Editor:
         next_line = f"{self._newline}{self._indentation(near)}"
         return f" {next_line.join(comments)}{f'{next_line} ' * is_in_brackets}"
 
-    def _end(self, node: Node) -> int:
+    def _end(self, node: YamlNode) -> int:
         """Before the line break and the blank lines that close a block scalar."""
         last = _last_part(node)
         if last.style not in ("|", ">"):
@@ -261,7 +263,7 @@ class _Editor:
         is_bare = member.key and member.value.start == member.value.end and not _COLON.match(self._text, member.key.end)
         return member.key.end if member.key and is_bare else member.value.end
 
-    def _line_end(self, node: Node) -> int:
+    def _line_end(self, node: YamlNode) -> int:
         return self._text.index("\n", self._end(node)) + 1
 
     def _after_comments(self, offset: int, margin: str) -> int:
@@ -290,16 +292,16 @@ def _new(change: Any) -> Any:
     return change.applied_to(None) if isinstance(change, Changes) else change
 
 
-def _means(scalar: Node, value: Any) -> bool:
+def _means(scalar: YamlNode, value: Any) -> bool:
     meaning = scalar.text if scalar.style else resolve_plain(scalar.text)
     return scalar.style != "!" and type(meaning) is type(value) and meaning == value
 
 
-def _last_part(node: Node) -> Node:
+def _last_part(node: YamlNode) -> YamlNode:
     while not node.flow and (node.entries or node.items):
         node = node.entries[-1].value if node.entries else node.items[-1]
     return node
 
 
-def _nodes(members: Iterable[_Member]) -> Iterator[Node]:
+def _nodes(members: Iterable[_Member]) -> Iterator[YamlNode]:
     return (node for member in members for node in (member.key, member.value) if node)

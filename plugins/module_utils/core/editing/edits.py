@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..data import plain
 from ..fields import Steps
-from .syntax import Document, Node, is_merge, merged_entry
+from .syntax import YamlDocument, YamlNode, is_merge, merged_entry
 
 
 class Removal(Enum):
@@ -71,9 +71,9 @@ def sets_anything(change: Any) -> bool:
     return change.sets_anything if isinstance(change, Changes) else change is not REMOVE
 
 
-def obstacle(document: Document, edit: Edit) -> str | None:
+def obstacle(document: YamlDocument, edit: Edit) -> str | None:
     """Why the edit cannot be made in the text without changing more than its field."""
-    node: Node | None = document.root
+    node: YamlNode | None = document.root
     for at, step in enumerate(edit.steps):
         if node is None:
             return None
@@ -94,7 +94,7 @@ def obstacle(document: Document, edit: Edit) -> str | None:
     return None
 
 
-def _is_merged(node: Node, step: str | int, *, is_removed: bool) -> bool:
+def _is_merged(node: YamlNode, step: str | int, *, is_removed: bool) -> bool:
     """Removing a key of the map's own would only uncover the merged one."""
     if not isinstance(step, str):
         return False

@@ -13,7 +13,7 @@ from ..findings import Finding
 from ..libraries import yaml
 from ..manifests.files import read_text
 from ..pointers import words_of
-from .syntax import File, Node
+from .syntax import File, YamlNode
 
 
 def located(findings: Iterable[Finding], root: Path) -> list[Finding]:
@@ -44,7 +44,7 @@ def _locate(file: File, findings: list[Finding], indexes: list[int]) -> None:
         findings[index] = replace(finding, position=document.position(offset))
 
 
-def _offset(node: Node, words: Iterable[str]) -> int:
+def _offset(node: YamlNode, words: Iterable[str]) -> int:
     """Of the field's key, or else of the nearest parent's. Behind an alias, that is where the anchor has it."""
     offset = node.start
     for word in words:

@@ -21,67 +21,67 @@ _JSON_TOKEN = re.compile(r'[\s,:]*("[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\]]|[^\s,:{}\[\
 _SPACE = re.compile(r"\s*")
 
 
-class Entry(NamedTuple):
+class MapEntry(NamedTuple):
     name: str
-    key: Node
-    value: Node
+    key: YamlNode
+    value: YamlNode
 
 
-class Node:
+class YamlNode:
     """`start` and `end` are offsets in its document's text. `start` is that of the anchor or tag, if there is one."""
 
     __slots__ = ("aliased", "anchor", "end", "entries", "flow", "is_shared", "items", "kind", "start", "style", "text")
 
     def __init__(self, kind: Literal["map", "list", "scalar", "alias"], start: int, end: int) -> None:
         self.kind, self.start, self.end = kind, start, end
-        self.entries: list[Entry] = []
-        self.items: list[Node] = []
+        self.entries: list[MapEntry] = []
+        self.items: list[YamlNode] = []
         self.text = self.style = self.anchor = ""
         self.flow = self.is_shared = False
-        self.aliased: Node | None = None
+        self.aliased: YamlNode | None = None
 
     @property
-    def target(self) -> Node:
+    def target(self) -> YamlNode:
         """What an alias stands for. Any other node stands for itself."""
         return self.aliased or self
 
-    def entry(self, name: str) -> Entry | None:
+    def entry(self, name: str) -> MapEntry | None:
         """The one that gives the key its value, which may be in a merged map."""
         for entry in reversed(self.target.entries):
             if found := (merged_entry(entry, name) if is_merge(entry) else entry if entry.name == name else None):
                 return found
         return None
 
-    def child(self, step: str | int) -> Node | None:
+    def child(self, step: str | int) -> YamlNode | None:
         if isinstance(step, int):
             return self.target.items[step] if step < len(self.target.items) else None
         entry = self.entry(step)
         return entry and entry.value
 
-    def descendants(self) -> Iterator[Node]:
+    def descendants(self) -> Iterator[YamlNode]:
         """Itself first, and all in the order of the text."""
         yield self
         for child in (*self.items, *(node for entry in self.entries for node in entry[1:])):
             yield from child.descendants()
 
 
-def is_merge(entry: Entry) -> bool:
+def is_merge(entry: MapEntry) -> bool:
     return entry.name == MERGE and not entry.key.style
 
 
-def merged_entry(merge: Entry, name: str) -> Entry | None:
+def merged_entry(merge: MapEntry, name: str) -> MapEntry | None:
     maps = merge.value.target.items or [merge.value]
     return next(filter(None, (one.entry(name) for one in maps)), None)
 
 
-class Document:
+class YamlDocument:
     """One of a file's documents. It is parsed when it is first looked at."""
 
     def __init__(self, text: str, offset: int, first_line: int, *, is_json: bool) -> None:
         self.text, self.offset, self.first_line, self.is_json = text, offset, first_line, is_json
 
     @cached_property
-    def root(self) -> Node:
+    def root(self) -> YamlNode:
         return _json_node(_JSON_TOKEN.finditer(self.text)) if self.is_json else _yaml_root(self.text)
 
     def release(self) -> None:
@@ -105,10 +105,10 @@ class Document:
         return found[0][0] if len(found) == 1 else None
 
     @cached_property
-    def _objects(self) -> dict[tuple[int, str], list[tuple[tuple[str | int, ...], Node]]]:
+    def _objects(self) -> dict[tuple[int, str], list[tuple[tuple[str | int, ...], YamlNode]]]:
         items = self.root.child("items")
         listed = [(("items", index), item) for index, item in enumerate(items.target.items if items else ())]
-        objects: dict[tuple[int, str], list[tuple[tuple[str | int, ...], Node]]] = {}
+        objects: dict[tuple[int, str], list[tuple[tuple[str | int, ...], YamlNode]]] = {}
         for steps, node in [((), self.root), *listed]:
             name = _text_at(node, "metadata", "name") or _text_at(node, "metadata", "generateName")
             objects.setdefault((self.position(node.start)[0], name), []).append((steps, node))
@@ -123,14 +123,14 @@ class File:
     """The text of a file that the manifest reader has accepted, split as that splits it."""
 
     def __init__(self, text: str) -> None:
-        self.documents: list[Document] = []
+        self.documents: list[YamlDocument] = []
         line, counted = 1, 0
         for start, end, is_json in _spans(text):
             line, counted = line + text.count("\n", counted, start), start
-            self.documents.append(Document(text[start:end], start, line, is_json=is_json))
+            self.documents.append(YamlDocument(text[start:end], start, line, is_json=is_json))
         self._first_lines = [document.first_line for document in self.documents]
 
-    def find(self, line: int, identity: Identity) -> tuple[Document, tuple[str | int, ...]] | None:
+    def find(self, line: int, identity: Identity) -> tuple[YamlDocument, tuple[str | int, ...]] | None:
         for index in range(bisect_right(self._first_lines, line) - 1, -1, -1):
             document = self.documents[index]
             if (steps := document.steps_to(line, identity)) is not None:
@@ -141,7 +141,7 @@ class File:
         return None
 
 
-def _text_at(node: Node, *names: str) -> str:
+def _text_at(node: YamlNode, *names: str) -> str:
     for name in names:
         if not (child := node.child(name)):
             return ""
@@ -169,36 +169,36 @@ def _after_space(text: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _json_node(tokens: Iterator[re.Match[str]], token: re.Match[str] | None = None) -> Node:
+def _json_node(tokens: Iterator[re.Match[str]], token: re.Match[str] | None = None) -> YamlNode:
     token = token or next(tokens)
     if token[1] not in "{[":
-        node = Node("scalar", *token.span(1))
+        node = YamlNode("scalar", *token.span(1))
         if token[1][0] == '"':
             node.style, node.text = '"', json.loads(token[1]) if "\\" in token[1] else token[1][1:-1]
         return node
-    node = Node("map" if token[1] == "{" else "list", *token.span(1))
+    node = YamlNode("map" if token[1] == "{" else "list", *token.span(1))
     node.flow = True
     while (token := next(tokens))[1] not in "}]":
         first = _json_node(tokens, token)
         if node.kind == "map":
-            node.entries.append(Entry(first.text, first, _json_node(tokens)))
+            node.entries.append(MapEntry(first.text, first, _json_node(tokens)))
         else:
             node.items.append(first)
     node.end = token.end()
     return node
 
 
-def _yaml_root(text: str) -> Node:
+def _yaml_root(text: str) -> YamlNode:
     # Versions of libyaml disagree on whether a mark's index counts bytes or characters, but not on its column.
     starts = [0, *(match.end() for match in _YAML_BREAK.finditer(text)), len(text)]
     next_event = libyaml.CBaseLoader(text).get_event
-    anchors: dict[str, Node] = {}
+    anchors: dict[str, YamlNode] = {}
     scalar, alias, mapping = yaml.ScalarEvent, yaml.AliasEvent, yaml.MappingStartEvent
     ends = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 
-    def read(event: Any) -> Node:
+    def read(event: Any) -> YamlNode:
         kind, start, end = type(event), event.start_mark, event.end_mark
-        node = Node("scalar", starts[start.line] + start.column, starts[end.line] + end.column)
+        node = YamlNode("scalar", starts[start.line] + start.column, starts[end.line] + end.column)
         if kind is alias:
             node.kind, node.aliased = "alias", anchors[event.anchor]
             node.target.is_shared = True
@@ -214,7 +214,7 @@ def _yaml_root(text: str) -> Node:
             if kind is mapping:
                 key = last.aliased or last
                 name = key.text if key.style else _plain_key(key.text)
-                node.entries.append(Entry(name, last, last := read(next_event())))
+                node.entries.append(MapEntry(name, last, last := read(next_event())))
             else:
                 node.items.append(last)
             node.end = last.end
@@ -223,7 +223,7 @@ def _yaml_root(text: str) -> Node:
         return node
 
     next_event()
-    return Node("scalar", 0, 0) if type(next_event()) is yaml.StreamEndEvent else read(next_event())
+    return YamlNode("scalar", 0, 0) if type(next_event()) is yaml.StreamEndEvent else read(next_event())
 
 
 @lru_cache(maxsize=1024)

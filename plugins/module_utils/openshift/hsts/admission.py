@@ -11,7 +11,7 @@ from ...core.objects import Identity
 from ...core.schema import list_of, record, string
 from .globs import Glob, covers
 from .header import ANNOTATION, as_admission_reads, as_router_sends
-from .policy import Policy
+from .policy import HstsPolicy
 
 NAME_LABEL = "kubernetes.io/metadata.name"
 ROUTE_SCHEMA = record(
@@ -27,8 +27,8 @@ ROUTE_SCHEMA = record(
 )
 
 
-class Cluster(NamedTuple):
-    policies: list[Policy]
+class AdmissionContext(NamedTuple):
+    policies: list[HstsPolicy]
     labels_of: Callable[[str], Mapping[str, str] | None]
     """Of a Namespace, or None if they are not known. Raises RefusalError if it is known not to exist."""
     domain: str | None
@@ -38,8 +38,8 @@ class RefusalError(Exception):
     """Admission refuses the Route before it gets to a policy's demands."""
 
 
-class Ruling(NamedTuple):
-    policy: Policy | None = None
+class Decision(NamedTuple):
+    policy: HstsPolicy | None = None
     """The one that the Route should meet."""
     refusal: str | None = None
     gaps: tuple[tuple[str, str], ...] = ()
@@ -61,8 +61,8 @@ def has_header(route: Object) -> bool:
     return termination in ("edge", "Edge", "reencrypt", "Reencrypt")
 
 
-def rule_on(route: Object, old: Object | None, cluster: Cluster, *, stored: bool = False) -> Ruling:
-    """A `stored` Route is judged as if its annotation were being set now. Raises EvaluationError if it cannot tell."""
+def decide(route: Object, old: Object | None, cluster: AdmissionContext, *, stored: bool = False) -> Decision:
+    """A `stored` Route is evaluated as if its annotation were being set now. Raises EvaluationError if it cannot tell."""
     annotation = annotation_of(route)
     is_unchanged = old is not None and annotation_of(old) == annotation
     is_checked = has_header(route) and not is_unchanged
@@ -70,16 +70,16 @@ def rule_on(route: Object, old: Object | None, cluster: Cluster, *, stored: bool
     try:
         policy = _first_match(route, hosts, cluster)
     except RefusalError as refusal:
-        return Ruling(refusal=str(refusal)) if is_checked else Ruling()
+        return Decision(refusal=str(refusal)) if is_checked else Decision()
     except EvaluationError as error:
         if is_checked:
             raise
-        return Ruling(gaps=(("escapes", f"is not checked by admission, and may fall short of a policy: {error}"),))
+        return Decision(gaps=(("escapes", f"is not checked by admission, and may fall short of a policy: {error}"),))
     objection = policy.objection(as_admission_reads(annotation or "")) if policy else None
     if is_checked and objection:
-        return Ruling(policy, objection)
+        return Decision(policy, objection)
     gaps = [*_escapes(route, policy, objection, cluster), *_router_gaps(route, None if objection else policy)]
-    return Ruling(policy, None, tuple(gaps))
+    return Decision(policy, None, tuple(gaps))
 
 
 def _hosts(route: Object, stored: Object | None, domain: str | None) -> list[Glob]:
@@ -91,7 +91,7 @@ def _hosts(route: Object, stored: Object | None, domain: str | None) -> list[Glo
     return [(*f"{name.replace('.', '-')}-{namespace}.", *(domain or [None]))]
 
 
-def _first_match(route: Object, hosts: list[Glob], cluster: Cluster) -> Policy | None:
+def _first_match(route: Object, hosts: list[Glob], cluster: AdmissionContext) -> HstsPolicy | None:
     namespace = Identity.of(route).namespace
     labels = cluster.labels_of(namespace)
     for policy in cluster.policies:
@@ -113,7 +113,7 @@ def _first_match(route: Object, hosts: list[Glob], cluster: Cluster) -> Policy |
 
 
 def _escapes(
-    route: Object, policy: Policy | None, objection: str | None, cluster: Cluster
+    route: Object, policy: HstsPolicy | None, objection: str | None, cluster: AdmissionContext
 ) -> Iterator[tuple[str, str]]:
     if policy and not has_header(route):
         why = "passes TLS through" if dig(route, "spec", "tls") else "has no TLS"
@@ -127,7 +127,7 @@ def _escapes(
             return
 
 
-def _missed(route: Object, cluster: Cluster) -> Iterator[tuple[Policy, str]]:
+def _missed(route: Object, cluster: AdmissionContext) -> Iterator[tuple[HstsPolicy, str]]:
     """The policies for hosts that the Route serves, which admission does not match."""
     host, subdomain = (dig(route, "spec", field) or "" for field in ("host", "subdomain"))
     namespace = Identity.of(route).namespace
@@ -146,7 +146,7 @@ def _missed(route: Object, cluster: Cluster) -> Iterator[tuple[Policy, str]]:
             yield policy, "a wildcard Route serves the hosts beside its own"
 
 
-def _router_gaps(route: Object, policy: Policy | None) -> Iterator[tuple[str, str]]:
+def _router_gaps(route: Object, policy: HstsPolicy | None) -> Iterator[tuple[str, str]]:
     annotation = annotation_of(route)
     if annotation is None or not has_header(route):
         return

@@ -12,7 +12,7 @@ from ...core.errors import EvaluationError, InputError, refuse
 from ...core.findings import Finding, Result, Verdict, own_error
 from ...core.objects import NAMESPACE, Manifest, repeats
 from ...core.pointers import pointer
-from .admission import ROUTE_SCHEMA, Cluster, Ruling, annotation_of, has_header, rule_on
+from .admission import ROUTE_SCHEMA, AdmissionContext, Decision, annotation_of, decide, has_header
 from .header import ANNOTATION
 from .lint import CHECK, INGRESS, MERGE_ANNOTATION, lint, policy_finding
 from .policy import read_policies
@@ -22,7 +22,7 @@ ROUTE = ("route.openshift.io", "Route")
 _PATH = pointer("metadata", "annotations", ANNOTATION)
 
 
-class Given:
+class RouteInputs:
     """The Routes, Namespaces and Ingress among some objects."""
 
     def __init__(
@@ -46,7 +46,9 @@ class Given:
         return {route.identity[2:]: route.body for route in self.routes}
 
 
-def cluster_of(policies: Any, ingress: Object | None, domain: str | None, labels_of: Callable[[str], Any]) -> Cluster:
+def admission_context(
+    policies: Any, ingress: Object | None, domain: str | None, labels_of: Callable[[str], Any]
+) -> AdmissionContext:
     """What is not given comes from the Ingress."""
     if policies is None:
         read = read_policies(
@@ -57,12 +59,12 @@ def cluster_of(policies: Any, ingress: Object | None, domain: str | None, labels
     if not read:
         raise InputError(f"there is no HSTS policy; give policies, or an {INGRESS} that has some")
     domain = domain or dig(ingress, "spec", "appsDomain") or dig(ingress, "spec", "domain")
-    return Cluster(read, labels_of, str(domain) if domain else None)
+    return AdmissionContext(read, labels_of, str(domain) if domain else None)
 
 
 @dataclass
-class Evaluation:
-    cluster: Cluster
+class RouteEvaluation:
+    cluster: AdmissionContext
     preview: bool = False
     """Stored Routes that would be refused are then only warnings, as admission does not revisit them."""
     is_waived: Callable[[Finding], bool] = lambda finding: False
@@ -71,30 +73,30 @@ class Evaluation:
     _verdict: Verdict = field(default_factory=Verdict)
     _matching: set[int] = field(default_factory=set)
 
-    def judge(self, route: Manifest, old: Object | None = None, *, stored: bool = False) -> None:
+    def evaluate(self, route: Manifest, old: Object | None = None, *, stored: bool = False) -> None:
         def finding(result: Result, rule: str, message: str, remedy: str = "") -> Finding:
             severity = "medium" if result == "warn" else "high"
             return Finding(result, CHECK, rule, severity, message, route.identity, route.source, _PATH, "", remedy)
 
         self._verdict.resources += 1
         try:
-            ruling = rule_on(route.body, old, self.cluster, stored=stored)
+            decision = decide(route.body, old, self.cluster, stored=stored)
         except EvaluationError as error:
             self._verdict.findings.append(finding("error", "admission", str(error)))
             return
-        if ruling.policy:
-            self._matching.add(ruling.policy.position)
-        mended = _mended(route.body, ruling)
+        if decision.policy:
+            self._matching.add(decision.policy.position)
+        mended = _mended(route.body, decision)
         remedy = f"Set the annotation to {mended}" if mended else ""
-        found = [finding("warn", rule, message, remedy) for rule, message in ruling.gaps]
-        found += [finding("fail", "admission", ruling.refusal, remedy)] if ruling.refusal else []
+        found = [finding("warn", rule, message, remedy) for rule, message in decision.gaps]
+        found += [finding("fail", "admission", decision.refusal, remedy)] if decision.refusal else []
         if not any(map(self.is_waived, found)):
             if stored and mended and self.repairs is not None and not _has_controller(route.body):
                 self.repairs.append(_repair(route, mended))
                 found = [finding("warn", "repair", f"its annotation is to become {mended}")]
-            elif stored and ruling.refusal and self.preview:
-                found = [finding("warn", "admission", f"does not comply: {ruling.refusal}", remedy)]
-        self._verdict.passes += not ruling.refusal
+            elif stored and decision.refusal and self.preview:
+                found = [finding("warn", "admission", f"does not comply: {decision.refusal}", remedy)]
+        self._verdict.passes += not decision.refusal
         self._verdict.findings += found
 
     def verdict(self, *, live: bool = False) -> Verdict:
@@ -108,19 +110,19 @@ class Evaluation:
         return Verdict(self._verdict.resources + 1, passes, self._verdict.findings + linted)
 
 
-def evaluate_offline(policies: Any, given: Given, old: Given, domain: str | None) -> Verdict:
-    evaluation = Evaluation(cluster_of(policies, given.ingress, domain, given.labels.get))
+def evaluate_offline(policies: Any, given: RouteInputs, old: RouteInputs, domain: str | None) -> Verdict:
+    evaluation = RouteEvaluation(admission_context(policies, given.ingress, domain, given.labels.get))
     earlier = old.by_name()
     for route in given.routes:
-        evaluation.judge(route, earlier.get(route.identity[2:]))
+        evaluation.evaluate(route, earlier.get(route.identity[2:]))
     verdict = evaluation.verdict()
     if not given.routes and not given.ingress:
         verdict.findings.append(own_error("nothing-evaluated", "nothing was evaluated: there is no Route"))
     return verdict
 
 
-def _mended(route: Object, ruling: Ruling) -> str | None:
-    policy, annotation = ruling.policy, annotation_of(route) or ""
+def _mended(route: Object, decision: Decision) -> str | None:
+    policy, annotation = decision.policy, annotation_of(route) or ""
     if not policy or not has_header(route) or policy.smallest > policy.largest or policy.is_met_by(annotation):
         return None
     return policy.nearest(annotation)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...core.findings import Finding, Result
 from ...core.labels import LabelRequirement
 from ...core.objects import Identity
-from .policy import Policy
+from .policy import HstsPolicy
 
 CHECK = "hsts"
 INGRESS = Identity("config.openshift.io/v1", "Ingress", "", "cluster")
@@ -15,12 +15,12 @@ MERGE_ANNOTATION = "bulwark.k8s/merge"
 """Marks an Ingress or a Route that holds only the fields to change."""
 
 
-def policy_finding(policy: Policy, result: Result, rule: str, message: str, field: str = "") -> Finding:
+def policy_finding(policy: HstsPolicy, result: Result, rule: str, message: str, field: str = "") -> Finding:
     path, severity = f"/spec/requiredHSTSPolicies/{policy.position}{field}", "high" if result == "fail" else "medium"
     return Finding(result, CHECK, rule, severity, f"policy {policy.position} {message}", INGRESS, path=path)
 
 
-def lint(policies: list[Policy]) -> Iterator[Finding]:
+def lint(policies: list[HstsPolicy]) -> Iterator[Finding]:
     for policy in policies:
         if policy.smallest > policy.largest:
             yield policy_finding(policy, "fail", "impossible", "has smallestMaxAge above largestMaxAge", "/maxAge")
@@ -42,7 +42,7 @@ def lint(policies: list[Policy]) -> Iterator[Finding]:
                 yield policy_finding(policy, "warn", "pattern", message, field)
 
 
-def _selects_all_of(wide: Policy, narrow: Policy) -> bool:
+def _selects_all_of(wide: HstsPolicy, narrow: HstsPolicy) -> bool:
     return not wide.selector_problem and all(
         any(_implies(given, wanted) for given in narrow.requirements if given.key == wanted.key)
         for wanted in wide.requirements

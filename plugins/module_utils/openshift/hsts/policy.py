@@ -33,7 +33,7 @@ _FIELDS: dict[str, Check] = {
 }
 
 
-class Policy:
+class HstsPolicy:
     def __init__(self, written: Object, position: int = 0) -> None:
         self.position = position
         self.patterns: dict[str, Glob | None] = {text: parse_glob(text) for text in written.get("domainPatterns") or ()}
@@ -85,12 +85,12 @@ class Policy:
                 yield f"HSTS {flag} must {'' if required else 'not '}be specified"
 
 
-def read_policies(written: Any, path: str) -> list[Policy]:
+def read_policies(written: Any, path: str) -> list[HstsPolicy]:
     refuse(list_of(record(_FIELDS, required=["domainPatterns"]))(written, path))
-    return [Policy(entry, position) for position, entry in enumerate(written)]
+    return [HstsPolicy(entry, position) for position, entry in enumerate(written)]
 
 
-def read_demands(written: Any) -> Policy:
+def read_demands(written: Any) -> HstsPolicy:
     """A policy that need not say what it matches."""
     refuse(record(_FIELDS)(written, "policy"))
-    return Policy(written)
+    return HstsPolicy(written)

@@ -6,34 +6,36 @@ from collections.abc import Iterator
 
 from ...core.data import Object, dig
 from ...core.pointers import pointer
+from .field_errors import FieldError
 from .flags import Flags, field_of
 from .leader_election import DURATIONS
-from .remarks import Remark
 from .tls import INSECURE_CIPHERS, TLS13_CIPHERS, UNSAFE_VERSIONS, Profile
 
 
-def serving_advice(given: Object, flags: Flags, profile: Profile | None) -> Iterator[Remark]:
+def serving_advice(given: Object, flags: Flags, profile: Profile | None) -> Iterator[FieldError]:
     version, ciphers = flags.text("tls-min-version"), flags.items("tls-cipher-suites")
     ciphers_path = flags.path("tls-cipher-suites")
     if version in UNSAFE_VERSIONS:
-        yield Remark(
+        yield FieldError(
             "warn", "old-tls", flags.path("tls-min-version"), f"{version} is unsafe; use VersionTLS12 or later"
         )
     if version == "VersionTLS13":
         chosen = dig(given, "servingInfo", "cipherSuites") or "tls-cipher-suites" in flags.arguments or profile
         if chosen and ciphers and {*ciphers} != {*TLS13_CIPHERS}:
-            yield Remark("warn", "ignored", ciphers_path, "with TLS 1.3, Go offers its three suites whatever is listed")
+            yield FieldError(
+                "warn", "ignored", ciphers_path, "with TLS 1.3, Go offers its three suites whatever is listed"
+            )
     elif insecure := [name for name in ciphers if name in INSECURE_CIPHERS]:
-        yield Remark("warn", "insecure-cipher", ciphers_path, f"these are insecure: {', '.join(insecure)}")
+        yield FieldError("warn", "insecure-cipher", ciphers_path, f"these are insecure: {', '.join(insecure)}")
     if profile and profile.dropped:
-        yield Remark("warn", "dropped-cipher", ciphers_path, f"Go lacks the profile's {', '.join(profile.dropped)}")
+        yield FieldError("warn", "dropped-cipher", ciphers_path, f"Go lacks the profile's {', '.join(profile.dropped)}")
     for index, pair in enumerate(flags.named_pairs()):
         if unused := [name for name in pair.names if "*" in name.partition(".")[2]]:
             message = f"no request is matched to {', '.join(unused)}: only the first label can be *"
-            yield Remark("warn", "ignored", f"{flags.path('tls-sni-cert-key')}/{index}", message)
+            yield FieldError("warn", "ignored", f"{flags.path('tls-sni-cert-key')}/{index}", message)
 
 
-def apiserver_advice(given: Object, flags: Flags, profile: Profile | None) -> Iterator[Remark]:
+def apiserver_advice(given: Object, flags: Flags, profile: Profile | None) -> Iterator[FieldError]:
     yield from _overridden(given, flags, profile)
     yield from _audit_advice(given.get("auditConfig") or {}, flags)
     if dig(given, "servingInfo", "maxRequestsInFlight") == 0 and "max-requests-inflight" not in flags.arguments:
@@ -43,20 +45,20 @@ def apiserver_advice(given: Object, flags: Flags, profile: Profile | None) -> It
             message = "a negative value lifts no limit: the default replaces it"
             yield _ignored(message, "kubeClientConfig", "connectionOverrides", name)
     if flags.number("min-request-timeout") == 0:
-        yield Remark("warn", "endless-watches", flags.path("min-request-timeout"), "with 0, watches never time out")
+        yield FieldError("warn", "endless-watches", flags.path("min-request-timeout"), "with 0, watches never time out")
     if any(url.lower().startswith("http://") for url in flags.items("etcd-servers")):
         message = "an http:// URL reaches etcd without TLS, whatever certificates are set"
-        yield Remark("warn", "plain-text-etcd", flags.path("etcd-servers"), message)
+        yield FieldError("warn", "plain-text-etcd", flags.path("etcd-servers"), message)
 
 
-def stock_advice(given: Object) -> Iterator[Remark]:
+def stock_advice(given: Object) -> Iterator[FieldError]:
     if any((given.get("kubeClientConfig") or {}).values()):
         yield _ignored("no flag carries this, so it reaches only a server that reads the config", "kubeClientConfig")
     if dig(given, "servingInfo", "bindNetwork") in ("tcp4", "tcp6"):
         yield _ignored("no flag carries this, so kube-apiserver listens on tcp", "servingInfo", "bindNetwork")
 
 
-def controller_advice(given: Object) -> Iterator[Remark]:
+def controller_advice(given: Object) -> Iterator[FieldError]:
     for name in ("clientCA", "maxRequestsInFlight", "requestTimeoutSeconds"):
         if dig(given, "servingInfo", name):
             yield _ignored("this has no effect on a library-go controller", "servingInfo", name)
@@ -66,10 +68,10 @@ def controller_advice(given: Object) -> Iterator[Remark]:
     for name in ("authentication", "authorization"):
         if dig(given, name, "disabled"):
             message = f"the controller's endpoints are served without {name}"
-            yield Remark("warn", "delegation-disabled", pointer(name, "disabled"), message)
+            yield FieldError("warn", "delegation-disabled", pointer(name, "disabled"), message)
 
 
-def _overridden(given: Object, flags: Flags, profile: Profile | None) -> Iterator[Remark]:
+def _overridden(given: Object, flags: Flags, profile: Profile | None) -> Iterator[FieldError]:
     asked_elsewhere = {
         **dict.fromkeys(["tls-min-version", "tls-cipher-suites"], bool(profile)),
         "audit-policy-file": bool(dig(given, "auditConfig", "policyConfiguration")),
@@ -77,10 +79,10 @@ def _overridden(given: Object, flags: Flags, profile: Profile | None) -> Iterato
     for name, values in flags.derived.items():
         if flags.values(name) != values and (dig(given, *field_of(name)) or asked_elsewhere.get(name)):
             message = f"this replaces what {'.'.join(field_of(name))} gives; the two are not merged"
-            yield Remark("warn", "overridden", flags.path(name), message)
+            yield FieldError("warn", "overridden", flags.path(name), message)
 
 
-def _audit_advice(audit: Object, flags: Flags) -> Iterator[Remark]:
+def _audit_advice(audit: Object, flags: Flags) -> Iterator[FieldError]:
     if not audit.get("enabled") and any(audit.values()):
         yield _ignored("every audit field is ignored until enabled is true", "auditConfig")
     elif audit.get("policyFile") and audit.get("policyConfiguration"):
@@ -89,10 +91,10 @@ def _audit_advice(audit: Object, flags: Flags) -> Iterator[Remark]:
     has_backend = flags.text("audit-log-path") or flags.text("audit-webhook-config-file")
     if bool(has_backend) != bool(flags.text("audit-policy-file")):
         message = f"with no {'policy' if has_backend else 'log or webhook'}, the server records nothing"
-        yield Remark("warn", "nothing-audited", flags.path("audit-policy-file"), message)
+        yield FieldError("warn", "nothing-audited", flags.path("audit-policy-file"), message)
     if flags.text("audit-webhook-mode") and not flags.text("audit-webhook-config-file"):
-        yield Remark("warn", "ignored", flags.path("audit-webhook-mode"), "there is no webhook for this mode")
+        yield FieldError("warn", "ignored", flags.path("audit-webhook-mode"), "there is no webhook for this mode")
 
 
-def _ignored(message: str, *field: str) -> Remark:
-    return Remark("warn", "ignored", pointer(*field), message)
+def _ignored(message: str, *field: str) -> FieldError:
+    return FieldError("warn", "ignored", pointer(*field), message)

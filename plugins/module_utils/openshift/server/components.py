@@ -9,7 +9,7 @@ from typing import Any
 from ...core.data import Object, dig
 from ...core.pointers import pointer
 from ...core.schema import list_of, record, suggestion
-from .remarks import Remark
+from .field_errors import FieldError
 from .schema import FIELDS, HOMES, remote_connection
 from .string_source import string_source
 
@@ -61,13 +61,15 @@ def config_problems(config: Object, kind: str) -> Iterator[str]:
             yield f"{name}: unknown field{advice}"
 
 
-def sibling_remarks(config: Object, kind: str) -> Iterator[Remark]:
+def sibling_errors(config: Object, kind: str) -> Iterator[FieldError]:
     for name in _unknown_siblings(config, kind):
         message = f"{name} is kept unchecked; if {config['kind']} has no such field, the server ignores it"
-        yield Remark("warn", "unknown-field", pointer(name), message)
+        yield FieldError("warn", "unknown-field", pointer(name), message)
     if component_of(config, kind) == GENERIC_KINDS[kind]:
         for name in config.keys() & _KNOWN_SIBLINGS:
-            yield Remark("warn", "ignored", pointer(name), "this is a field of an OpenShift server, and gives no flag")
+            yield FieldError(
+                "warn", "ignored", pointer(name), "this is a field of an OpenShift server, and gives no flag"
+            )
 
 
 def identity_providers(config: Object) -> Iterator[tuple[str, Object]]:

@@ -1,4 +1,4 @@
-"""Validates, defaults and renders one server's config, and judges it."""
+"""Validates, defaults and renders one server's config, and evaluates it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ...core.errors import InputError, refuse
 from ...core.findings import Result, Verdict
 from ...core.manifests.writer import to_yaml
 from ...core.objects import Identity, Source
-from .admission import admission_remarks
+from .admission import admission_errors
 from .advice import apiserver_advice, controller_advice, serving_advice, stock_advice
 from .cis import cis_verdict
 from .components import (
@@ -19,14 +19,14 @@ from .components import (
     component_of,
     config_problems,
     is_kube_apiserver,
-    sibling_remarks,
+    sibling_errors,
 )
 from .defaults import Setting, with_defaults
+from .field_errors import FieldError
 from .flags import Flags
 from .leader_election import Election
-from .needs import Need, needs_of
 from .refusals import controller_refusals, flag_refusals, serving_refusals
-from .remarks import Remark
+from .required_files import RequiredFile, needs_of
 from .schema import FIELDS
 from .side_files import CONFIG_FILE, kube_apiserver_files
 
@@ -38,7 +38,7 @@ class ServerConfig:
     flags: list[str]
     files: dict[str, str]
     """Texts by name."""
-    needs: list[Need]
+    needs: list[RequiredFile]
     timings: Object | None
     verdict: Verdict
 
@@ -55,10 +55,10 @@ def configure(
     identity = Identity(api_version, component, "", setting.name or setting.kind)
     config = with_defaults(given, setting)
     flags = Flags({name: config.get(name) for name in FIELDS[setting.kind]}, setting.directory)
-    remarks = [*sibling_remarks(given, setting.kind), *_remarks(given, config, flags, setting)]
+    field_errors = [*sibling_errors(given, setting.kind), *_field_errors(given, config, flags, setting)]
     verdict = cis_verdict(flags, cis, identity, source) if cis and is_kube_apiserver(component) else Verdict(1)
-    verdict.findings += [remark.about(identity, source) for remark in remarks]
-    verdict.passes += all(remark.result == "warn" for remark in remarks)
+    verdict.findings += [field_error.about(identity, source) for field_error in field_errors]
+    verdict.passes += all(field_error.result == "warn" for field_error in field_errors)
     if component == OPENSHIFT_KUBE_APISERVER:
         config["apiServerArguments"] = flags.missed_by_openshift() | flags.arguments
     lines = flags.lines() if is_kube_apiserver(component) else []
@@ -73,7 +73,7 @@ def _profile_conflicts(given: Object, setting: Setting) -> Iterator[str]:
             yield f"servingInfo.{name}: tls_profile sets this too; give only one"
 
 
-def _remarks(given: Object, config: Object, flags: Flags, setting: Setting) -> Iterator[Remark]:
+def _field_errors(given: Object, config: Object, flags: Flags, setting: Setting) -> Iterator[FieldError]:
     yield from serving_refusals(config, flags)
     yield from serving_advice(given, flags, setting.profile)
     if setting.kind == "controller":
@@ -84,7 +84,7 @@ def _remarks(given: Object, config: Object, flags: Flags, setting: Setting) -> I
         return
     stock = component_of(given, setting.kind) == GENERIC_KINDS["apiserver"]
     yield from flag_refusals(config, flags)
-    yield from admission_remarks(config, flags, stock=stock)
+    yield from admission_errors(config, flags, stock=stock)
     yield from apiserver_advice(given, flags, setting.profile)
     if stock:
         yield from stock_advice(given)

@@ -14,9 +14,9 @@ from ...core.manifests.yaml_full import parse_full
 from ...core.objects import Identity, Source
 from .addresses import certificate_fits
 from .audit_policy import AUDIT_POLICY
-from .needs import Need
+from .field_errors import FieldError
 from .pem import pem_blocks
-from .remarks import Remark
+from .required_files import RequiredFile
 from .string_source import TRAILING_SPACE, ReadFile
 
 MIN_VALID_DAYS = 30
@@ -29,18 +29,20 @@ class FileChecker(NamedTuple):
     now: datetime
     min_valid_days: int = MIN_VALID_DAYS
 
-    def remarks(self, need: Need) -> list[Remark]:
+    def field_errors(self, need: RequiredFile) -> list[FieldError]:
         try:
-            return [Remark(result, rule, need.path, message) for result, rule, message in self._problems(need)]
+            return [FieldError(result, rule, need.path, message) for result, rule, message in self._problems(need)]
         except InputError as error:
-            return [Remark("fail", "unusable-file", need.path, "; ".join(error.problems))]
+            return [FieldError("fail", "unusable-file", need.path, "; ".join(error.problems))]
 
-    def add_to(self, verdict: Verdict, needs: Iterable[Need], resource: Identity, source: Source | None = None) -> None:
-        for remarks in map(self.remarks, needs):
-            verdict.passes += not remarks
-            verdict.findings += [remark.about(resource, source) for remark in remarks]
+    def add_to(
+        self, verdict: Verdict, needs: Iterable[RequiredFile], resource: Identity, source: Source | None = None
+    ) -> None:
+        for field_errors in map(self.field_errors, needs):
+            verdict.passes += not field_errors
+            verdict.findings += [field_error.about(resource, source) for field_error in field_errors]
 
-    def _problems(self, need: Need) -> Iterator[_Problem]:
+    def _problems(self, need: RequiredFile) -> Iterator[_Problem]:
         if relative := [file for file in need.files if not file.startswith("/")]:
             yield "error", "relative-path", f"{relative[0]} depends on the working folder; make it absolute"
             return

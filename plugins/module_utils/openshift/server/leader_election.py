@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...core.data import Object
 from ...core.durations import SECOND, format_duration, parse_duration
 from ...core.pointers import pointer
-from .remarks import Remark
+from .field_errors import FieldError
 
 DURATIONS = ("leaseDuration", "renewDeadline", "retryPeriod")
 
@@ -27,7 +27,7 @@ class Election(NamedTuple):
     def fields(self) -> dict[str, str]:
         return dict(zip(DURATIONS, map(format_duration, self), strict=True))
 
-    def refusals(self) -> Iterator[Remark]:
+    def refusals(self) -> Iterator[FieldError]:
         """client-go's own checks. A default may be what breaks one, so the message gives all three values."""
         rules = [
             ("leaseDuration", self.lease > self.renew, "renewDeadline"),
@@ -38,7 +38,7 @@ class Election(NamedTuple):
         for name, holds, limit in rules:
             if not holds:
                 message = f"{name} must be greater than {limit}, with {values}"
-                yield Remark("fail", "leader-election", pointer("leaderElection", name), message)
+                yield FieldError("fail", "leader-election", pointer("leaderElection", name), message)
 
     def timings(self) -> Object:
         retries = self.renew // self.retry

@@ -11,8 +11,8 @@ from ...core.libraries import re2
 from ...core.pointers import pointer
 from ...core.schema import Check, one_of, parsed_by, satisfies
 from .addresses import parse_bind_address, parse_ip, parse_port
+from .field_errors import FieldError
 from .flags import WHOLE_NUMBER, Flags
-from .remarks import Remark
 from .schema import LOG_FORMATS, WEBHOOK_MODES
 from .tls import CIPHER, HTTP2_CIPHERS, VERSIONS
 
@@ -46,28 +46,30 @@ _SINGLE_VALUES: dict[str, Check] = {
 _LISTS: dict[str, Check] = {"tls-cipher-suites": CIPHER, "cors-allowed-origins": parsed_by(_compile_origin)}
 
 
-def serving_refusals(config: Object, flags: Flags) -> Iterator[Remark]:
+def serving_refusals(config: Object, flags: Flags) -> Iterator[FieldError]:
     ciphers = flags.items("tls-cipher-suites")
     if ciphers and flags.text("tls-min-version") != "VersionTLS13" and not {*ciphers} & {*HTTP2_CIPHERS}:
         message = f"below TLS 1.3, HTTP/2 needs {' or '.join(HTTP2_CIPHERS)}, or the server does not serve"
-        yield Remark("fail", "http2-cipher", flags.path("tls-cipher-suites"), message)
+        yield FieldError("fail", "http2-cipher", flags.path("tls-cipher-suites"), message)
     serving = config["servingInfo"]
     ip = parse_bind_address(serving["bindAddress"]).ip
     if serving["bindNetwork"] not in ("tcp", f"tcp{ip.version}") and not ip.is_unspecified:
         message = f"{serving['bindNetwork']} cannot listen on {ip}"
-        yield Remark("fail", "bind-network", pointer("servingInfo", "bindNetwork"), message)
+        yield FieldError("fail", "bind-network", pointer("servingInfo", "bindNetwork"), message)
 
 
-def controller_refusals(config: Object) -> Iterator[Remark]:
+def controller_refusals(config: Object) -> Iterator[FieldError]:
     for index, entry in enumerate(config["servingInfo"].get("namedCertificates", [])):
         if not entry.get("names"):
             path = pointer("servingInfo", "namedCertificates", index, "names")
-            yield Remark("fail", "named-certificate", path, "only an API server takes the names from the certificate")
+            yield FieldError(
+                "fail", "named-certificate", path, "only an API server takes the names from the certificate"
+            )
 
 
-def flag_refusals(config: Object, flags: Flags) -> Iterator[Remark]:
+def flag_refusals(config: Object, flags: Flags) -> Iterator[FieldError]:
     for name, problem in _flag_problems(config, flags):
-        yield Remark("fail", name, flags.path(name), f"the server refuses --{name}{problem}")
+        yield FieldError("fail", name, flags.path(name), f"the server refuses --{name}{problem}")
 
 
 def _flag_problems(config: Object, flags: Flags) -> Iterator[tuple[str, str]]:

@@ -17,23 +17,23 @@ from ...core.secrets import holds_secrets, masked
 from ...schema.admitted import as_admitted
 from ..namespaces import namespace_of
 from ..pods import CONTAINER_LISTS
-from ..request import Outside, Request
+from ..request import EvaluationContext, Request
 from .matching import api_version_of, resource_of
 
-View = Callable[[Object, Request, Outside], Object]
+View = Callable[[Object, Request, EvaluationContext], Object]
 """Gives an object in the form in which a kind of policy sees it."""
 
 _NAMESPACE_FIELDS = ("metadata", "spec", "status")
 
 
-def server_view(body: Object, request: Request, outside: Outside) -> Object:
-    return as_admitted(body, outside.schemas) if request.as_written else body
+def server_view(body: Object, request: Request, context: EvaluationContext) -> Object:
+    return as_admitted(body, context.schemas) if request.as_written else body
 
 
 @dataclass(slots=True)
 class RequestInputs:
     request: Request
-    outside: Outside
+    context: EvaluationContext
     operation: str
     view: View = server_view
     version: str = ""
@@ -88,13 +88,13 @@ class RequestInputs:
         return value
 
     def objects(self, api_version: str, resource: str, namespace: str) -> ObjectIndex:
-        source = self.outside.objects
+        source = self.context.objects
         found = source.objects(api_version, source.kind_of(api_version, resource), namespace)
         self.secrets_read += found.secrets
         return ObjectIndex(map(self._hidden, found.bodies)) if self.hides_secrets and found.secrets else found
 
     def named_object(self, api_version: str, resource: str, namespace: str, name: str) -> Object | None:
-        source = self.outside.objects
+        source = self.context.objects
         query = ObjectQuery(api_version, source.kind_of(api_version, resource), namespace, name)
         found = source.find(query) if name else None
         if found and holds_secrets(found):
@@ -102,10 +102,10 @@ class RequestInputs:
         return found and self._hidden(found)
 
     def review_access(self, spec: Object) -> Object:
-        return self.outside.objects.review_access(spec)
+        return self.context.objects.review_access(spec)
 
     def _shown(self, body: Object) -> Object:
-        shown = self.view(body, self.request, self.outside)
+        shown = self.view(body, self.request, self.context)
         if self.version:
             shown = shown | {"apiVersion": api_version_of(self.request.identity.group_kind[0], self.version)}
         return self._hidden(shown)
@@ -122,7 +122,7 @@ class RequestInputs:
     def _namespace(self) -> Object | None:
         if not (self.has_namespace and self.request.identity.namespace):
             return None
-        namespace = as_admitted(namespace_of(self.request, self.outside), self.outside.schemas)
+        namespace = as_admitted(namespace_of(self.request, self.context), self.context.schemas)
         return {name: namespace[name] for name in _NAMESPACE_FIELDS}
 
     def _resource_attributes(self) -> Object:
@@ -131,7 +131,7 @@ class RequestInputs:
 
     def _request_field(self, name: str) -> Any:
         if name == "userInfo":
-            return self.outside.objects.user()
+            return self.context.objects.user()
         identity = self.request.identity
         simple = {"name": identity.name, "namespace": identity.home, "operation": self.operation, "dryRun": False}
         if name in simple:
@@ -139,7 +139,7 @@ class RequestInputs:
         if name == "options":
             kind = f"{self.operation.title()}Options"
             return None if self.operation == "CONNECT" else {"apiVersion": "meta.k8s.io/v1", "kind": kind}
-        resource = resource_of(identity[:2], self.outside)
+        resource = resource_of(identity[:2], self.context)
         asked = {"group": resource.group, "version": resource.version}
         matched = asked | {"version": self.version or resource.version}
         return {

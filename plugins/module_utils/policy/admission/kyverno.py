@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...core.data import Object, dig
 from ...schema.resources import likely_plurals
 from ..pods import POD_KEYS
-from ..request import Outside, Request
+from ..request import EvaluationContext, Request
 from .inputs import RequestInputs, View
 from .matching import resource_of
 from .policy import Case, CompiledSpec, Runner
@@ -36,13 +36,13 @@ def with_pod_controllers(spec: Object) -> Object:
     return constraints | {"resourceRules": [*rules, *added]}
 
 
-def _written_view(body: Object, request: Request, outside: Outside) -> Object:
+def _written_view(body: Object, request: Request, context: EvaluationContext) -> Object:
     return request.as_written if request.as_written and body is request.manifest.body else body
 
 
-def _pod_view(body: Object, request: Request, outside: Outside) -> Object:
+def _pod_view(body: Object, request: Request, context: EvaluationContext) -> Object:
     """The controller with the metadata and the spec of its pod template. It keeps its name and its namespace."""
-    body = _written_view(body, request, outside)
+    body = _written_view(body, request, context)
     template = dig(body, *POD_KEYS[request.identity.group_kind])
     template = template if isinstance(template, dict) else {}
     own = {key: value for key, value in (body.get("metadata") or {}).items() if key in ("name", "namespace")}
@@ -59,19 +59,19 @@ class KyvernoRunner(Runner):
         super().__init__(policy["metadata"]["name"], compiled)
         self._covers_controllers = len(compiled.match.rules) > len(policy["spec"]["matchConstraints"]["resourceRules"])
 
-    def selects(self, request: Request, outside: Outside) -> bool:
-        return self._doubt(request, outside) is not None
+    def selects(self, request: Request, context: EvaluationContext) -> bool:
+        return self._doubt(request, context) is not None
 
-    def cases(self, request: Request, outside: Outside, operation: str) -> Iterator[Case]:
-        identity, doubt = request.identity, self._doubt(request, outside)
-        if doubt is not None and self.compiled.match.version(resource_of(identity[:2], outside), identity, operation):
-            yield Case(RequestInputs(request, outside, operation, self._view(request)), doubt=doubt)
+    def cases(self, request: Request, context: EvaluationContext, operation: str) -> Iterator[Case]:
+        identity, doubt = request.identity, self._doubt(request, context)
+        if doubt is not None and self.compiled.match.version(resource_of(identity[:2], context), identity, operation):
+            yield Case(RequestInputs(request, context, operation, self._view(request)), doubt=doubt)
 
     def _view(self, request: Request) -> View:
         is_controller = self._covers_controllers and request.identity.group_kind in CONTROLLERS.values()
         return _pod_view if is_controller else _written_view
 
-    def _doubt(self, request: Request, outside: Outside) -> str | None:
+    def _doubt(self, request: Request, context: EvaluationContext) -> str | None:
         view = self._view(request)
-        labelled = [view(body, request, outside) for body in (request.manifest.body, request.old) if body]
-        return self.compiled.match.doubt(labelled, request, outside)
+        labelled = [view(body, request, context) for body in (request.manifest.body, request.old) if body]
+        return self.compiled.match.doubt(labelled, request, context)

@@ -117,7 +117,7 @@ def _policy(
             index=index,
             name=str(index),
             written=written,
-            essence=digest_of(written.get("expression")),
+            normalised_digest=digest_of(written.get("expression")),
             operations=frozenset(one for rule in runner.compiled.match.rules for one in rule.operations),
             checks=(ValidationCheck(runner, index),),
             severity=severity if severity in SEVERITIES else "medium",

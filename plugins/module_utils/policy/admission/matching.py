@@ -13,7 +13,7 @@ from ...core.objects import Identity, group_of
 from ...schema.built_in import ApiType, groups, lifetimes
 from ...schema.resources import CONNECTIONS, likely_plurals
 from ..namespaces import namespace_doubt
-from ..request import Outside, Request
+from ..request import EvaluationContext, Request
 from ..schema import OPERATIONS
 
 
@@ -28,8 +28,8 @@ class Resource(NamedTuple):
     subresource: str = ""
 
 
-def resource_of(api_type: ApiType, outside: Outside) -> Resource:
-    if (Resource, api_type) not in outside.memo:
+def resource_of(api_type: ApiType, context: EvaluationContext) -> Resource:
+    if (Resource, api_type) not in context.memo:
         (api_version, kind), subresource = api_type, ""
         names: tuple[str, ...] = ()
         if api_version == "v1" and kind in CONNECTIONS:
@@ -37,11 +37,11 @@ def resource_of(api_type: ApiType, outside: Outside) -> Resource:
         else:
             # If the cluster cannot say, the gate or the audit reports that.
             with suppress(EvaluationError):
-                names = outside.objects.resource_names(api_version, kind)
+                names = context.objects.resource_names(api_version, kind)
         version = api_version.rpartition("/")[2]
         found = Resource(group_of(api_version), version, kind, names or likely_plurals(kind), subresource)
-        outside.memo[Resource, api_type] = found
-    resource: Resource = outside.memo[Resource, api_type]
+        context.memo[Resource, api_type] = found
+    resource: Resource = context.memo[Resource, api_type]
     return resource
 
 
@@ -116,13 +116,13 @@ class Match:
                 return version
         return None if self.rules else resource.version
 
-    def doubt(self, labelled: list[Object], request: Request, outside: Outside) -> str | None:
+    def doubt(self, labelled: list[Object], request: Request, context: EvaluationContext) -> str | None:
         """As `namespace_doubt`, for both selectors. It is enough if one of the `labelled` objects has the labels."""
         if self._object_labels and not any(
             all(one.matches(dig(body, "metadata", "labels") or {}) for one in self._object_labels) for body in labelled
         ):
             return None
-        return namespace_doubt(self.namespace_labels, request, outside)
+        return namespace_doubt(self.namespace_labels, request, context)
 
     def _naming(self, resource: Resource, *, excluding: bool) -> list[tuple[str, ResourceRule]]:
         """The rules for a resource, each with a version that it names. The resource's own version comes first."""

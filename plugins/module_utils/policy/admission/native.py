@@ -11,7 +11,7 @@ from ...core.errors import EvaluationError
 from ...core.findings import Result
 from ...core.objects import Manifest
 from ...schema.built_in import ApiType
-from ..request import Outside, Request, Violation
+from ..request import EvaluationContext, Request, Violation
 from ..schema import is_never_admitted
 from .inputs import RequestInputs
 from .matching import Match, resource_of
@@ -49,51 +49,51 @@ class NativeRunner(Runner):
     def matches(self) -> list[Match]:
         return [self.compiled.match, *(binding.match for binding in self._bindings)]
 
-    def selects(self, request: Request, outside: Outside) -> bool:
-        return not is_never_admitted(*request.identity.group_kind) and any(self._selecting(request, outside))
+    def selects(self, request: Request, context: EvaluationContext) -> bool:
+        return not is_never_admitted(*request.identity.group_kind) and any(self._selecting(request, context))
 
-    def cases(self, request: Request, outside: Outside, operation: str) -> Iterator[Case | Violation]:
+    def cases(self, request: Request, context: EvaluationContext, operation: str) -> Iterator[Case | Violation]:
         identity = request.identity
-        resource = resource_of(identity[:2], outside)
+        resource = resource_of(identity[:2], context)
         version = self.compiled.match.version(resource, identity, operation)
         if version is None:
             return
-        for binding, doubt in self._selecting(request, outside):
+        for binding, doubt in self._selecting(request, context):
             if binding.match.version(resource, identity, operation) is None:
                 continue
             try:
-                params = self._params_of(binding, identity.home, outside)
+                params = self._params_of(binding, identity.home, context)
             except CelError as error:
                 # The API server denies this whatever the binding's actions.
-                yield from self.failure(CelError(f"failed to configure binding: {error}"), "fail", doubt, outside)
+                yield from self.failure(CelError(f"failed to configure binding: {error}"), "fail", doubt, context)
             except EvaluationError as error:
                 yield Violation("error", f"params: {error}")
             else:
                 other = "" if version == resource.version else version
                 for one in params:
                     yield Case(
-                        RequestInputs(request, outside, operation, version=other, params=one), binding.result, doubt
+                        RequestInputs(request, context, operation, version=other, params=one), binding.result, doubt
                     )
 
-    def _selecting(self, request: Request, outside: Outside) -> Iterator[tuple[Binding, str]]:
+    def _selecting(self, request: Request, context: EvaluationContext) -> Iterator[tuple[Binding, str]]:
         """The bindings whose selectors may match, each with the doubt about that."""
         labelled = [request.manifest.body, *filter(None, [request.old])]
-        doubt = self.compiled.match.doubt(labelled, request, outside)
+        doubt = self.compiled.match.doubt(labelled, request, context)
         for binding in self._bindings if doubt is not None else ():
-            own = binding.match.doubt(labelled, request, outside)
+            own = binding.match.doubt(labelled, request, context)
             if own is not None:
                 yield binding, doubt or own
 
-    def _params_of(self, binding: Binding, namespace: str, outside: Outside) -> Sequence[Object | None]:
+    def _params_of(self, binding: Binding, namespace: str, context: EvaluationContext) -> Sequence[Object | None]:
         if not self._is_bound and self._params:
             return [one.body for one in self._params]
         if not (self._param_type and binding.param_reference):
             return [None]
         key = self, binding.name, namespace
-        if key not in outside.memo:
-            outside.memo[key] = find_params(self._param_type, binding.param_reference, self._params, namespace, outside)
-            if not outside.memo[key]:
+        if key not in context.memo:
+            context.memo[key] = find_params(self._param_type, binding.param_reference, self._params, namespace, context)
+            if not context.memo[key]:
                 note = f"the binding {binding.name} found no params, and its parameterNotFoundAction lets objects pass"
-                outside.notes.setdefault((self.name, binding.name), note)
-        found: list[Object] = outside.memo[key]
+                context.notes.setdefault((self.name, binding.name), note)
+        found: list[Object] = context.memo[key]
         return found

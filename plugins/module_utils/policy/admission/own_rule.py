@@ -12,7 +12,7 @@ from ...core.data import Object
 from ...core.errors import EvaluationError, refuse
 from ...core.fields import filled
 from ..conditions import Guard, consult
-from ..request import Check, Outside, Request, Violation
+from ..request import Check, EvaluationContext, Request, Violation
 from .inputs import RequestInputs
 from .validation import Compiler, all_hold, holds
 
@@ -48,21 +48,21 @@ class CelCheck(Check):
         roots = {"pod": self._reads_pod, "k8s": self.looks_up, "namespace": "namespaceObject" in self.names}
         return {root for root, is_read in roots.items() if is_read}
 
-    def violations(self, request: Request, outside: Outside) -> list[Violation]:
+    def violations(self, request: Request, context: EvaluationContext) -> list[Violation]:
         doubt = ""
         if self.guards:
-            is_spared, doubt = consult(self.guards, request, outside)
-            if is_spared:
+            is_exempt, doubt = consult(self.guards, request, context)
+            if is_exempt:
                 return []
         if self._reads_pod and request.pod_keys is None:
             identity = request.identity
             return [Violation("error", f"cel: there is no pod in a {identity.kind} of {identity.api_version}")]
         if self._shared:
             if self._shared not in request.memo:
-                request.memo[self._shared] = all_hold(self._shared, RequestInputs(request, outside, request.operation))
+                request.memo[self._shared] = all_hold(self._shared, RequestInputs(request, context, request.operation))
             if request.memo[self._shared]:
                 return []
-        inputs = RequestInputs(request, outside, request.operation)
+        inputs = RequestInputs(request, context, request.operation)
         try:
             if holds(self.validation.expression, inputs):
                 return []

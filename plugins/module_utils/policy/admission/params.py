@@ -11,17 +11,17 @@ from ...core.objects import Identity, Manifest
 from ...core.queries import ObjectQuery
 from ...schema.admitted import as_admitted
 from ...schema.built_in import ApiType
-from ..request import Outside
+from ..request import EvaluationContext
 
 
 def find_params(
-    api_type: ApiType, reference: Object, given: Sequence[Manifest], namespace: str, outside: Outside
+    api_type: ApiType, reference: Object, given: Sequence[Manifest], namespace: str, context: EvaluationContext
 ) -> list[Object]:
     """`given` are those among the policies, and count before any other. `namespace` is the request's.
 
     Raises CelError, in the API server's words, if the binding cannot work.
     """
-    source = outside.objects
+    source = context.objects
     is_namespaced = source.is_namespaced(*api_type)
     if is_namespaced is False and reference.get("namespace"):
         raise CelError("paramRef.namespace must not be provided for a cluster-scoped `paramKind`")
@@ -30,7 +30,7 @@ def find_params(
         raise CelError("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources")
     name = reference.get("name") or ""
     query = ObjectQuery(*api_type, namespace, name, label_requirements(reference.get("selector") or {}))
-    home = outside.default_namespace if is_namespaced else ""
+    home = context.default_namespace if is_namespaced else ""
     found = {
         one.identity.name: one.body
         for one in given
@@ -45,4 +45,4 @@ def find_params(
         bodies = [body for _, body in sorted(by_name.items()) if query.matches_labels(body)]
     if not bodies and reference["parameterNotFoundAction"] == "Deny":
         raise CelError("no params found for policy binding with `Deny` parameterNotFoundAction")
-    return [as_admitted(body, outside.schemas) for body in bodies]
+    return [as_admitted(body, context.schemas) for body in bodies]

@@ -20,7 +20,7 @@ from ...schema.built_in import ApiType
 from ...schema.fields import FieldType
 from ..model import Policy
 from ..namespaces import needs_namespace
-from ..request import Check, Outside, Request, Violation
+from ..request import Check, EvaluationContext, Request, Violation
 from .inputs import RequestInputs
 from .matching import Match, api_version_of, resource_of
 from .validation import Validation, all_hold, holds, value_of
@@ -71,19 +71,19 @@ class Runner(ABC):
         return is_read or any(needs_namespace(match.namespace_labels) for match in self.matches)
 
     @abstractmethod
-    def selects(self, request: Request, outside: Outside) -> bool:
+    def selects(self, request: Request, context: EvaluationContext) -> bool:
         """For any operation."""
 
     @abstractmethod
-    def cases(self, request: Request, outside: Outside, operation: str) -> Iterator[Case | Violation]:
+    def cases(self, request: Request, context: EvaluationContext, operation: str) -> Iterator[Case | Violation]:
         """A violation stands for a case that could not be set up."""
 
-    def outcome(self, request: Request, outside: Outside) -> Outcome:
+    def outcome(self, request: Request, context: EvaluationContext) -> Outcome:
         """Worked out at the first rule, for all of them."""
         outcome: Outcome | None = request.memo.get(self)
         if outcome is None:
             outcome = request.memo[self] = {}
-            for case in self._cases(request, outside):
+            for case in self._cases(request, context):
                 found = {0: [case]} if isinstance(case, Violation) else self._run(case)
                 for index, violations in found.items():
                     outcome[index] = (
@@ -91,11 +91,11 @@ class Runner(ABC):
                     )
         return outcome
 
-    def _cases(self, request: Request, outside: Outside) -> list[Case | Violation]:
+    def _cases(self, request: Request, context: EvaluationContext) -> list[Case | Violation]:
         if not request.is_audit:
-            return list(self.cases(request, outside, request.operation))
+            return list(self.cases(request, context, request.operation))
         # An object that is there would be refused if it could not be created again, or not be updated.
-        created, updated = (list(self.cases(request, outside, operation)) for operation in ("CREATE", "UPDATE"))
+        created, updated = (list(self.cases(request, context, operation)) for operation in ("CREATE", "UPDATE"))
         if self.names.isdisjoint(("oldObject", "request", "authorizer")):
             seen = list(map(_without_operation, created))
             updated = [one for one in updated if _without_operation(one) not in seen]
@@ -108,14 +108,14 @@ class Runner(ABC):
                 if not self._conditions_hold(case):
                     return {}
             except (CelError, EvaluationError) as error:
-                return {0: self.failure(error, case.result, case.doubt, inputs.outside)}
+                return {0: self.failure(error, case.result, case.doubt, inputs.context)}
         outcome = self._validate(case)
         for annotation in self.compiled.annotations:
             found = outcome.setdefault(0, [])
             try:
                 value_of(annotation, inputs)
             except (CelError, EvaluationError) as error:
-                found += self.failure(error, "fail", case.doubt, inputs.outside)
+                found += self.failure(error, "fail", case.doubt, inputs.context)
         return outcome
 
     def _validate(self, case: Case) -> Outcome:
@@ -131,7 +131,7 @@ class Runner(ABC):
             except (CelError, EvaluationError) as error:
                 # A later validation may count on an earlier one, if the engine never gets to it.
                 if not (is_refused and self.stops_at_first_violation):
-                    outcome[index] = self.failure(error, case.result, case.doubt, inputs.outside)
+                    outcome[index] = self.failure(error, case.result, case.doubt, inputs.context)
         return outcome
 
     def _conditions_hold(self, case: Case) -> bool:
@@ -153,7 +153,7 @@ class Runner(ABC):
 
     def _require_conversion(self, inputs: RequestInputs) -> None:
         """Only a cluster can convert an object. It can stand for another version if both have the fields read."""
-        identity, schemas = inputs.request.identity, inputs.outside.schemas
+        identity, schemas = inputs.request.identity, inputs.context.schemas
         wanted = api_version_of(identity.group_kind[0], inputs.version)
         given, other = schemas.of(identity[:2]), inputs.version and schemas.of((wanted, identity.kind))
         if given and other and any(_type_at(given, keys) != _type_at(other, keys) for keys in self._object_fields):
@@ -163,13 +163,13 @@ class Runner(ABC):
     def _object_fields(self) -> set[tuple[str | None, ...]]:
         return object_fields(self.compiled.expressions.values())
 
-    def failure(self, error: Exception, result: Result, doubt: str, outside: Outside) -> list[Violation]:
+    def failure(self, error: Exception, result: Result, doubt: str, context: EvaluationContext) -> list[Violation]:
         """`failurePolicy` is about the errors that the API server has too. What we cannot know is always an error."""
         if isinstance(error, EvaluationError):
             return [Violation("error", str(error))]
         if self._ignores_errors:
             note = f"failurePolicy is Ignore, so an object passed in spite of this: {error}"
-            outside.notes.setdefault((self.name, "ignored"), note)
+            context.notes.setdefault((self.name, "ignored"), note)
             return []
         return [Violation("warn" if result == "warn" else "error", doubt or str(error))]
 
@@ -201,8 +201,8 @@ class ValidationCheck(Check):
         self._runner = runner
         self._index = index
 
-    def violations(self, request: Request, outside: Outside) -> list[Violation] | None:
-        return self._runner.outcome(request, outside).get(self._index)
+    def violations(self, request: Request, context: EvaluationContext) -> list[Violation] | None:
+        return self._runner.outcome(request, context).get(self._index)
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,11 +237,11 @@ class AdmissionPolicy(Policy):
     def audits_group(self, group: str) -> bool:
         return any(rule.has_group(group) for rule in self.runner.compiled.match.rules)
 
-    def audits(self, api_type: ApiType, outside: Outside) -> bool:
-        return self.runner.compiled.match.has_resource(resource_of(api_type, outside), exactly=True)
+    def audits(self, api_type: ApiType, context: EvaluationContext) -> bool:
+        return self.runner.compiled.match.has_resource(resource_of(api_type, context), exactly=True)
 
-    def may_select(self, api_type: ApiType, outside: Outside) -> bool:
-        return self.runner.compiled.match.has_resource(resource_of(api_type, outside))
+    def may_select(self, api_type: ApiType, context: EvaluationContext) -> bool:
+        return self.runner.compiled.match.has_resource(resource_of(api_type, context))
 
-    def selection_doubt(self, request: Request, outside: Outside) -> str | None:
-        return "" if self.runner.selects(request, outside) else None
+    def selection_doubt(self, request: Request, context: EvaluationContext) -> str | None:
+        return "" if self.runner.selects(request, context) else None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...cel.dialects import TYPED_BY_SERVER, Dialect
+from ...cel.dialects import TYPED_BY_SERVER, Environment
 from ...cel.expression import Conjunction, Expression
 from ...cel.functions import CelError
 from ...cel.library.strings import GO_SPACE
@@ -26,7 +26,7 @@ _CAUSE = re.compile(r"[A-Za-z][A-Za-z ]*[A-Za-z]")
 class Compiler:
     """Compiles the expressions of one policy, and gathers their problems."""
 
-    def __init__(self, dialect: Dialect, *, takes_dyn: bool) -> None:
+    def __init__(self, dialect: Environment, *, takes_dyn: bool) -> None:
         """The API server refuses an expression whose type is only known when it runs."""
         self._dialect = dialect
         self._takes_dyn = takes_dyn

@@ -8,7 +8,7 @@ from ...core.data import Object
 from ...core.findings import Finding
 from ..model import Policy, Rule
 from ..schema import NATIVE_POLICY_KIND
-from .cel import Cel
+from .cel import CelDialect
 from .dialect import UnsupportedError
 from .output import Settings, own_metadata
 from .subject import Subject
@@ -20,7 +20,7 @@ class AdmissionBuilder:
     def __init__(self, policy: Policy, settings: Settings) -> None:
         self._policy = policy
         self._settings = settings
-        self._say = Cel()
+        self._say = CelDialect()
         self._waived = Waived(self._say, Subject(self._say, policy, settings.schemas))
 
     def rule(self, rule: Rule) -> list[Object]:

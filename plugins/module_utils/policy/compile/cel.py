@@ -43,7 +43,7 @@ _ALWAYS_MAPS = ("current", "current.metadata")
 _EXACT_DOUBLES = 2**53
 
 
-class Cel(Dialect):
+class CelDialect(Dialect):
     def define(self, name: str, text: str) -> str:
         self.definitions.setdefault(name, text)
         return name

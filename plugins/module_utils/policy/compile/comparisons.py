@@ -17,7 +17,7 @@ _TYPES: dict[type, JsonType] = {bool: "boolean", str: "string", list: "list", di
 _LARGEST_FACTOR = 10**6
 
 
-class Field(NamedTuple):
+class FieldOperand(NamedTuple):
     """A right side out of an object, which is known to be there."""
 
     text: str
@@ -37,18 +37,18 @@ class Comparisons:
         self._say = dialect
         self._exact_arithmetic = exact_arithmetic
 
-    def outcome(self, cond: str, left: str, right: Any, *, hit: bool) -> Expression:
-        """Whether two sides that are both there surely hit, or surely miss."""
+    def outcome(self, cond: str, left: str, right: Any, *, matched: bool) -> Expression:
+        """Whether two sides that are both there surely match, or surely do not."""
         if cond in _NEGATIONS:
-            cond, hit = _NEGATIONS[cond], not hit
+            cond, matched = _NEGATIONS[cond], not matched
         if cond in _SYMBOLS:
-            symbol = _SYMBOLS[cond] if hit else _OPPOSITES[_SYMBOLS[cond]]
+            symbol = _SYMBOLS[cond] if matched else _OPPOSITES[_SYMBOLS[cond]]
             return self._say.any_of(
                 self._compared(left, symbol, right), symbol == "!=" and self._beside_null(left, right)
             )
         if isinstance(right, Scaled):
             raise UnsupportedError(f"valueProcess on a valueRef does not go with {cond}")
-        return {"In": self._within, "Contains": self._contains, "Regex": self._matches}[cond](left, right, hit)
+        return {"In": self._within, "Contains": self._contains, "Regex": self._matches}[cond](left, right, matched)
 
     def _compared(self, left: str, symbol: str, right: Any) -> Expression:
         say = self._say
@@ -59,7 +59,7 @@ class Comparisons:
         if isinstance(right, Scaled) or as_number(right) is not None:
             return say.all_of(say.is_a(left, "number"), self._as_number(left, symbol, right))
         ordering = symbol not in ("==", "!=")
-        if isinstance(right, Field):
+        if isinstance(right, FieldOperand):
             if symbol == "==":
                 return say.equal(left, right.text)
             types: tuple[JsonType, ...] = ("number", "string") if ordering else ("number", *_TYPES.values())
@@ -75,7 +75,7 @@ class Comparisons:
     def _beside_null(self, left: str, right: Any) -> Expression:
         """Null is unequal to anything else, whatever its type."""
         say = self._say
-        if not isinstance(right, Field):
+        if not isinstance(right, FieldOperand):
             return say.is_a(left, "null")
         either = say.any_of(say.is_a(left, "null"), say.is_a(right.text, "null"))
         return say.all_of(either, say.negated(say.equal(left, right.text)))
@@ -127,47 +127,49 @@ class Comparisons:
         is_scalar = say.any_of(say.is_a(value, "string"), say.is_a(value, "number"))
         return say.all_of(is_scalar, say.matches(say.as_text(value), quoted(f"^{QUANTITY_REGEX}$")))
 
-    def _within(self, left: str, right: Any, hit: bool) -> Expression:
+    def _within(self, left: str, right: Any, matched: bool) -> Expression:
         say = self._say
-        if isinstance(right, Field):
-            return say.all_of(say.is_a(right.text, "list"), self._as_wanted(say.member(left, right.text), hit))
+        if isinstance(right, FieldOperand):
+            return say.all_of(say.is_a(right.text, "list"), self._as_wanted(say.member(left, right.text), matched))
         if not isinstance(right, list):
             return False
         if right and all(isinstance(entry, str) for entry in right):
-            return self._as_wanted(say.member(left, f"[{', '.join(map(quoted, right))}]"), hit)
-        return self._as_wanted(say.any_of(*(self._same(left, entry) for entry in right)), hit)
+            return self._as_wanted(say.member(left, f"[{', '.join(map(quoted, right))}]"), matched)
+        return self._as_wanted(say.any_of(*(self._same(left, entry) for entry in right)), matched)
 
-    def _contains(self, left: str, right: Any, hit: bool) -> Expression:
+    def _contains(self, left: str, right: Any, matched: bool) -> Expression:
         say = self._say
         text, is_string = self._as_string(right)
-        if isinstance(right, Field):
-            as_item = say.all_of(say.negated(say.is_a(text, "list")), self._as_wanted(say.member(text, left), hit))
+        if isinstance(right, FieldOperand):
+            as_item = say.all_of(say.negated(say.is_a(text, "list")), self._as_wanted(say.member(text, left), matched))
         else:
             loop = say.loop(Value(left), Wildcard(), over_map=False)
             as_item = self._as_wanted(
-                say.member(text, left) if text else say.some([loop], self._same(loop.item.text, right)), hit
+                say.member(text, left) if text else say.some([loop], self._same(loop.item.text, right)), matched
             )
         return say.any_of(
             say.all_of(say.is_a(left, "list"), as_item),
-            say.all_of(say.is_a(left, "string"), is_string, self._as_wanted(say.substring(text, left), hit)),
-            say.all_of(say.is_a(left, "map"), is_string, self._as_wanted(say.present(say.at(Value(left), text)), hit)),
-            not hit and say.is_a(left, "null"),
+            say.all_of(say.is_a(left, "string"), is_string, self._as_wanted(say.substring(text, left), matched)),
+            say.all_of(
+                say.is_a(left, "map"), is_string, self._as_wanted(say.present(say.at(Value(left), text)), matched)
+            ),
+            not matched and say.is_a(left, "null"),
         )
 
-    def _matches(self, left: str, right: Any, hit: bool) -> Expression:
+    def _matches(self, left: str, right: Any, matched: bool) -> Expression:
         say = self._say
         text, is_string = self._as_string(right)
         if isinstance(right, str):
-            found = self._as_wanted(say.matches(left, quoted(without_slashes(right))), hit)
+            found = self._as_wanted(say.matches(left, quoted(without_slashes(right))), matched)
         else:
-            found = is_string and say.matches_given(left, text, wanted=hit)
+            found = is_string and say.matches_given(left, text, wanted=matched)
         return say.all_of(say.is_a(left, "string"), is_string, found)
 
     def _as_string(self, right: Any) -> tuple[str, Expression]:
         """The right side, and whether it is a string."""
-        if isinstance(right, Field):
+        if isinstance(right, FieldOperand):
             return right.text, self._say.is_a(right.text, "string")
         return (quoted(right), True) if isinstance(right, str) else ("", False)
 
-    def _as_wanted(self, found: Expression, hit: bool) -> Expression:
-        return found if hit else self._say.negated(found)
+    def _as_wanted(self, found: Expression, matched: bool) -> Expression:
+        return found if matched else self._say.negated(found)

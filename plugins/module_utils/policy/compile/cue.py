@@ -36,7 +36,7 @@ _QUANTITY = r"""{
 }"""
 
 
-class Cue(Dialect):
+class CueDialect(Dialect):
     def __init__(self, *, rendered: bool = False, prefix: str = "") -> None:
         """`rendered` is for `renderedCue`, which gets other fields. `prefix` keeps names apart from a user's."""
         super().__init__()

@@ -1,7 +1,7 @@
 """What a target language must be able to say for rules to be compiled to it.
 
 Expressions are text, or a Python bool where the answer is known already. None of them may fail to evaluate:
-where our evaluator gives an error, the expressions for a hit and for a miss are both false.
+where our evaluator gives an error, the expressions for a match and for no match are both false.
 """
 
 from __future__ import annotations

@@ -10,10 +10,10 @@ from ...core.errors import EvaluationError
 from ..conditions import Condition, Guard, Template, compares_quantities
 from ..operands import Constant, Processed
 from ..operators import PRESENCE_TESTS
-from ..paths import Leg, Step, Wildcard
+from ..paths import Segment, Step, Wildcard
 from ..pods import POD_ROOTS
 from ..references import Reference
-from .comparisons import Comparisons, Field, Scaled
+from .comparisons import Comparisons, FieldOperand, Scaled
 from .dialect import Dialect, Expression, Loop, UnsupportedError, Value, quoted
 from .subject import Subject
 
@@ -32,7 +32,7 @@ class Bound(NamedTuple):
 Bindings = Mapping[str, Bound]
 
 
-class Reached(NamedTuple):
+class ReachedValue(NamedTuple):
     loops: list[Loop]
     bindings: Bindings
     value: Value
@@ -50,7 +50,7 @@ class InContainer(NamedTuple):
 
     name: str
     """A regular expression."""
-    legs: int
+    segments: int
     """How many of the path's wildcards lead to the container."""
     steps: tuple[Step, ...] | None
     """What the remaining wildcards stand for. None is anything."""
@@ -65,8 +65,10 @@ class Formula:
         self._subject = subject
         self._comparisons = Comparisons(dialect, exact_arithmetic=exact_arithmetic)
 
-    def spared(self, guards: Iterable[Guard], bindings: Bindings) -> Expression:
-        return self._say.any_of(*(self.overall(guard.condition, bindings, hit=guard.spares_on_hit) for guard in guards))
+    def exempt(self, guards: Iterable[Guard], bindings: Bindings) -> Expression:
+        return self._say.any_of(
+            *(self.overall(guard.condition, bindings, matched=guard.exempts_on_match) for guard in guards)
+        )
 
     def passes(self, template: Template, whole: Cover, by_item: Covers) -> Expression:
         """`by_item` has the waivers for single items, by container or by the steps that the wildcards stand for."""
@@ -81,40 +83,47 @@ class Formula:
         readable = self._readable(left)
         return say.any_of(
             whole.fail is not False and whole.fail == whole.error and whole.fail,
-            self.spared(template.object_guards, {}),
+            self.exempt(template.object_guards, {}),
             say.all_of(readable, items_pass),
             say.all_of(say.negated(readable), whole.error),
         )
 
-    def overall(self, condition: Condition, bindings: Bindings, *, hit: bool) -> Expression:
-        """Whether some item surely hits, or all surely miss."""
+    def overall(self, condition: Condition, bindings: Bindings, *, matched: bool) -> Expression:
+        """Whether some item surely matches, or surely none does."""
         loops, bindings, value = self._reach(condition.left, "dataRef", bindings)
-        quantified = self._say.some if hit else self._say.every
+        quantified = self._say.some if matched else self._say.every
         return self._say.all_of(
-            self._readable(condition.left), quantified(loops, self._outcome(condition, value, bindings, hit=hit))
+            self._readable(condition.left),
+            quantified(loops, self._outcome(condition, value, bindings, matched=matched)),
         )
 
     def _accepted(self, template: Template, bindings: Bindings, value: Value, cover: Cover) -> Expression:
         say, condition = self._say, template.condition
         fine = say.any_of(
-            self.spared(template.item_guards, bindings),
-            self._outcome(condition, value, bindings, hit=not template.rejects_on_hit),
+            self.exempt(template.item_guards, bindings),
+            self._outcome(condition, value, bindings, matched=not template.rejects_on_match),
         )
         if cover.fail == cover.error:
             return say.any_of(fine, cover.fail)
         fails = say.all_of(
-            *(self.overall(guard.condition, {}, hit=not guard.spares_on_hit) for guard in template.object_guards),
-            *(self.overall(guard.condition, bindings, hit=not guard.spares_on_hit) for guard in template.item_guards),
-            self._outcome(condition, value, bindings, hit=template.rejects_on_hit),
+            *(
+                self.overall(guard.condition, {}, matched=not guard.exempts_on_match)
+                for guard in template.object_guards
+            ),
+            *(
+                self.overall(guard.condition, bindings, matched=not guard.exempts_on_match)
+                for guard in template.item_guards
+            ),
+            self._outcome(condition, value, bindings, matched=template.rejects_on_match),
         )
         return say.any_of(fine, say.all_of(cover.fail, fails), say.all_of(cover.error, say.negated(fails)))
 
     def _waived_counts(self, template: Template, whole: Cover, by_item: Covers) -> Iterator[str]:
         """How many items pass only by a waiver that names their position. No item is in two of the counts."""
         say, left = self._say, template.condition.left
-        nested = {key.steps: key.legs for key in by_item if isinstance(key, InContainer) and key.steps is not None}
-        for steps, legs in nested.items():
-            loops, bindings, container = self._reach(left, "dataRef", {}, legs)
+        nested = {key.steps: key.segments for key in by_item if isinstance(key, InContainer) and key.steps is not None}
+        for steps, segments in nested.items():
+            loops, bindings, container = self._reach(left, "dataRef", {}, segments)
             reached = self._item(left, container, bindings, steps)
             before, after = (self._joined(whole, by_item, left, reached.bindings, one) for one in (None, steps))
             yield say.count(loops, self._passes_only_by(after, before, template, reached))
@@ -125,15 +134,15 @@ class Formula:
                 before = self._joined(whole, by_item, left, reached.bindings, key[max(nested.values(), default=0) :])
                 yield say.count([], self._passes_only_by(cover, before, template, reached))
 
-    def _item(self, left: Reference, item: Value, bindings: Bindings, steps: Sequence[Step]) -> Reached:
+    def _item(self, left: Reference, item: Value, bindings: Bindings, steps: Sequence[Step]) -> ReachedValue:
         """Follow the wildcards that are not bound yet to one item."""
         bound = dict(bindings)
-        for leg, step in zip(left.path.legs[len(left.path.legs) - len(steps) :], steps, strict=True):
-            item = self._say.walk(item, [*leg.steps, step])
-            bound[leg.name] = Bound(left.root, item, step)
-        return Reached([], bound, item)
+        for segment, step in zip(left.path.segments[len(left.path.segments) - len(steps) :], steps, strict=True):
+            item = self._say.walk(item, [*segment.steps, step])
+            bound[segment.name] = Bound(left.root, item, step)
+        return ReachedValue([], bound, item)
 
-    def _passes_only_by(self, cover: Cover, others: Cover, template: Template, reached: Reached) -> Expression:
+    def _passes_only_by(self, cover: Cover, others: Cover, template: Template, reached: ReachedValue) -> Expression:
         say, (_, bindings, item) = self._say, reached
         value = say.walk(item, template.condition.left.path.tail)
         return say.all_of(
@@ -150,21 +159,21 @@ class Formula:
         say, covers = self._say, [whole]
         for key, cover in by_item.items():
             if isinstance(key, InContainer) and key.steps in (None, steps):
-                name = say.walk(bindings[left.path.legs[key.legs - 1].name].item, [Step("name")])
+                name = say.walk(bindings[left.path.segments[key.segments - 1].name].item, [Step("name")])
                 fits = say.all_of(say.is_a(name.text, "string"), say.matches(name.text, quoted(key.name)))
                 covers.append(Cover(*(say.all_of(one, say.present(name, fits)) for one in cover)))
         return Cover(*(say.any_of(*results) for results in zip(*covers, strict=True)))
 
-    def _outcome(self, condition: Condition, left: Value, bindings: Bindings, *, hit: bool) -> Expression:
-        """Whether one item surely hits, or surely misses."""
+    def _outcome(self, condition: Condition, left: Value, bindings: Bindings, *, matched: bool) -> Expression:
+        """Whether one item surely matches, or surely does not."""
         say = self._say
         if condition.right is None:
-            return say.present(left) if hit == PRESENCE_TESTS[condition.cond] else say.negated(say.present(left))
+            return say.present(left) if matched == PRESENCE_TESTS[condition.cond] else say.negated(say.present(left))
         right, presence, sound = self._right_side(
             condition.right, bindings, as_quantity=compares_quantities(condition, self._subject.schemas)
         )
-        compared = right is not None and self._comparisons.outcome(condition.cond, left.text, right, hit=hit)
-        if hit:
+        compared = right is not None and self._comparisons.outcome(condition.cond, left.text, right, matched=matched)
+        if matched:
             return say.all_of(sound, *left.presence, *presence, compared)
         return say.all_of(sound, say.negated(say.all_of(*left.presence, *presence, say.negated(compared))))
 
@@ -181,7 +190,7 @@ class Formula:
                 return None, (), False
         value = self._reach(source, "valueRef", bindings).value
         if not isinstance(operand, Processed) and not as_quantity:
-            return Field(value.text), value.presence, self._readable(source)
+            return FieldOperand(value.text), value.presence, self._readable(source)
         try:
             addend, one = (Fraction(operand.applied_to(at) if isinstance(operand, Processed) else at) for at in (0, 1))
         except EvaluationError:
@@ -196,21 +205,21 @@ class Formula:
     def _readable(self, reference: Reference) -> Expression:
         return reference.root not in POD_ROOTS or self._subject.has_pod()
 
-    def _reach(self, reference: Reference, side: str, bindings: Bindings, depth: int | None = None) -> Reached:
+    def _reach(self, reference: Reference, side: str, bindings: Bindings, depth: int | None = None) -> ReachedValue:
         """Follow a path, with a loop for each wildcard that is not bound yet. With a depth, stop after so many."""
-        say, root, legs = self._say, reference.root, reference.path.legs[:depth]
+        say, root, segments = self._say, reference.root, reference.path.segments[:depth]
         if root == "container":
-            value, legs = self._subject.containers(), [Leg((), Wildcard(), legs[1].name), *legs[2:]]
+            value, segments = self._subject.containers(), [Segment((), Wildcard(), segments[1].name), *segments[2:]]
         else:
             value = self._subject.pod() if root == "pod" else say.document(root, side)
         loops, bound = [], dict(bindings)
-        for steps, wildcard, name in legs:
+        for steps, wildcard, name in segments:
             collection = say.walk(value, steps)
             if name not in bound:
                 loops.append(say.loop(collection, wildcard, over_map=wildcard.pattern != "*" or name in _ALWAYS_MAPS))
                 bound[name] = Bound(root, loops[-1].item, loops[-1].key)
             value = bound[name].item if bound[name].root == root else self._fellow(collection, bound[name].key)
-        return Reached(loops, bound, value if depth else say.walk(value, reference.path.tail))
+        return ReachedValue(loops, bound, value if depth else say.walk(value, reference.path.tail))
 
     def _fellow(self, collection: Value, key: str | Step | None) -> Value:
         if key is None:

@@ -16,10 +16,10 @@ from ..conditions import Template, compares_quantities
 from ..cue_text import DECLARATION, with_declarations, with_portable_tests
 from ..model import Policy, Rule, digest_of
 from ..operators import PRESENCE_TESTS
-from ..programs import Program
+from ..programs import CueProgram
 from ..references import OUTSIDE_ROOTS
 from ..schema import API_VERSION, KIND, references_of
-from .cue import Cue
+from .cue import CueDialect
 from .dialect import Expression, UnsupportedError, quoted, written
 from .formula import Formula
 from .native import defects, is_doubtful, lacks_token, native_path
@@ -44,7 +44,7 @@ class KinitirasBuilder:
     def __init__(self, policy: Policy, settings: Settings) -> None:
         self._policy = policy
         self._settings = settings
-        self._say = Cue()
+        self._say = CueDialect()
         """For the templates that become plain CUE, which share their definitions."""
         # Selectors carry the exemption if there are any. Otherwise each rule must.
         self._exempt_in_rules = () if policy.selectors else settings.exempt_namespaces
@@ -105,7 +105,7 @@ class KinitirasBuilder:
             kept: Object = {key: selector[key] for key in ("apiVersion", "kind", "namespace") if key in selector}
             selector = {**kept, "fieldSelector": {"matchFields": {"metadata.name": name}}}
         is_namespace = Identity(selector["apiVersion"], selector["kind"], "", "").group_kind == NAMESPACE
-        outside = {
+        context = {
             "field": "metadata.name" if is_namespace else "metadata.namespace",
             "operator": "NotIn",
             "value": exempt,
@@ -113,7 +113,7 @@ class KinitirasBuilder:
         fields = selector.get("fieldSelector") or {}
         return {
             **selector,
-            "fieldSelector": {**fields, "matchExpressions": [*fields.get("matchExpressions", []), outside]},
+            "fieldSelector": {**fields, "matchExpressions": [*fields.get("matchExpressions", []), context]},
         }
 
     def _template(self, rule: Rule, template: Template) -> Object:
@@ -156,10 +156,12 @@ class KinitirasBuilder:
 
     def _rendered_cue(self, template: Template) -> str:
         """The webhook inverts `valid` in allow mode. An error must deny in both."""
-        say = Cue(rendered=True)
+        say = CueDialect(rendered=True)
         formula = Formula(say, Subject(say, self._policy, self._settings.schemas), exact_arithmetic=True)
-        passes = formula.overall(template.condition, {}, hit=not template.rejects_on_hit)
-        return say.file(_validate(passes if template.rejects_on_hit else say.negated(passes), quoted(template.message)))
+        passes = formula.overall(template.condition, {}, matched=not template.rejects_on_match)
+        return say.file(
+            _validate(passes if template.rejects_on_match else say.negated(passes), quoted(template.message))
+        )
 
     def _test(self, rule: Rule, template: Template) -> _Test:
         say = self._say
@@ -169,16 +171,16 @@ class KinitirasBuilder:
         passes = Formula(say, subject, exact_arithmetic=True).passes(template, *covers)
         return _Test(say.any_of(self._out_of_scope(say, subject, rule), passes), rule.denial(template.message))
 
-    def _program(self, rule: Rule, program: Program) -> str:
+    def _program(self, rule: Rule, program: CueProgram) -> str:
         if not self._wrappings(rule):
             return with_declarations(program.text)
         if any(guard.condition.roots.intersection(OUTSIDE_ROOTS) for guard in program.guards):
             raise UnsupportedError("plain CUE cannot follow the reference in when or unless")
-        say = Cue(prefix="bulwark_")
+        say = CueDialect(prefix="bulwark_")
         subject = Subject(say, self._policy, self._settings.schemas)
         cover, _ = Waived(say, subject).covers(self._waivers(rule), None)
-        guarded = Formula(say, subject, exact_arithmetic=True).spared(program.guards, {})
-        spared = written(say.any_of(self._out_of_scope(say, subject, rule), cover.fail, guarded))
+        guarded = Formula(say, subject, exact_arithmetic=True).exempt(program.guards, {})
+        exempt = written(say.any_of(self._out_of_scope(say, subject, rule), cover.fail, guarded))
         text = textwrap.dedent(with_portable_tests(program.text))
         preamble = text[: _PREAMBLE.match(text).end()] if text else ""  # type: ignore[union-attr]  # It matches "".
         body = DECLARATION.sub("", text[len(preamble) :])
@@ -189,13 +191,13 @@ class KinitirasBuilder:
         old = ["oldObject: _ @tag(oldObject)"] if "oldObject" in body and not say.reads_old else []
         lines = [
             *old,
-            f"_bulwark_spared: {spared}",
+            f"_bulwark_spared: {exempt}",
             "if _bulwark_spared {validate: valid: true}",
             "if !_bulwark_spared {",
         ]
         return say.file("\n".join(lines), preamble) + f"{body}\n}}\n"
 
-    def _out_of_scope(self, say: Cue, subject: Subject, rule: Rule) -> Expression:
+    def _out_of_scope(self, say: CueDialect, subject: Subject, rule: Rule) -> Expression:
         lacks_pod = not self._policy.selectors and rule.reads_pod and say.negated(subject.has_pod())
         return say.any_of(subject.in_namespaces(self._exempt_in_rules), lacks_pod)
 

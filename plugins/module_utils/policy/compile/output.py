@@ -49,7 +49,7 @@ class Settings:
 
     def demand(self, policy: Policy, rule: Rule) -> str:
         """Changes when the rule may come to reject objects that it did not. The end of a waiver is no such change."""
-        return digest_of([policy.scope, rule.essence, sorted(self.exempt_namespaces)])
+        return digest_of([policy.scope, rule.normalised_digest, sorted(self.exempt_namespaces)])
 
 
 @dataclass

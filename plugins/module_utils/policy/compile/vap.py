@@ -11,7 +11,7 @@ from ...core.kinds import has_only_whole_numbers
 from ...core.objects import group_of
 from ..model import Policy, Rule
 from ..schema import is_never_admitted
-from .cel import Cel
+from .cel import CelDialect
 from .dialect import Expression, UnsupportedError, quoted, written
 from .formula import Cover, Formula
 from .output import Settings, admitted_operations, own_metadata
@@ -32,7 +32,7 @@ def not_exempt(settings: Settings) -> str:
     return f"!has(request.namespace) || !request.namespace.matches({regex})"
 
 
-def unless_waived(say: Cel, test: str, cover: Cover) -> Expression:
+def unless_waived(say: CelDialect, test: str, cover: Cover) -> Expression:
     """CEL cannot tell an error from a pass, so a waiver for errors alone has no effect."""
     if cover.fail is False or cover.fail == cover.error:
         return say.any_of(cover.fail, test)
@@ -43,7 +43,7 @@ class VapBuilder:
     def __init__(self, policy: Policy, settings: Settings) -> None:
         self._policy = policy
         self._settings = settings
-        self._say = Cel()
+        self._say = CelDialect()
         self._scaling = Scaling(policy)
         self._scaling.define(self._say)
         self._subject = subject = Subject(self._say, policy, settings.schemas)
@@ -75,7 +75,7 @@ class VapBuilder:
                 validation.expression.tree.type != "bool"
             )
             test = written(say.all_of(not rule.reads_pod or self._subject.has_pod(), test))
-            passes = say.any_of(self._formula.spared(rule.guards, {}), unless_waived(say, test, cover))
+            passes = say.any_of(self._formula.exempt(rule.guards, {}), unless_waived(say, test, cover))
             validations.append(self._validation(rule, applies, passes, validation.message))
             if computed := validation.message_expression:
                 text = f"({computed.source.strip()}\n) + {quoted(' ' + ' '.join(rule.denial('').split()))}"

@@ -111,8 +111,8 @@ def _in_container(resource: ResourcePattern, reference: Reference | None) -> Ite
         raise UnsupportedError(f"a waiver's path, {pattern}, must start from its container, such as /image")
     item = () if pattern is None or pattern == "*" else _item(pattern, rest)
     if item is not None:
-        legs = sum(isinstance(step, Wildcard) for step in steps[: at + 2])
-        yield True, InContainer(f"^{shell_regex(resource.container or '')}$", legs, item or None)
+        segments = sum(isinstance(step, Wildcard) for step in steps[: at + 2])
+        yield True, InContainer(f"^{shell_regex(resource.container or '')}$", segments, item or None)
 
 
 def _item(pattern: str, steps: Sequence[Step | Wildcard]) -> Item | None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...cel.expression import Expression
-from ...cel.fields import Field, Read, fields_read
+from ...cel.fields import Read, SelectedField, fields_read
 from ...core.pointers import pointer, steps_in
 from ...schema.built_in import ApiType
 from ...schema.registry import Schemas
@@ -38,7 +38,7 @@ class ExpressionLint:
 
     def problems(self) -> Iterator[Problem]:
         """Each once, where it is first met, and nothing about what lies under a field that is not there."""
-        dead: set[Field] = set()
+        dead: set[SelectedField] = set()
         for field, reads in self._reads.items():
             place = pointer(*steps_in(field))
             yield from self._too_new(self._expressions[field], place)
@@ -54,14 +54,16 @@ class ExpressionLint:
             message = f"Kubernetes 1.{minor} refuses a policy with {feature}, which it takes from 1.{added + 1}"
             yield Problem(place, message, "pod" not in expression.dialect.variables)
 
-    def _dead(self, read: Read, known: set[Field]) -> DeadPath | None:
+    def _dead(self, read: Read, known: set[SelectedField]) -> DeadPath | None:
         fresh = [
-            one for one in read if not any(Field(one.root, one.keys[:n]) in known for n in range(len(one.keys) + 1))
+            one
+            for one in read
+            if not any(SelectedField(one.root, one.keys[:n]) in known for n in range(len(one.keys) + 1))
         ]
         found = [self._dead_field(one, is_alone=len(read) == 1) for one in fresh]
         return max(filter(None, found), key=lambda one: one.is_certain) if found and all(found) else None
 
-    def _dead_field(self, field: Field, *, is_alone: bool) -> DeadPath | None:
+    def _dead_field(self, field: SelectedField, *, is_alone: bool) -> DeadPath | None:
         steps, types = _steps(field), self._types.get(field.root)
         if not steps or field.keys[-1] is None:
             return None
@@ -85,5 +87,5 @@ def in_cel_terms(message: str, *, has_pod: bool) -> str:
     return message.replace("from: pod with ", "pod, with ").replace("from: container with ", "containers, with ")
 
 
-def _steps(field: Field) -> Steps:
+def _steps(field: SelectedField) -> Steps:
     return tuple(Wildcard() if key is None else Step(key) for key in field.keys)

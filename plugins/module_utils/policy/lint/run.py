@@ -21,10 +21,10 @@ from ..placeholders import parse_text
 from ..pods import POD_KEYS, POD_ROOTS, is_custom
 from ..references import compile_reference
 from ..schema import KIND, conditions_of, references_of
+from .conditions import rule_problems
 from .paths import DeadPath, dead_in_any_kind, dead_in_kinds, dead_in_pod
 from .problem import Problem
 from .selectors import selector_problems, type_problem, unread_templates
-from .traps import rule_traps
 from .values import value_problems
 
 _IF_MEANT = "If that is as you mean it, set optional: true"
@@ -88,20 +88,20 @@ class _Lint:
         return self._policy.warning(rule, "medium", f"{problem.message}{ending} {_IF_MEANT}{where}", problem.place)
 
     def _rule_findings(self, rule: Rule, start: str) -> Iterator[Finding]:
-        traps = list(rule_traps(rule.written, self._policy.body["spec"]["validateRules"]))
+        suspicions = list(rule_problems(rule.written, self._policy.body["spec"]["validateRules"]))
         for _, place, condition in conditions_of(rule.written):
             if condition["cond"] in ORDERINGS and self._compares_quantities(condition):
-                traps = [trap for trap in traps if trap[0] != f"{place}/cond"]
+                suspicions = [one for one in suspicions if one[0] != f"{place}/cond"]
             for problem in dict.fromkeys(self._condition_problems(rule, condition, place)):
                 place_in_rule, message, is_certain = problem
-                # A trap that the schema bears out is certain, and its words name the cause.
-                if cause := next((said for at, said in traps if at == place_in_rule), None):
-                    traps.remove((place_in_rule, cause))
+                # A suspicion that the schema bears out is certain, and its words name the cause.
+                if cause := next((said for at, said in suspicions if at == place_in_rule), None):
+                    suspicions.remove((place_in_rule, cause))
                     message, is_certain = message if message.endswith("?") else cause, True
                 yield self._finding(rule, Problem(start + place_in_rule, message, is_certain), " beside the path")
         if rule.program and (message := rule.program.verdict_problem()):
             yield self._finding(rule, Problem(f"{start}/cue", message, True), "")
-        yield from (self._policy.warning(rule, "low", message, start + place) for place, message in traps)
+        yield from (self._policy.warning(rule, "low", message, start + place) for place, message in suspicions)
 
     def _compares_quantities(self, condition: Object) -> bool:
         sides = [compile_reference(written) for _, written in references_of(condition)]
@@ -110,7 +110,7 @@ class _Lint:
     def _condition_problems(self, rule: Rule, condition: Object, place: str) -> Iterator[Problem]:
         references = dict(references_of(condition))
         if any(one["from"] == "k8s" and one["k8s"]["kind"][0].islower() for one in references.values()):
-            return  # A trap says so already, and the rest can wait until the condition has a kind to read.
+            return  # Another warning says so already, and the rest can wait until the condition has a kind to read.
         for side, written in references.items():
             found = self._reference_problems(rule, written, f"{place}/{side}")
             yield from (problem for problem in found if problem.is_certain or not written.get("optional"))

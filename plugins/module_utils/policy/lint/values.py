@@ -1,4 +1,4 @@
-"""Finds comparisons that cannot hit, given the type of the field and how the value is written."""
+"""Finds comparisons that can never match, given the type of the field and how the value is written."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from string import Template
 
 from ...core.data import Object
 from ...core.findings import Finding
-from ..fleet import Cluster, Fleet, Run, is_lapse
+from ..fleet import ClusterResult, Fleet, RunStamp, is_not_checked
 from ..names import short_names
 from ..text import visible
 
@@ -32,7 +32,7 @@ def to_html(fleet: Fleet, files: Mapping[str, str]) -> str:
     """`files` are those beside this one, by name."""
     style = "".join(files[name] for name in _STYLE_SHEETS)
     script = "".join(_IMPORT.sub("", files[name]) for name in _SCRIPTS)
-    run = str(Run(fleet.run_id, fleet.finished)) if fleet.run_id or fleet.finished else ""
+    run = str(RunStamp(fleet.run_id, fleet.finished)) if fleet.run_id or fleet.finished else ""
     # Without a `<`, nothing in the data can end its element.
     data = json.dumps(_data(fleet), separators=(",", ":")).replace("<", "\\u003c")
     return Template(files["page.html"]).substitute(
@@ -75,8 +75,8 @@ def _data(fleet: Fleet) -> Object:
 
 def _rows(fleet: Fleet) -> Iterator[tuple[str, ...]]:
     """A cluster that was not checked has one row, which is no finding and has no severity."""
-    listed: list[tuple[Cluster, Finding, str]] = [
-        (cluster, one, one.result) for cluster, one in fleet.findings() if not is_lapse(one)
+    listed: list[tuple[ClusterResult, Finding, str]] = [
+        (cluster, one, one.result) for cluster, one in fleet.findings() if not is_not_checked(one)
     ]
     listed += [(cluster, one, "fixed") for cluster in fleet.clusters for one in cluster.fixed or []]
     seen: Counter[tuple[str, str]] = Counter()
@@ -87,8 +87,13 @@ def _rows(fleet: Fleet) -> Iterator[tuple[str, ...]]:
         yield cluster.name, f"{name}.{repeats}" if repeats else name, *_texts(cluster, finding, result)
     for cluster in fleet.clusters:
         if cluster.reason:
-            lapse = {"cluster": cluster.name, "id": "not-checked", "result": "not checked", "message": cluster.reason}
-            yield tuple(lapse.get(field, "") for field in _FIELDS)
+            interruption = {
+                "cluster": cluster.name,
+                "id": "not-checked",
+                "result": "not checked",
+                "message": cluster.reason,
+            }
+            yield tuple(interruption.get(field, "") for field in _FIELDS)
 
 
 def _id(finding: Finding) -> str:
@@ -97,7 +102,7 @@ def _id(finding: Finding) -> str:
     return hashlib.sha256(place.encode(errors="replace")).hexdigest()[:8]
 
 
-def _texts(cluster: Cluster, finding: Finding, result: str) -> tuple[str, ...]:
+def _texts(cluster: ClusterResult, finding: Finding, result: str) -> tuple[str, ...]:
     resource, waiver = finding.resource, finding.waiver
     return (
         *("waived" if result == "skip" else result, "new" * cluster.is_new(finding), finding.severity),
@@ -108,7 +113,7 @@ def _texts(cluster: Cluster, finding: Finding, result: str) -> tuple[str, ...]:
     )
 
 
-def _cluster(cluster: Cluster, label: str) -> Object:
+def _cluster(cluster: ClusterResult, label: str) -> Object:
     texts = {
         "name": cluster.name,
         "label": label,

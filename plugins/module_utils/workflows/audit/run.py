@@ -21,9 +21,9 @@ from ...policy.compile.output import Settings
 from ...policy.compile.run import check_settings, compile_policies
 from ...policy.loader import NO_POLICY
 from ...policy.model import Policy
-from ...policy.request import Engines, Outside
-from ..install.cluster import Cluster
+from ...policy.request import Engines, EvaluationContext
 from ..install.run import enforcers_of
+from ..install.target import InstallTarget
 from ..schemas import cluster_schemas
 from ..sweep.reader import Reader
 from ..sweep.run import sweep
@@ -48,7 +48,7 @@ class AuditOptions:
     """If not, the baseline alone is enough."""
 
 
-class Audited(NamedTuple):
+class AuditResult(NamedTuple):
     verdict: Verdict
     rules_not_run: list[Object]
     kinds_not_listed: list[Object]
@@ -77,7 +77,7 @@ def audit(
     engines: Engines,
     options: AuditOptions,
     discovery: Discovery | None = None,
-) -> Audited:
+) -> AuditResult:
     refuse(list_of(then(word, NAMESPACE_NAME))(list(options.namespaces), "namespaces"))
     expected = Baseline(baseline, options.baseline or BaselineOptions(options.namespace))
     discovery = discovery or Discovery(Api(connection))
@@ -90,14 +90,14 @@ def audit(
     compares_baseline = bool(expected)
     if options.enforcement and given and not options.namespaces:
         check_settings(given, options.enforcement)
-        cluster = Cluster(api, expected.bodies, discovery)
+        cluster = InstallTarget(api, expected.bodies, discovery)
         settings = replace(cluster.adapt(options.enforcement), schemas=cluster_schemas(discovery, expected.bodies))
         expected.expect(enforcers_of(compile_policies(given, settings)))
     reader.check_namespaces()
     evaluation, lost = sweep(
         reader,
         policies,
-        Outside(engines, Finder(api, discovery), default_namespace=options.namespace),
+        EvaluationContext(engines, Finder(api, discovery), default_namespace=options.namespace),
         Progress(options.tell_progress).count,
     )
     verdict = evaluation.verdict
@@ -109,7 +109,7 @@ def audit(
             message = "nothing was evaluated: no rule applies to any object"
             verdict.findings.append(own_error("nothing-evaluated", message))
     verdict.findings += reader.findings
-    return Audited(
+    return AuditResult(
         verdict, list(_rules_not_run(policies)), reader.kinds_not_listed, sorted(options.namespaces), compares_baseline
     )
 

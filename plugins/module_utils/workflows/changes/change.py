@@ -59,7 +59,7 @@ class Change:
 
     is_enforcer: ClassVar[bool] = False
     """A policy that the cluster is to enforce. It is written first."""
-    is_judged: ClassVar[bool] = True
+    is_evaluated: ClassVar[bool] = True
     is_rewritten: ClassVar[bool] = False
     """Its operator comes to own fields that are not its choice, so `take_over` must be asked."""
     is_partial: ClassVar[bool] = False
@@ -70,7 +70,7 @@ class Change:
         """The manifest as the source has it."""
         self.identity: Identity = self.manifest.identity
         self.is_held_back = not self.deleting and is_never_written(self.given)
-        """A Helm hook for a test, a deletion or a rollback. Policy judges it, and it is never written."""
+        """A Helm hook for a test, a deletion or a rollback. Policy evaluates it, and it is never written."""
         self._compared: tuple[Object | None, Object | None, bool] = (None, None, False)
 
     def __repr__(self) -> str:
@@ -197,7 +197,7 @@ class Change:
         }
 
 
-class Guard(Protocol):
+class BatchGuard(Protocol):
     """A check of the objects of some kinds, on the cluster as the batch will leave it."""
 
     def watches(self, change: Change) -> bool:

@@ -8,7 +8,7 @@ from ...cluster.api import StatusError
 from ...cluster.store import Store
 from ...config_sync.credentials import SOURCE_TYPES
 from ...config_sync.spelling import RESPELLED, meaning, spelled_like
-from ...config_sync.status import Progress, progress
+from ...config_sync.status import SyncProgress, progress
 from ...config_sync.sync import GROUP, MANAGER, Sync, is_sync
 from ...core.data import Object, dig
 from ...core.objects import Manifest
@@ -50,7 +50,7 @@ class SyncChange(Change):
         return readiness(now, _progress(self.live).mark if self.live else None)
 
 
-def _progress(live: Object) -> Progress:
+def _progress(live: Object) -> SyncProgress:
     return progress(Sync(Manifest(live, "the cluster")), managed=bool(dig(live, "status", "observedGeneration")))
 
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from ...cluster.api import Api, UnreachableError
 from ...cluster.discovery import Discovery
-from ...config_sync.check import Surroundings, collision_findings, reconciler_findings, sync_findings
+from ...config_sync.check import Resolver, collision_findings, reconciler_findings, sync_findings
 from ...config_sync.sync import CHECK, MANAGER, SYSTEM_NAMESPACE, Sync, is_managed, is_sync
 from ...core.data import Object, dig
 from ...core.errors import EvaluationError
 from ...core.findings import Finding
 from ...core.objects import Identity
 from ..changes.change import Change
-from .cluster import Cluster
+from .reader import SyncReader
 
 _MANAGER = Identity("apps/v1", "Deployment", SYSTEM_NAMESPACE, MANAGER)
 _REMEDY = "Change the sync instead, and leave its Deployment to the manager."
@@ -30,7 +30,7 @@ class SyncGuard:
         for key, change in self._syncs.items():
             self._concerning[key].append(change)
             self._concerning[_sync(change).reconciler.key].append(change)
-        self._cluster = Cluster(api, discovery)
+        self._cluster = SyncReader(api, discovery)
 
     def watches(self, change: Change) -> bool:
         return change in (self._syncs.get(change.identity.key), self._deployments.get(change.identity.key))
@@ -54,7 +54,7 @@ class SyncGuard:
         return found
 
     def _on_sync(self, change: Change) -> Iterator[Finding]:
-        sync, around = _sync(change), Surroundings(self._find, self._cluster.membership)
+        sync, around = _sync(change), Resolver(self._find, self._cluster.membership)
         yield from sync_findings(sync, around, accepted=bool(change.stored))
         if workload := self._batch.get(sync.reconciler.key):
             yield from reconciler_findings(sync, workload.stored or workload.manifest.body, around)

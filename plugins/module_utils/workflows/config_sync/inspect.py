@@ -15,8 +15,8 @@ from ...core.errors import BulwarkError, EvaluationError, refuse
 from ...core.findings import Finding, Verdict, own_error
 from ...core.objects import Identity
 from ...core.schema import list_of, object_name, record, string
-from .cluster import Cluster
-from .watch import Marks, Standing, look_at, standing_of, wait_for_syncs
+from .reader import SyncReader
+from .watch import Marks, SyncStatus, look_at, status_of, wait_for_syncs
 
 CHECKS = ("spec", "reconciler", "status")
 
@@ -31,7 +31,7 @@ _PREVIOUS = list_of(
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class SyncQuery:
     named: Sequence[Identity] = ()
     """With none, every sync in `namespaces`."""
     namespaces: Collection[str] = ()
@@ -42,13 +42,13 @@ class Inquiry:
     tell_progress: Callable[[str], None] = lambda line: None
 
 
-class Inspected(NamedTuple):
+class Inspection(NamedTuple):
     verdict: Verdict
-    standings: list[Standing]
+    statuses: list[SyncStatus]
     membership: Object | None = None
 
     def details(self) -> Object:
-        return {"syncs": [standing.details() for standing in self.standings], "membership": self.membership}
+        return {"syncs": [sync_status.details() for sync_status in self.statuses], "membership": self.membership}
 
 
 def marks_in(previous: Any) -> Marks:
@@ -56,26 +56,26 @@ def marks_in(previous: Any) -> Marks:
     return {Identity(*map(one["resource"].get, _IDENTITY)).key: one["failure_mark"] for one in previous}
 
 
-def inspect(cluster: Cluster, inquiry: Inquiry) -> Inspected:
+def inspect(cluster: SyncReader, query: SyncQuery) -> Inspection:
     if not cluster.has_config_sync:
-        if inquiry.required or inquiry.named:
+        if query.required or query.named:
             raise BulwarkError("Config Sync is not installed: the cluster serves neither RootSync nor RepoSync")
-        return Inspected(Verdict(), [])
-    refuse(list_of(object_name)(list(inquiry.namespaces), "namespaces"))
-    refuse(f"namespaces: {name} does not exist" for name in NamedNamespaces(cluster.api, inquiry.namespaces).missing)
-    standings = _standings(cluster, inquiry)
-    cluster = cluster.afresh() if inquiry.wait_seconds is not None else cluster
-    verdict = Verdict(len(standings))
-    for standing in standings:
-        findings = list(_findings(standing, cluster, inquiry))
+        return Inspection(Verdict(), [])
+    refuse(list_of(object_name)(list(query.namespaces), "namespaces"))
+    refuse(f"namespaces: {name} does not exist" for name in NamedNamespaces(cluster.api, query.namespaces).missing)
+    statuses = _statuses(cluster, query)
+    cluster = cluster.afresh() if query.wait_seconds is not None else cluster
+    verdict = Verdict(len(statuses))
+    for sync_status in statuses:
+        findings = list(_findings(sync_status, cluster, query))
         verdict.findings += findings
-        verdict.passes += bool(inquiry.checks) and not any(finding.blocks for finding in findings)
-    syncs = [standing.sync for standing in standings if standing.sync]
-    if "spec" in inquiry.checks:
+        verdict.passes += bool(query.checks) and not any(finding.blocks for finding in findings)
+    syncs = [sync_status.sync for sync_status in statuses if sync_status.sync]
+    if "spec" in query.checks:
         verdict.findings += collision_findings(syncs)
-    if "reconciler" in inquiry.checks and not inquiry.named and not inquiry.namespaces:
+    if "reconciler" in query.checks and not query.named and not query.namespaces:
         verdict.findings += _orphans(syncs, cluster)
-    if not standings and inquiry.required:
+    if not statuses and query.required:
         verdict.findings.append(
             own_error("nothing-evaluated", "nothing was evaluated: there is no RootSync or RepoSync")
         )
@@ -83,42 +83,42 @@ def inspect(cluster: Cluster, inquiry: Inquiry) -> Inspected:
     # A sync that needs it has a finding that says why it cannot be read.
     with suppress(EvaluationError):
         membership = cluster.membership()
-    return Inspected(verdict, standings, membership)
+    return Inspection(verdict, statuses, membership)
 
 
-def _standings(cluster: Cluster, inquiry: Inquiry) -> list[Standing]:
-    if inquiry.wait_seconds is not None:
-        identities = inquiry.named or [sync.identity for sync in cluster.syncs(inquiry.namespaces)]
-        return wait_for_syncs(identities, cluster, inquiry.wait_seconds, inquiry.earlier, inquiry.tell_progress)
-    if inquiry.named:
-        return [look_at(identity, cluster) for identity in inquiry.named]
-    return [standing_of(sync, cluster) for sync in cluster.syncs(inquiry.namespaces)]
+def _statuses(cluster: SyncReader, query: SyncQuery) -> list[SyncStatus]:
+    if query.wait_seconds is not None:
+        identities = query.named or [sync.identity for sync in cluster.syncs(query.namespaces)]
+        return wait_for_syncs(identities, cluster, query.wait_seconds, query.earlier, query.tell_progress)
+    if query.named:
+        return [look_at(identity, cluster) for identity in query.named]
+    return [status_of(sync, cluster) for sync in cluster.syncs(query.namespaces)]
 
 
-def _findings(standing: Standing, cluster: Cluster, inquiry: Inquiry) -> Iterator[Finding]:
-    sync = standing.sync
+def _findings(sync_status: SyncStatus, cluster: SyncReader, query: SyncQuery) -> Iterator[Finding]:
+    sync = sync_status.sync
     if sync is None:
-        yield Finding("error", CHECK, "read", "high", standing.progress.reasons[0], standing.identity)
+        yield Finding("error", CHECK, "read", "high", sync_status.progress.reasons[0], sync_status.identity)
         return
-    if "spec" in inquiry.checks:
-        yield from sync_findings(sync, cluster.surroundings, accepted=True)
-    if "reconciler" in inquiry.checks:
+    if "spec" in query.checks:
+        yield from sync_findings(sync, cluster.resolver, accepted=True)
+    if "reconciler" in query.checks:
         yield from _on_reconciler(sync, cluster)
-    if "status" in inquiry.checks or inquiry.wait_seconds is not None:
-        yield from standing.findings(inquiry.wait_seconds)
+    if "status" in query.checks or query.wait_seconds is not None:
+        yield from sync_status.findings(query.wait_seconds)
 
 
-def _on_reconciler(sync: Sync, cluster: Cluster) -> list[Finding]:
+def _on_reconciler(sync: Sync, cluster: SyncReader) -> list[Finding]:
     try:
         deployment = cluster.find(sync.reconciler)
     except EvaluationError as error:
         return [sync.finding("error", "read", "", str(error))]
     if deployment is None:
         return [sync.finding("fail", "reconciler-missing", "", f"its reconciler, {sync.reconciler}, does not exist")]
-    return reconciler_findings(sync, deployment, cluster.surroundings)
+    return reconciler_findings(sync, deployment, cluster.resolver)
 
 
-def _orphans(syncs: list[Sync], cluster: Cluster) -> Iterator[Finding]:
+def _orphans(syncs: list[Sync], cluster: SyncReader) -> Iterator[Finding]:
     scope, claimed = Identity("apps/v1", "Deployment", SYSTEM_NAMESPACE, ""), {sync.reconciler for sync in syncs}
     try:
         deployments = list(map(Identity.of, cluster.listed(scope)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...config_sync.status import Progress, progress
+from ...config_sync.status import SyncProgress, progress
 from ...config_sync.sync import CHECK, Sync, is_managed
 from ...core.credentials import url_logins
 from ...core.data import Object, dig
@@ -16,7 +16,7 @@ from ...core.lines import abridged
 from ...core.objects import Identity, Manifest
 from ...core.secrets import scrubbed, without_values
 from ..changes.wait import READY, Readiness, failed, pending, wait_for
-from .cluster import Cluster
+from .reader import SyncReader
 
 _ERRORS_SHOWN = 10
 _ERROR_LENGTH = 1000
@@ -25,10 +25,10 @@ Marks = Mapping[tuple[str, ...], str]
 """For each sync's key, the mark of the failure that it had before a change."""
 
 
-class Standing(NamedTuple):
+class SyncStatus(NamedTuple):
     identity: Identity
     sync: Sync | None
-    progress: Progress
+    progress: SyncProgress
     """Its reasons are fit to show."""
     managed: bool | None = None
     """None if the reconciler does not exist, or cannot be read."""
@@ -57,7 +57,7 @@ class Standing(NamedTuple):
         ]
 
 
-def standing_of(sync: Sync, cluster: Cluster) -> Standing:
+def status_of(sync: Sync, cluster: SyncReader) -> SyncStatus:
     managed, secrets = None, []
     with suppress(EvaluationError):
         deployment = cluster.find(sync.reconciler)
@@ -69,37 +69,37 @@ def standing_of(sync: Sync, cluster: Cluster) -> Standing:
             secrets = [cluster.find(sync.beside("Secret", name)) for name in sync.secret_names]
     safe = [scrubbed(without_values(reason, url_logins(reason)), sync.body, *secrets) for reason in found.reasons]
     reasons = abridged([reason[:_ERROR_LENGTH] for reason in safe], _ERRORS_SHOWN, "errors")
-    return Standing(sync.identity, sync, found._replace(reasons=reasons), managed)
+    return SyncStatus(sync.identity, sync, found._replace(reasons=reasons), managed)
 
 
-def look_at(identity: Identity, cluster: Cluster) -> Standing:
+def look_at(identity: Identity, cluster: SyncReader) -> SyncStatus:
     """One failed read does not end a wait, and is no proof of a sync."""
     try:
         body = cluster.find(identity)
     except EvaluationError as error:
-        return Standing(identity, None, Progress("Pending", [str(error)]))
+        return SyncStatus(identity, None, SyncProgress("Pending", [str(error)]))
     if body is None:
-        return Standing(identity, None, Progress("Pending", ["it does not exist"]))
-    return standing_of(Sync(Manifest(body, "the cluster")), cluster)
+        return SyncStatus(identity, None, SyncProgress("Pending", ["it does not exist"]))
+    return status_of(Sync(Manifest(body, "the cluster")), cluster)
 
 
 def wait_for_syncs(
     identities: Iterable[Identity],
-    cluster: Cluster,
+    cluster: SyncReader,
     seconds: float,
     earlier: Marks,
     tell_progress: Callable[[str], None] = lambda line: None,
-) -> list[Standing]:
-    standings: dict[Identity, Standing] = {}
+) -> list[SyncStatus]:
+    statuses: dict[Identity, SyncStatus] = {}
 
     def look(identity: Identity) -> Readiness:
-        standings[identity] = look_at(identity, cluster.afresh())
-        return readiness(standings[identity].progress, earlier.get(identity.key))
+        statuses[identity] = look_at(identity, cluster.afresh())
+        return readiness(statuses[identity].progress, earlier.get(identity.key))
 
-    return [standings[one] for one in wait_for(identities, look, seconds, tell_progress, fail_fast=False)]
+    return [statuses[one] for one in wait_for(identities, look, seconds, tell_progress, fail_fast=False)]
 
 
-def readiness(now: Progress, earlier_mark: str | None) -> Readiness:
+def readiness(now: SyncProgress, earlier_mark: str | None) -> Readiness:
     """A failure from before the change counts only once it is reported anew, as the change may mend it."""
     if now.state == "Done":
         return READY

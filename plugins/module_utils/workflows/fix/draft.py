@@ -15,7 +15,7 @@ from pathlib import Path
 from ...core import vault
 from ...core.editing.editor import edited
 from ...core.editing.edits import Edit, obstacle
-from ...core.editing.syntax import Document, File
+from ...core.editing.syntax import File, YamlDocument
 from ...core.errors import BulwarkError, InputError
 from ...core.fields import Steps
 from ...core.manifests.document import ParseError
@@ -84,7 +84,7 @@ class Draft:
         return next(filter(None, (obstacle(document, Edit((*steps, *one.steps), one.value)) for one in edits)), None)
 
     def edited(self, edits: Mapping[int, Sequence[Edit]]) -> Draft:
-        by_document: dict[Document, list[Edit]] = defaultdict(list)
+        by_document: dict[YamlDocument, list[Edit]] = defaultdict(list)
         for position, found in edits.items():
             if place := self._place(position):
                 by_document[place[0]] += (Edit((*place[1], *one.steps), one.value) for one in found)
@@ -102,7 +102,7 @@ class Draft:
     def _file(self) -> File:
         return File(self.text)
 
-    def _place(self, position: int) -> tuple[Document, Steps] | None:
+    def _place(self, position: int) -> tuple[YamlDocument, Steps] | None:
         manifest = self.manifests[position]
         return self._file.find(manifest.source.line, manifest.identity) if manifest.source else None
 

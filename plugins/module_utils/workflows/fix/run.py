@@ -16,7 +16,7 @@ from ...core.objects import Manifest
 from ...policy.model import Policy
 from ...report.text import one_line
 from .draft import Draft
-from .mender import Evaluate, Mender
+from .fixer import Evaluate, Fixer
 from .state import Key
 
 _NO_FIX = "the rule has no fix"
@@ -24,7 +24,7 @@ _LINES_SHOWN = 20
 
 
 @dataclass
-class Mending:
+class FixResult:
     verdict: Verdict
     """On the files as they are once all the drafts are written."""
     drafts: list[Draft]
@@ -80,11 +80,11 @@ class Mending:
 
 def plan_fixes(
     manifests: Iterable[Manifest], policies: Iterable[Policy], evaluate: Evaluate, root: Path, *, check_mode: bool
-) -> Mending:
+) -> FixResult:
     rules = {(one.name, rule.name): rule.written for one in policies for rule in one.rules if rule.written.get("fix")}
-    mender = Mender(list(manifests), rules, evaluate, root)
-    mender.mend()
-    first, last = mender.first, mender.state
+    fixer = Fixer(list(manifests), rules, evaluate, root)
+    fixer.mend()
+    first, last = fixer.first, fixer.state
     fixed = [
         finding
         for index, findings in first.findings.items()
@@ -98,9 +98,9 @@ def plan_fixes(
         kept = replace(finding, source=first.manifests[index].source) if check_mode and index is not None else finding
         findings.append(kept)
         if index is not None and finding.result == "fail":
-            left.append((kept, mender.reasons.get((index, Key.of(finding)), _NO_FIX)))
-    drafts = [draft for _, draft in sorted(mender.drafts.items()) if draft.data != draft.on_disk]
-    return Mending(replace(last.verdict, findings=findings), drafts, located(fixed, root), left, check_mode)
+            left.append((kept, fixer.reasons.get((index, Key.of(finding)), _NO_FIX)))
+    drafts = [draft for _, draft in sorted(fixer.drafts.items()) if draft.data != draft.on_disk]
+    return FixResult(replace(last.verdict, findings=findings), drafts, located(fixed, root), left, check_mode)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -91,16 +91,16 @@ class ApplySet:
         if orphans and options.prune and not (self._members or options.allow_empty):
             raise InputError(EMPTY_SOURCE)
         self._kept = {orphan.identity.key: inventory.members[orphan.identity.key] for orphan in orphans}
-        spared = {one for one in orphans if not options.prune or waivers.waive(one.finding("warn"))}
+        exempt = {one for one in orphans if not options.prune or waivers.waive(one.finding("warn"))}
         staying = [change for change in changes if not change.deleting and not change.is_held_back]
-        reasons = reasons_to_keep(orphans, staying, options.prune_kinds, inventory.identity, spared)
+        reasons = reasons_to_keep(orphans, staying, options.prune_kinds, inventory.identity, exempt)
 
         def objection(orphan: Orphan) -> Finding | None:
             if orphan.findings:
                 return orphan.findings[0]
             if options.prune and orphan in reasons:
                 return orphan.finding("warn", reasons[orphan])
-            return orphan.finding("warn") if orphan in spared else None
+            return orphan.finding("warn") if orphan in exempt else None
 
         pruned, findings = sort_out(orphans, objection)
         self._deletions = list(pruned)

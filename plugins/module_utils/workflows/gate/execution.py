@@ -9,7 +9,7 @@ from ...cluster.parallel import in_parallel
 from ...core.objects import CRD
 from ..changes.change import Change, same_content
 from ..changes.wait import READY, Readiness, failed, pending, polls, wait_for
-from .judge import Judge
+from .evaluator import Evaluator
 from .plan import Plan
 from .prerequisites import Prerequisites
 from .steps import ATTEMPTS, Steps
@@ -29,7 +29,7 @@ class Execution:
         self,
         plan: Plan,
         prerequisites: Prerequisites,
-        judge: Judge,
+        evaluator: Evaluator,
         steps: Steps,
         watch: Watch,
         relocate: Callable[[Change], None],
@@ -39,7 +39,7 @@ class Execution:
         """`seconds` are for all waits together."""
         self._plan = plan
         self._prerequisites = prerequisites
-        self._judge = judge
+        self._evaluator = evaluator
         self._steps = steps
         self._watch = watch
         self._relocate = relocate
@@ -58,7 +58,7 @@ class Execution:
 
     def dry_run(self) -> None:
         changes = self._plan.in_order()
-        self._preview(changes)
+        self._dry_run_all(changes)
         for change in changes:
             if not self._defer(change) and (foundations := self._prerequisites.altered_by(change)):
                 self._unsettled[change] = foundations
@@ -71,14 +71,14 @@ class Execution:
             for stage in self._plan.stages()
         )
 
-    def _preview(self, changes: Iterable[Change]) -> None:
-        def preview(change: Change) -> None:
+    def _dry_run_all(self, changes: Iterable[Change]) -> None:
+        def dry_run_one(change: Change) -> None:
             if not change.path and self._awaits_an_answer(change):
                 self._relocate(change)
             if change.path:
-                self._steps.preview(change)
+                self._steps.dry_run_one(change)
 
-        list(in_parallel(preview, changes))
+        list(in_parallel(dry_run_one, changes))
 
     def _cures(self, change: Change) -> list[Change]:
         return self._prerequisites.cures(change, change.refusal) if change.refusal else []
@@ -89,7 +89,7 @@ class Execution:
         )
 
     def _defer(self, change: Change) -> bool:
-        """Put off a dry run that the rest of the batch may make succeed. Until then it is judged as written."""
+        """Put off a dry run that the rest of the batch may make succeed. Until then it is evaluated as written."""
         awaits_an_answer, cures = self._awaits_an_answer(change), self._cures(change)
         cures = cures if awaits_an_answer else [cure for cure in cures if cure not in self._done]
         if cures:
@@ -104,17 +104,17 @@ class Execution:
         due = [one for one, after in self._unsettled.items() if after and all(other in self._done for other in after)]
         if not due:
             return True
-        self._preview_patiently(due)
+        self._dry_run_with_retries(due)
         for change in due:
             del self._unsettled[change]
             if self._defer(change) and self._awaits_an_answer(change):
                 # The rest of the batch may be what its webhook lacks, so it waits only when its own turn has come.
                 self._unsettled[change] = []
-        return self._judge.verdict().passed
+        return self._evaluator.verdict().passed
 
-    def _preview_patiently(self, changes: list[Change]) -> None:
+    def _dry_run_with_retries(self, changes: list[Change]) -> None:
         for _ in polls(RELOAD_SECONDS, _RELOAD_PAUSE_SECONDS):
-            self._preview(changes)
+            self._dry_run_all(changes)
             changes = [change for change in changes if self._may_await_a_reload(change)]
             if not changes:
                 return
@@ -141,28 +141,30 @@ class Execution:
         return True
 
     def _write_one(self, change: Change) -> bool:
-        holds = self._unsettled.pop(change, None) is None and self._dry_runs_hold and not self._judge.is_guarded(change)
+        holds = (
+            self._unsettled.pop(change, None) is None and self._dry_runs_hold and not self._evaluator.is_guarded(change)
+        )
         for attempts_left in reversed(range(ATTEMPTS)):
             if not holds:
                 time.sleep(max(0, self._webhooks_load_until - time.monotonic()))
-                self._preview_patiently([change])
-                if not self._judge.passes(change):
+                self._dry_run_with_retries([change])
+                if not self._evaluator.passes(change):
                     return False
             if change.action == "none":
                 self._done[change] = time.monotonic()
                 return True
-            previewed = change.stored
+            predicted = change.stored
             self._before_write(change)
             self._send(change, may_retry=bool(attempts_left))
             if change.written or change.refused:
                 break
             holds = False  # Someone else has changed the object.
         if change.written and (
-            change.deleting or (previewed and change.stored and same_content(previewed, change.stored))
+            change.deleting or (predicted and change.stored and same_content(predicted, change.stored))
         ):
             return True
-        # What was really stored is judged too, so that no surprise goes unreported.
-        return self._judge.passes(change)
+        # What was really stored is evaluated too, so that no surprise goes unreported.
+        return self._evaluator.passes(change)
 
     def _send(self, change: Change, *, may_retry: bool) -> None:
         try:
@@ -180,7 +182,7 @@ class Execution:
         """Until one of them gets an answer, or a workload that should give it has failed."""
 
         def look(first: Change) -> Readiness:
-            self._preview(changes)
+            self._dry_run_all(changes)
             if not all(map(self._awaits_an_answer, changes)):
                 return READY
             for cure in self._cures(first):

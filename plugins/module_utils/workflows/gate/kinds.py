@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...cluster.api import Api
 from ...cluster.discovery import Discovery
 from ...core.objects import Manifest
-from ..changes.change import Change, Guard
+from ..changes.change import BatchGuard, Change
 from ..config_sync.change import SyncChange
 from ..config_sync.guard import SyncGuard
 from ..hsts.change import MergedIngress, MergedRoute
@@ -21,6 +21,6 @@ def change_type(manifest: Manifest) -> type[Change]:
     return next((special for special in _SPECIAL_CHANGES if special.claims(manifest)), Change)
 
 
-def guards(changes: list[Change], api: Api, discovery: Discovery, *, accept_profile_loss: bool) -> Iterator[Guard]:
+def guards(changes: list[Change], api: Api, discovery: Discovery, *, accept_profile_loss: bool) -> Iterator[BatchGuard]:
     yield ProfileGuard(changes, api, discovery, accept_loss=accept_profile_loss)
     yield SyncGuard(changes, api, discovery)

@@ -10,7 +10,7 @@ from ...core.data import Object
 from ...core.errors import refuse
 from ...core.schema import list_of, matching, one_of, then, word
 from ..changes.ignore import IgnoreFields
-from .outcome import Outcome
+from .change_set import ChangeSet
 from .storage import PROTECTED_KINDS
 
 _LONGEST_SECONDS = 86400
@@ -60,7 +60,7 @@ class GateOptions:
     namespace: str = "default"
     accept_profile_loss: bool = False
     rolls_back: bool = False
-    record: Callable[[Outcome], None] = lambda outcome: None
+    record: Callable[[ChangeSet], None] = lambda change_set: None
     """Keeps what may have been written, for a run that gets no further. It is called before the writes, and after."""
     tell_progress: Callable[[str], None] = lambda line: None
     adopt: bool = False
@@ -77,7 +77,7 @@ class GateOptions:
         *,
         deleting: bool,
         check_mode: bool,
-        record: Callable[[Outcome], None] = record,
+        record: Callable[[ChangeSet], None] = record,
         tell_progress: Callable[[str], None] = tell_progress,
     ) -> GateOptions:
         """A module without `apply_set` has no batch options, and may have a `wait` of its own."""

@@ -78,15 +78,15 @@ def sort_out(
 
 
 def reasons_to_keep(
-    orphans: list[Orphan], staying: list[Change], kinds: Collection[str], record: Identity, spared: Collection[Orphan]
+    orphans: list[Orphan], staying: list[Change], kinds: Collection[str], record: Identity, exempt: Collection[Orphan]
 ) -> dict[Orphan, str]:
-    """Why `prune` leaves each of these orphans. The `spared` stay anyway."""
+    """Why `prune` leaves each of these orphans. The `exempt` stay anyway."""
     reasons = {orphan: reason for orphan in orphans if (reason := _own_reason(orphan, kinds, record))}
     given = {change.identity.key for change in staying}
     reasons |= {one: "it stays, as a role writes a part of it" for one in orphans if one.identity.key in given}
     by_key = {orphan.identity.key: orphan for orphan in orphans}
     by_kind = {defined_kind(one.given): one for one in orphans if one.identity.group_kind == CRD}
-    users = [*staying, *spared, *reasons]
+    users = [*staying, *exempt, *reasons]
     while users:
         user = users.pop()
         keys = (*NAMESPACE, "", user.identity.namespace), *dependencies(user.given)

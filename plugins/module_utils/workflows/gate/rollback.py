@@ -16,7 +16,7 @@ from ..changes.change import Change, same_content
 from ..changes.managers import rollback_manager
 from ..changes.wait import polls
 from .execution import RELOAD_SECONDS
-from .reversal import alike, hazard, names_in, restored, restored_owners
+from .rollback_safety import alike, names_in, restored, restored_owners, skip_reason
 from .steps import ATTEMPTS
 from .webhooks import Webhooks
 
@@ -37,7 +37,7 @@ class Rollback:
         self._store = store
         self._objections = objections
         self._sent = [change for change in in_write_order if change.written is not False]
-        self._standing = dict.fromkeys(self._sent)
+        self._remaining = dict.fromkeys(self._sent)
         self._enforcers = [change for change in self._sent if change.is_enforcer]
         self._naming: dict[str, list[Change]] = defaultdict(list)
         self._serving: dict[Change, list[Change]] = defaultdict(list)
@@ -58,32 +58,32 @@ class Rollback:
                 if not self._may_await_a_reload():
                     break
         except Exception as error:
-            for change in self._standing:
-                change.left = change.left or hazard(change) or f"the rollback was cut short: {reason_for(error)}"
+            for change in self._remaining:
+                change.left = change.left or skip_reason(change) or f"the rollback was cut short: {reason_for(error)}"
 
     def _may_await_a_reload(self) -> bool:
         """The server goes on enforcing a policy for a moment after it has been undone."""
         undone = [change for change in self._sent if change.rolled_back]
-        return any(change in self._refused for change in self._standing) and any(
+        return any(change in self._refused for change in self._remaining) and any(
             change.is_enforcer or change.shapes_admission for change in undone
         )
 
     def _undo_what_can_be(self) -> bool:
-        count = len(self._standing)
-        for change in list(reversed(self._standing)):
+        count = len(self._remaining)
+        for change in list(reversed(self._remaining)):
             change.left = ""
             try:
                 self._undo(change)
-                del self._standing[change]
+                del self._remaining[change]
             except _MustStayError as error:
                 change.left = str(error)
             except StatusError as error:
                 change.left = f"the server answered: {change.quoted(error)}"
                 self._refused.add(change)
-        return len(self._standing) < count
+        return len(self._remaining) < count
 
     def _undo(self, change: Change) -> None:
-        if reason := hazard(change):
+        if reason := skip_reason(change):
             raise _MustStayError(reason)
         for attempts_left in reversed(range(ATTEMPTS)):
             live = self._store.get(change.path)
@@ -131,7 +131,7 @@ class Rollback:
         if change.is_enforcer:
             # Half of a new set and half of the old may enforce neither, or deny what nobody has audited.
             later = self._enforcers[self._enforcers.index(change) + 1 :]
-            if other := next((one for one in later if one in self._standing), None):
+            if other := next((one for one in later if one in self._remaining), None):
                 raise _MustStayError(f"it goes with the change to {other.identity}, which stays")
         elif change.live is None:
             _, _, namespace, name = change.identity
@@ -141,7 +141,7 @@ class Rollback:
             users = (
                 one
                 for one in (*self._serving[change], *near)
-                if one in self._standing and (one.left or one.live or hazard(one))
+                if one in self._remaining and (one.left or one.live or skip_reason(one))
             )
             if other := next(users, None):
                 raise _MustStayError(f"{other.identity} stays, and may need it")

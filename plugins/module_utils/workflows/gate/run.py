@@ -16,18 +16,18 @@ from ...core.objects import Manifest
 from ..changes.change import Change
 from .apply_set import EMPTY_SOURCE, ApplySet
 from .batch import locate, prepare, relocate
+from .change_set import ChangeSet
 from .context_namespace import comparing_with_kubectl
+from .dependencies import check_namespaces, missing_namespaces, outside_dependencies
+from .evaluator import Evaluator, PolicyContext
 from .execution import Execution
-from .judge import Judge, Law
 from .kinds import guards
 from .options import BatchOptions, GateOptions
-from .outcome import Outcome
 from .plan import Plan
 from .prerequisites import Prerequisites
 from .refusals import explained
 from .rollback import Rollback
 from .steps import Steps
-from .surroundings import check_namespaces, missing_namespaces, outside_dependencies
 from .watch import Watch
 
 __all__ = ["BatchOptions", "GateOptions", "gated_apply", "run_gate"]
@@ -38,10 +38,10 @@ Review = Callable[[], list[Finding]]
 def gated_apply(
     connection: Connection,
     manifests: Iterable[Manifest],
-    law: Law,
+    policy_context: PolicyContext,
     options: GateOptions,
     discovery: Discovery | None = None,
-) -> Outcome:
+) -> ChangeSet:
     changes, batch = prepare(manifests, deleting=options.deleting), options.batch
     if batch.prune and options.deleting:
         raise InputError("prune: cannot be used with state: absent")
@@ -49,27 +49,27 @@ def gated_apply(
         raise InputError(EMPTY_SOURCE if batch.prune else "there are no objects to apply or delete")
     discovery = discovery or Discovery(Api(connection))
     with comparing_with_kubectl(changes, connection.context_namespace):
-        return run_gate(discovery.api, discovery, changes, law, options, batch=batch)
+        return run_gate(discovery.api, discovery, changes, policy_context, options, batch=batch)
 
 
 def run_gate(
     api: Api,
     discovery: Discovery,
     changes: list[Change],
-    law: Law,
+    policy_context: PolicyContext,
     options: GateOptions,
     review: Review = list,
     known: Sequence[Finding] = (),
     batch: BatchOptions | None = None,
-) -> Outcome:
+) -> ChangeSet:
     """`review` has a say after the dry runs, and before any write. Only a whole source may give `batch`."""
     locate(changes, discovery, options.namespace)
     store = Store(api, options.field_manager)
-    return _Run(store, discovery, changes, law, options, batch or BatchOptions(), review, known).perform()
+    return _Run(store, discovery, changes, policy_context, options, batch or BatchOptions(), review, known).perform()
 
 
 class _Run:
-    _judge: Judge
+    _evaluator: Evaluator
     _execution: Execution
 
     def __init__(
@@ -77,14 +77,14 @@ class _Run:
         store: Store,
         discovery: Discovery,
         changes: list[Change],
-        law: Law,
+        policy_context: PolicyContext,
         options: GateOptions,
         batch: BatchOptions,
         review: Review,
         known: Sequence[Finding],
     ) -> None:
         self._store, self._discovery, self._given = store, discovery, changes
-        self._law, self._options, self._batch = law, options, batch
+        self._policy_context, self._options, self._batch = policy_context, options, batch
         self._review, self._known = review, known
         self._set = ApplySet(store, discovery, batch, options.tell_progress) if batch.apply_set else None
         self._changes = changes
@@ -92,11 +92,11 @@ class _Run:
         self._outside: list[Change] = []
         self._notes: list[Finding] = []
         """Findings that no dry run and no policy made. Waivers apply to them."""
-        self._verdict, self._remarks = Verdict(), list[Finding]()
+        self._verdict, self._run_findings = Verdict(), list[Finding]()
         self._announced: set[Change] = set()
         self._has_begun = False
 
-    def perform(self) -> Outcome:
+    def perform(self) -> ChangeSet:
         try:
             if self._set:
                 self._set.enrol(self._given)
@@ -112,19 +112,21 @@ class _Run:
     def _plan(self) -> None:
         store, discovery, options = self._store, self._discovery, self._options
         pruned, findings = (
-            self._set.load(self._given, self._law.waivers, deleting=options.deleting) if self._set else ([], [])
+            self._set.load(self._given, self._policy_context.waivers, deleting=options.deleting)
+            if self._set
+            else ([], [])
         )
         created = missing_namespaces(self._given, store, discovery) if options.create_namespaces else []
         self._changes = changes = [*created, *self._given, *pruned]
         self._outside, unmet = outside_dependencies(changes, store, discovery)
         guarding = list(guards(changes, store.api, discovery, accept_profile_loss=options.accept_profile_loss))
         self._notes = [*self._known, *findings, *unmet]
-        self._judge = Judge(self._law, changes, store.api, discovery, guarding, self._notes)
+        self._evaluator = Evaluator(self._policy_context, changes, store.api, discovery, guarding, self._notes)
         prerequisites = Prerequisites(changes)
         self._execution = Execution(
-            Plan(changes, prerequisites, self._outside, self._judge.is_guarded, wait=self._batch.wait),
+            Plan(changes, prerequisites, self._outside, self._evaluator.is_guarded, wait=self._batch.wait),
             prerequisites,
-            self._judge,
+            self._evaluator,
             Steps(store, options),
             Watch(store),
             lambda change: relocate(change, discovery, options.namespace),
@@ -138,9 +140,11 @@ class _Run:
         check_namespaces(self._changes, self._store)
         self._notes += [finding for change in self._changes for finding in change.extras]
         self._notes += self._set.moves() if self._set else []
-        self._remarks = self._review()
-        self._verdict = self._judge.verdict()
-        return self._verdict.passed and not any(one.blocks for one in self._remarks) and not self._options.check_mode
+        self._run_findings = self._review()
+        self._verdict = self._evaluator.verdict()
+        return (
+            self._verdict.passed and not any(one.blocks for one in self._run_findings) and not self._options.check_mode
+        )
 
     def _carry_out(self) -> None:
         """Whatever ends it after the first write becomes a finding."""
@@ -149,14 +153,14 @@ class _Run:
                 self._execute()
         except (UnreachableError, StatusError) as error:
             ignore_interruptions()
-            self._verdict = self._judge.verdict()
-            self._remarks.append(own_error("connection", str(error)))
+            self._verdict = self._evaluator.verdict()
+            self._run_findings.append(own_error("connection", str(error)))
         except BaseException as error:
             if not self._announced:
                 raise
             ignore_interruptions()
-            self._remarks += [one for change in self._changes for one in change.findings if one.blocks]
-            self._remarks.append(not_checked(error))
+            self._run_findings += [one for change in self._changes for one in change.findings if one.blocks]
+            self._run_findings.append(not_checked(error))
 
     def _take_turn(self) -> bool:
         """A run that has nothing to write does not take the Lease, and so writes nothing at all."""
@@ -174,10 +178,12 @@ class _Run:
             return
         is_complete = self._execution.run(self._before_write)
         if self._announced or not is_complete:
-            self._verdict = self._judge.verdict()
-        self._remarks += [finding for change in self._outside for finding in change.findings]
-        if not is_complete and self._verdict.passed and not any(one.blocks for one in self._remarks):
-            self._remarks.append(own_error("stopped", "a check failed just before a write, and passes now; run again"))
+            self._verdict = self._evaluator.verdict()
+        self._run_findings += [finding for change in self._outside for finding in change.findings]
+        if not is_complete and self._verdict.passed and not any(one.blocks for one in self._run_findings):
+            self._run_findings.append(
+                own_error("stopped", "a check failed just before a write, and passes now; run again")
+            )
 
     def _before_write(self, change: Change) -> None:
         """Names every object that may be written. One that a later dry run adds to them is named before its write."""
@@ -189,28 +195,28 @@ class _Run:
         if self._set:
             with postponing_interruptions():
                 self._set.save_intentions()
-        self._options.record(Outcome(list(map(_perhaps_written, changes)), self._verdict, check_mode=False))
+        self._options.record(ChangeSet(list(map(_perhaps_written, changes)), self._verdict, check_mode=False))
         self._announced.update(one for one in changes if one.action != "none")
 
-    def _conclude(self) -> Outcome:
+    def _conclude(self) -> ChangeSet:
         verdict, changes = self._verdict, self._execution.in_order()
-        verdict.findings = explained(verdict.findings + self._remarks, self._law.waivers)
+        verdict.findings = explained(verdict.findings + self._run_findings, self._policy_context.waivers)
         if self._options.rolls_back and not verdict.passed:
             ignore_interruptions()
             Rollback(self._store, changes, self._objections).run()
         if self._announced:
-            self._options.record(Outcome(changes, verdict, self._options.check_mode))
+            self._options.record(ChangeSet(changes, verdict, self._options.check_mode))
         if self._set and self._has_begun:
             try:
                 self._set.save_results()
             except BulwarkError as error:
                 verdict.findings.append(own_error("apply-set", str(error)))
-        return Outcome(changes, verdict, self._options.check_mode)
+        return ChangeSet(changes, verdict, self._options.check_mode)
 
     def _objections(self, change: Change) -> list[Finding]:
         guarding = guards([change], self._store.api, self._discovery, accept_profile_loss=False)
         found = (finding for guard in guarding for finding in guard.findings())
-        return [finding for finding in found if finding.blocks and not self._law.waivers.waive(finding)]
+        return [finding for finding in found if finding.blocks and not self._policy_context.waivers.waive(finding)]
 
 
 def _perhaps_written(change: Change) -> Change:

@@ -34,7 +34,7 @@ class Steps:
         self._store = store
         self._options = options
 
-    def preview(self, change: Change) -> None:
+    def dry_run_one(self, change: Change) -> None:
         """Read the live object and dry-run the change."""
         for attempts_left in reversed(range(ATTEMPTS)):
             change.forget_dry_run()

@@ -1,4 +1,4 @@
-"""Judges a cluster's Routes. It only reads."""
+"""Evaluates a cluster's Routes. It only reads."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from ...core.data import Object, dig
 from ...core.errors import BulwarkError, refuse
 from ...core.objects import Identity, Manifest
 from ...core.schema import list_of, then, word
-from ...openshift.hsts.admission import Cluster, RefusalError
-from ...openshift.hsts.evaluate import ROUTE, Evaluation, Given, cluster_of
+from ...openshift.hsts.admission import AdmissionContext, RefusalError
+from ...openshift.hsts.evaluate import ROUTE, RouteEvaluation, RouteInputs, admission_context
 from ...openshift.hsts.lint import INGRESS
 
 _ROUTES = Identity(f"{ROUTE[0]}/v1", ROUTE[1], "", "")
@@ -32,7 +32,7 @@ class OpenShift:
                     f"HSTS policies need OpenShift, and this cluster does not serve {needed.api_version}"
                 )
 
-    def cluster(self, policies: Any, given: Given, domain: str | None) -> Cluster:
+    def cluster(self, policies: Any, given: RouteInputs, domain: str | None) -> AdmissionContext:
         ingress = self._get(INGRESS)
         if ingress is None:
             raise BulwarkError(f"the cluster has no {INGRESS}, which OpenShift's installer creates")
@@ -52,17 +52,17 @@ class OpenShift:
                 raise RefusalError(f'namespace "{namespace}" not found')
             return dict(labels[namespace])
 
-        return cluster_of(policies, ingress, domain, labels_of)
+        return admission_context(policies, ingress, domain, labels_of)
 
-    def judge_routes(self, evaluation: Evaluation, given: Given) -> None:
-        """A given Route takes the place of the live one, and is judged as an update of it."""
+    def evaluate_routes(self, evaluation: RouteEvaluation, given: RouteInputs) -> None:
+        """A given Route takes the place of the live one, and is evaluated as an update of it."""
         replaced = given.by_name()
         for namespace in sorted(self._namespaces) or [""]:
             for body in self._list(_ROUTES._replace(namespace=namespace)):
                 if Identity.of(body)[2:] not in replaced:
-                    evaluation.judge(Manifest(body, "the cluster"), stored=True)
+                    evaluation.evaluate(Manifest(body, "the cluster"), stored=True)
         for route in given.routes:
-            evaluation.judge(
+            evaluation.evaluate(
                 route, self._get(_ROUTES._replace(namespace=route.identity.namespace, name=route.identity.name))
             )
 

@@ -16,7 +16,7 @@ from ..changes.change import Change
 
 class Enforcer(Change):
     is_enforcer = True
-    is_judged = False
+    is_evaluated = False
 
     @property
     def is_binding(self) -> bool:

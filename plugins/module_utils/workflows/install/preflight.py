@@ -13,16 +13,16 @@ from ...core.objects import Identity
 from ...policy.catalog import Overlay
 from ...policy.compile.output import Compiled, Settings
 from ...policy.model import Policy
-from ...policy.request import Engines, Outside, Request
+from ...policy.request import Engines, EvaluationContext, Request
 from ..changes.change import Change
 from ..sweep.reader import Reader
 from ..sweep.run import sweep
-from .cluster import Cluster
 from .enforcer import Enforcer
+from .target import InstallTarget
 
 
 class Preflight:
-    def __init__(self, cluster: Cluster, engines: Engines, settings: Settings, batch: Sequence[Change]) -> None:
+    def __init__(self, cluster: InstallTarget, engines: Engines, settings: Settings, batch: Sequence[Change]) -> None:
         self._cluster = cluster
         self._engines = engines
         self._settings = settings
@@ -61,8 +61,8 @@ class Preflight:
 
         reader = Reader(api, discovery, (), unserved_is_empty=True, coming=coming.values())
         objects = Overlay(coming.values(), Finder(api, discovery, coming))
-        evaluation, _ = sweep(reader, policies, Outside(self._engines, objects), stays)
-        evaluation.judge(
+        evaluation, _ = sweep(reader, policies, EvaluationContext(self._engines, objects), stays)
+        evaluation.evaluate(
             Request(
                 change.manifest._replace(body=coming[change.identity.key]),
                 "UPDATE",

@@ -19,14 +19,14 @@ from ...policy.lint.run import lint
 from ...policy.model import Policy
 from ..changes.change import Change
 from ..gate.batch import prepare
-from ..gate.judge import Law
-from ..gate.outcome import Outcome
+from ..gate.change_set import ChangeSet
+from ..gate.evaluator import PolicyContext
 from ..gate.prune import sort_out
 from ..gate.run import GateOptions, run_gate
 from ..schemas import cluster_schemas
-from .cluster import Cluster
 from .enforcer import Enforcer
 from .preflight import Preflight
+from .target import InstallTarget
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ def install(
     connection: Connection,
     policies: list[Policy],
     others: Iterable[Manifest],
-    law: Law,
+    policy_context: PolicyContext,
     options: InstallOptions,
     discovery: Discovery | None = None,
-) -> tuple[Outcome, Compiled]:
+) -> tuple[ChangeSet, Compiled]:
     check_settings(policies, options.settings)
     changes = prepare(others, deleting=False)
-    cluster = Cluster(Api(connection), [change.manifest.body for change in changes], discovery)
+    cluster = InstallTarget(Api(connection), [change.manifest.body for change in changes], discovery)
     schemas = cluster_schemas(cluster.discovery, (change.given for change in changes))
     settings = replace(cluster.adapt(options.settings), schemas=schemas)
     compiled = compile_policies(policies, settings)
@@ -58,7 +58,7 @@ def install(
     ]
     if settings.target == "kinitiras" and compiled.rules:
         known += _webhook_findings(cluster, compiled, settings)
-    if not changes or not law.policies:
+    if not changes or not policy_context.policies:
         known += lint(policies, schemas)
     enforcers = enforcers_of(compiled)
     if settings.action != "Deny":
@@ -72,12 +72,14 @@ def install(
         ]
         if tampering or any(finding.blocks for finding in known):
             return tampering
-        preflight = Preflight(cluster, law.engines, settings, changes)
+        preflight = Preflight(cluster, policy_context.engines, settings, changes)
         return preflight.findings(compiled, enforcers, accept=options.accept_violations)
 
     batch = [*enforcers, *pruned, *changes]
     gate = options.gate
-    return run_gate(cluster.api, cluster.discovery, batch, law, gate, review, known + warnings, gate.batch), compiled
+    return run_gate(
+        cluster.api, cluster.discovery, batch, policy_context, gate, review, known + warnings, gate.batch
+    ), compiled
 
 
 def enforcers_of(compiled: Compiled) -> list[Enforcer]:
@@ -85,7 +87,7 @@ def enforcers_of(compiled: Compiled) -> list[Enforcer]:
 
 
 def _leftovers(
-    cluster: Cluster, policies: list[Policy], batch: list[Change], options: InstallOptions
+    cluster: InstallTarget, policies: list[Policy], batch: list[Change], options: InstallOptions
 ) -> tuple[list[Enforcer], list[Finding]]:
     """What is installed and not in the batch: to prune, or to warn of."""
     wanted = {change.identity.key for change in batch}
@@ -106,7 +108,7 @@ def _leftovers(
     return sort_out((one for one in installed if one.identity.key not in wanted), objection)
 
 
-def _unserved(cluster: Cluster, compiled: Compiled) -> Iterator[Finding]:
+def _unserved(cluster: InstallTarget, compiled: Compiled) -> Iterator[Finding]:
     for policy in dict.fromkeys(policy for policy, _ in compiled.rules):
         served = {
             (group_of(one.api_version), one.kind)
@@ -121,7 +123,7 @@ def _unserved(cluster: Cluster, compiled: Compiled) -> Iterator[Finding]:
                 yield policy.warning(None, "high", message, f"/spec/resourceSelectors/{index}/apiVersion")
 
 
-def _webhook_findings(cluster: Cluster, compiled: Compiled, settings: Settings) -> Iterator[Finding]:
+def _webhook_findings(cluster: InstallTarget, compiled: Compiled, settings: Settings) -> Iterator[Finding]:
     webhooks = kinitiras_webhooks(cluster.webhook_configurations())
     if not webhooks:
         raise BulwarkError("no ValidatingWebhookConfiguration is kinitiras's, so nothing would enforce the policies")

@@ -15,7 +15,7 @@ from ...core.manifests.files import find_files
 from ...core.schema import list_of, word
 from ...report import document
 from ...report.compare import compared
-from ...report.fleet import Cluster, Fleet
+from ...report.fleet import ClusterResult, Fleet
 from ...report.folders import folder_name
 from ...report.history import History
 from ...report.merge import earlier_runs, merge
@@ -27,7 +27,7 @@ _WRITTEN_BY_ROLES = (".plan.json", ".apply.json", ".audit.json")
 
 
 @dataclass(frozen=True)
-class Sources:
+class ReportSources:
     root: Path
     results: Sequence[str] = ()
     summaries: Sequence[Object] = ()
@@ -37,7 +37,7 @@ class Sources:
     mode: str | None = None
 
 
-def gather(sources: Sources) -> Fleet:
+def gather(sources: ReportSources) -> Fleet:
     fleet = replace(_merged(sources), mode=sources.mode)
     history = _history(sources.previous, sources.root)
     checked = (cluster.name for cluster in fleet.clusters if cluster.status != "not checked")
@@ -49,7 +49,7 @@ def gather(sources: Sources) -> Fleet:
     return replace(fleet, notes=fleet.notes + notes)
 
 
-def failed_report(sources: Sources, reason: str, replaced: Path | None) -> Fleet:
+def failed_report(sources: ReportSources, reason: str, replaced: Path | None) -> Fleet:
     """For bad input. It keeps the history of the JSON report that it `replaced`, for the next run to compare with."""
     fleet = merge([unusable("(all)", "", reason)], run_id=sources.run_id)
     try:
@@ -59,7 +59,7 @@ def failed_report(sources: Sources, reason: str, replaced: Path | None) -> Fleet
     return replace(fleet, mode=sources.mode, history=history.worth_keeping([]))
 
 
-def _merged(sources: Sources) -> Fleet:
+def _merged(sources: ReportSources) -> Fleet:
     refuse(list_of(word)(list(sources.expected_clusters), "expected_clusters"))
     expected = set(sources.expected_clusters)
     files = _Files(sources.results, sources.root)
@@ -79,8 +79,10 @@ def _merged(sources: Sources) -> Fleet:
     return fleet
 
 
-def gather_one(root: Path, results: Sequence[str], name: str | None, run_id: str | None, mode: str | None) -> Cluster:
-    fleet = gather(Sources(root, results, expected_clusters=[name] if name else [], run_id=run_id, mode=mode))
+def gather_one(
+    root: Path, results: Sequence[str], name: str | None, run_id: str | None, mode: str | None
+) -> ClusterResult:
+    fleet = gather(ReportSources(root, results, expected_clusters=[name] if name else [], run_id=run_id, mode=mode))
     found = {cluster.name: cluster for cluster in fleet.clusters}
     if not name and len(found) > 1:
         raise InputError(f"cluster_name: is required, since the results are of several clusters: {some(found)}")
@@ -90,7 +92,7 @@ def gather_one(root: Path, results: Sequence[str], name: str | None, run_id: str
 class _Files:
     def __init__(self, patterns: Iterable[str], root: Path) -> None:
         self.unmatched: dict[str, str] = {}
-        self.reported: list[Cluster] = []
+        self.reported: list[ClusterResult] = []
         """What `results` found in JSON reports."""
         self._root = root
         self._files: dict[Path, str] = {}

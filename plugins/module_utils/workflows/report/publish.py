@@ -13,11 +13,11 @@ from ...core.data import Object, dig
 from ...core.errors import BulwarkError, refuse
 from ...core.manifests.writer import to_yaml
 from ...core.objects import Identity
-from ...report.fleet import Cluster
+from ...report.fleet import ClusterResult
 from ...report.policy_reports import API_GROUPS, NOT_CHECKED, ReportSet
 
 
-class Change(NamedTuple):
+class ReportChange(NamedTuple):
     live: Object | None
     wanted: Object | None
 
@@ -52,7 +52,7 @@ class Publisher:
         version, *kinds = self._set.api
         return self._discovery.served(version).keys() >= set(kinds)
 
-    def publish(self, cluster: Cluster, *, dry_run: bool) -> Iterator[Change]:
+    def publish(self, cluster: ClusterResult, *, dry_run: bool) -> Iterator[ReportChange]:
         """Yields each change once it is made. Deletions come last, so that a run that stops has lost no finding."""
         changes = self._changes(cluster)
         refuse(
@@ -73,19 +73,19 @@ class Publisher:
         if cluster.status == "not checked":
             raise BulwarkError(f"The earlier reports stay, as {cluster.name} was not checked: {cluster.reason}")
 
-    def _changes(self, cluster: Cluster) -> list[Change]:
+    def _changes(self, cluster: ClusterResult) -> list[ReportChange]:
         namespaces = {body["metadata"]["name"]: body for body in self._all("v1", "Namespace")}
         answering = dig(namespaces, "kube-system", "metadata", "uid")
         if cluster.uid and cluster.uid != answering:
             raise BulwarkError(f"the results are from the cluster with UID {cluster.uid}, but this one has {answering}")
         usable = {name for name, body in namespaces.items() if not dig(body, "metadata", "deletionTimestamp")}
         if cluster.status == "not checked":
-            reports = [self._set.lapse_report(cluster)]
+            reports = [self._set.not_checked_report(cluster)]
         else:
             reports = self._set.reports(cluster, lambda namespace: namespace in usable)
         live = {Identity.of(body): body for body in self._own_reports()}
-        changes = [Change(live.pop(Identity.of(report), None), report) for report in reports]
-        stale = [Change(body, None) for body in _stale(live.values(), cluster)]
+        changes = [ReportChange(live.pop(Identity.of(report), None), report) for report in reports]
+        stale = [ReportChange(body, None) for body in _stale(live.values(), cluster)]
         return [change for change in changes if _content(change.live) != _content(change.wanted)] + stale
 
     def _own_reports(self) -> Iterator[Object]:
@@ -112,7 +112,7 @@ def _content(report: Object | None) -> Object:
     return {"summary": report.get("summary"), "results": report.get("results") or []} if report else {}
 
 
-def _stale(leftovers: Iterable[Object], cluster: Cluster) -> list[Object]:
+def _stale(leftovers: Iterable[Object], cluster: ClusterResult) -> list[Object]:
     """A check that did not see everything outdates only the word that there was no check."""
     if cluster.status == "not checked":
         return []

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...core.data import Object
 from ...core.errors import InputError
 from ...core.findings import Finding, Verdict
-from ...openshift.server.remarks import Remark
+from ...openshift.server.field_errors import FieldError
 from .machine import machine_identity
 
 
@@ -22,7 +22,7 @@ def joined_verdict(results: list[Object]) -> Verdict:
             verdict.findings += [replace(Finding.from_dict(one), resource=machine) for one in result["findings"]]
         else:
             cause = str(result.get("msg") or "it gave no result").strip()
-            finding = Remark("error", "not-checked", "", cause).about(machine)
+            finding = FieldError("error", "not-checked", "", cause).about(machine)
             verdict.findings.append(replace(finding, waivable=False))
     return verdict
 

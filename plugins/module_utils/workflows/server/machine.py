@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from ...core.errors import InputError, refuse
 from ...core.objects import OWN_API_VERSION, Identity
 from ...core.schema import list_of, not_empty, one_of, record, satisfies, set_of, string, then
+from ...openshift.server.field_errors import FieldError
 from ...openshift.server.masking import masked_file
-from ...openshift.server.needs import CONTENTS, Need
-from ...openshift.server.remarks import Remark
+from ...openshift.server.required_files import CONTENTS, RequiredFile
 from ...openshift.server.side_files import FLAGS_FILE
 from .delivery import FOLDER
 from .disk import PRIVATE_FILE, obstacles, read_file
@@ -34,7 +34,7 @@ _NEED = then(
             "files": then(list_of(string), not_empty),
             "names": list_of(string),
         },
-        required=Need._fields,
+        required=RequiredFile._fields,
     ),
     satisfies(lambda need: need["content"] != "pair" or len(need["files"]) == 2, "a pair has two files"),
 )
@@ -44,12 +44,12 @@ def machine_identity(name: str) -> Identity:
     return Identity(OWN_API_VERSION, MACHINE, "", name)
 
 
-def read_delivery(files: list[Any], needs: list[Any]) -> tuple[dict[str, str], list[Need]]:
+def read_delivery(files: list[Any], needs: list[Any]) -> tuple[dict[str, str], list[RequiredFile]]:
     refuse([*_FILES(files, "files"), *list_of(_NEED)(needs, "needs")])
-    return {file["path"]: file["content"] for file in files}, [Need(**need) for need in needs]
+    return {file["path"]: file["content"] for file in files}, [RequiredFile(**need) for need in needs]
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """A file that is not as it should be."""
 
     path: str
@@ -61,19 +61,21 @@ class Change(NamedTuple):
     def _present_text(self) -> str:
         return (self.present or b"").decode(errors="replace")
 
-    def drift(self) -> Iterator[Remark]:
+    def drift(self) -> Iterator[FieldError]:
         if self.mode is None:
-            yield Remark("fail", "file-missing", self.path, "the file is missing")
+            yield FieldError("fail", "file-missing", self.path, "the file is missing")
         elif self.present != self.wanted.encode():
-            yield Remark("fail", "file-differs", self.path, "the file differs from the baseline")
+            yield FieldError("fail", "file-differs", self.path, "the file differs from the baseline")
         if self.mode not in (None, PRIVATE_FILE):
-            yield Remark("fail", "file-mode", self.path, f"the file's mode is {self.mode:04o}, not {PRIVATE_FILE:04o}")
+            yield FieldError(
+                "fail", "file-mode", self.path, f"the file's mode is {self.mode:04o}, not {PRIVATE_FILE:04o}"
+            )
 
-    def prefix_remarks(self) -> Iterator[Remark]:
+    def prefix_errors(self) -> Iterator[FieldError]:
         old, new = (_etcd_prefix(self.path, text) for text in (self._present_text, self.wanted))
         if self.present and old and new and old != new:
             message = f"changing the etcd prefix from {old} to {new} hides every stored object from the server"
-            yield Remark("fail", "storage-prefix-changed", self.path, message)
+            yield FieldError("fail", "storage-prefix-changed", self.path, message)
 
     def diff(self, machine: str) -> dict[str, str]:
         before = "" if self.present is None else masked_file(self.path, self._present_text)
@@ -84,24 +86,24 @@ class Change(NamedTuple):
         return {"before": before, "after": after, "before_header": header, "after_header": header}
 
 
-def changes_to(texts: dict[str, str]) -> Iterator[Change]:
+def changes_to(texts: dict[str, str]) -> Iterator[FileChange]:
     for path, text in texts.items():
         try:
             mode = stat.S_IMODE(Path(path).stat().st_mode)
         except (FileNotFoundError, NotADirectoryError):
-            yield Change(path, text)
+            yield FileChange(path, text)
             continue
         except OSError as error:
             raise InputError(f"{path}: cannot be read: {error.strerror}") from None
         present = read_file(path)
         if (present, mode) != (text.encode(), PRIVATE_FILE):
-            yield Change(path, text, present, mode)
+            yield FileChange(path, text, present, mode)
 
 
-def write_remarks(changes: list[Change], *, accept_prefix_change: bool) -> Iterator[Remark]:
-    yield from (Remark("error", "cannot-write", "", cause) for cause in obstacles([one.path for one in changes]))
+def write_errors(changes: list[FileChange], *, accept_prefix_change: bool) -> Iterator[FieldError]:
+    yield from (FieldError("error", "cannot-write", "", cause) for cause in obstacles([one.path for one in changes]))
     if not accept_prefix_change:
-        yield from (remark for change in changes for remark in change.prefix_remarks())
+        yield from (field_error for change in changes for field_error in change.prefix_errors())
 
 
 def _etcd_prefix(path: str, text: str) -> str | None:

@@ -16,9 +16,9 @@ from ...core.findings import Finding, own_error
 from ...core.objects import Identity, Manifest
 from ...spod import advice
 from ...spod.daemon_set import variables_of
-from ...spod.findings import accepted, advice_findings, fatal_action_findings, loss_finding
+from ...spod.findings import accepted, advice_findings, fatal_action_findings, impact_finding
 from ...spod.layout import Settings, settings_of, spec_problems
-from ...spod.losses import losses
+from ...spod.profile_impact import profile_impacts
 from ...spod.profiles import checked_profiles
 from ...spod.releases import GROUP, SECCOMP_PROFILE, SELINUX_PROFILE, SPOD
 from ..changes.change import Change, is_terminating
@@ -76,7 +76,7 @@ class ProfileGuard:
         if spod.action != "none":
             yield from fatal_action_findings(after, spod.identity, release)
             yield from self._dry_run.findings(spod.identity, before, after)
-        yield from self._losses(before, after, restarts=spod.action != "none")
+        yield from self._impacts(before, after, restarts=spod.action != "none")
 
     def _on_profiles_alone(self) -> Iterator[Finding]:
         """Whoever writes only profiles need not be allowed to read the SPOD."""
@@ -85,9 +85,9 @@ class ProfileGuard:
             with suppress(StatusError):
                 spods = self._live(SPOD)
         for settings in (settings_of(spod.body.get("spec")) for spod in spods):
-            yield from self._losses(settings, settings, restarts=False)
+            yield from self._impacts(settings, settings, restarts=False)
 
-    def _losses(self, before: Settings, after: Settings, *, restarts: bool) -> Iterator[Finding]:
+    def _impacts(self, before: Settings, after: Settings, *, restarts: bool) -> Iterator[Finding]:
         changing = [change for change in self._profiles if change.action != "none" and not change.refused]
         selinux_moves = any(before.get(name) != after.get(name) for name in ("allowedSystemProfiles", "enableSelinux"))
         if not (changing or selinux_moves or (restarts and after.get("allowedSyscalls"))):
@@ -95,17 +95,19 @@ class ProfileGuard:
         checked_profiles(change.manifest for change in changing if not change.stored)
         written = {one.identity.key: one.manifest._replace(body=one.stored or one.manifest.body) for one in changing}
         live = {one.identity.key: one for kind in _PROFILE_KINDS for one in self._live(kind)}
-        lost_already = {(loss.profile.identity.key, loss.message) for loss in losses(before, live.values())}
-        for loss in losses(after, (live | written).values()):
-            key = loss.profile.identity.key
+        lost_already = {
+            (impact.profile.identity.key, impact.message) for impact in profile_impacts(before, live.values())
+        }
+        for impact in profile_impacts(after, (live | written).values()):
+            key = impact.profile.identity.key
             # Each start of a daemon sweeps, so a deletion counts even if it was due before.
             if (
-                (restarts and loss.rule == "profile-deleted")
+                (restarts and impact.rule == "profile-deleted")
                 or key in written
-                or (key, loss.message) not in lost_already
+                or (key, impact.message) not in lost_already
             ):
-                blocks = loss.rule != "base-not-checked"
-                yield replace(loss_finding(loss, blocks=blocks), remedy=_REMEDY * blocks)
+                blocks = impact.rule != "base-not-checked"
+                yield replace(impact_finding(impact, blocks=blocks), remedy=_REMEDY * blocks)
 
     def _list(self, group_kind: tuple[str, str]) -> list[Manifest]:
         """In the kind's preferred version. One that is not served has no objects."""

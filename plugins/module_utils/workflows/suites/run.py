@@ -21,7 +21,7 @@ from ...engines.sources import Sources
 from ...policy.lint.run import lint
 from ...policy.loader import load_policies
 from ...policy.model import Policy, PolicySet
-from ...policy.offline import Given, judge_offline
+from ...policy.offline import Inputs, offline_evaluation
 from ...policy.request import Engines
 from ...schema.registry import Schemas
 from .expectations import RuleId, expectations
@@ -89,7 +89,7 @@ class _Run:
         if not resources:
             raise InputError("resourcePaths: holds no object")
         own_references = self._read(suite, case, "references", "referencePaths")
-        given = Given(
+        given = Inputs(
             resources=(),
             old_resources=self._read(suite, case, "oldResources"),
             references=list(self._schemas.learn([*references, *own_references, *resources])),
@@ -100,7 +100,7 @@ class _Run:
         replies = [*(case.get("httpReplies") or []), *(suite.body.get("httpReplies") or [])]
         engines = self._engines._replace(fetch=_replying(replies, self._engines.fetch))
         for resource in resources:
-            evaluation = judge_offline(policies, given._replace(resources=[resource]), engines)
+            evaluation = offline_evaluation(policies, given._replace(resources=[resource]), engines)
             misses = list(filter(None, (expectation.miss(evaluation) for expectation in expected)))
             self.verdict.resources += 1
             if misses:

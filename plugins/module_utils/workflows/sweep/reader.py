@@ -17,10 +17,10 @@ from ...core.objects import Identity, Manifest, group_of
 from ...policy.compile.output import SET_LABEL
 from ...policy.loader import load_policies
 from ...policy.model import Policy
-from ...policy.request import Engines, Outside
+from ...policy.request import Engines, EvaluationContext
 from ...policy.schema import API_VERSION, BINDING_KIND, KIND, NATIVE_POLICY_KIND
 from ..schemas import cluster_schemas
-from .scope import Target, Type
+from .scope import ListScope, Type
 
 _NAMESPACE = ("v1", "Namespace")
 _ALSO_IN_THE_CORE_GROUP = ("events.k8s.io", "Event")
@@ -87,7 +87,7 @@ class Reader:
         for name in self._named_namespaces.missing:
             self._report(Identity(*_NAMESPACE, "", name), "does not exist")
 
-    def listable_types(self, outside: Outside, policy: Policy) -> Iterator[Type]:
+    def listable_types(self, context: EvaluationContext, policy: Policy) -> Iterator[Type]:
         """Each kind that the policy is about once, in the most preferred version that will do."""
         seen = {_ALSO_IN_THE_CORE_GROUP}
         try:
@@ -105,11 +105,11 @@ class Reader:
                 continue
             for kind, endpoint in served.items():
                 group_kind = Identity(api_version, kind, "", "").group_kind
-                if endpoint.listable and group_kind not in seen and policy.audits((api_version, kind), outside):
+                if endpoint.listable and group_kind not in seen and policy.audits((api_version, kind), context):
                     seen.add(group_kind)
                     yield api_version, kind
 
-    def objects(self, listed_type: Type, target: Target) -> Iterator[Object]:
+    def objects(self, listed_type: Type, target: ListScope) -> Iterator[Object]:
         everywhere = Identity(*listed_type, "", "")
         try:
             namespaced = self._discovery.endpoint(everywhere).namespaced

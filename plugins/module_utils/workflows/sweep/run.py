@@ -1,4 +1,4 @@
-"""Judges every live object that some policies select."""
+"""Evaluates every live object that some policies select."""
 
 from __future__ import annotations
 
@@ -12,22 +12,22 @@ from ...core.findings import own_error
 from ...core.objects import Manifest
 from ...policy.evaluator import Evaluation
 from ...policy.model import Policy, PolicySet
-from ...policy.request import Outside, Request
+from ...policy.request import EvaluationContext, Request
 from .reader import Reader
 from .scope import as_audited, targets
 
 
 def sweep(
-    reader: Reader, policies: Iterable[Policy], outside: Outside, matters: Callable[[Object], bool] = bool
+    reader: Reader, policies: Iterable[Policy], context: EvaluationContext, matters: Callable[[Object], bool] = bool
 ) -> tuple[Evaluation, bool]:
     """Also tells whether the connection was lost. What was found until then is kept, beside an error."""
     audited = PolicySet(map(as_audited, policies))
-    outside = replace(outside, schemas=reader.schemas)
-    evaluation = Evaluation(audited, outside)
+    context = replace(context, schemas=reader.schemas)
+    evaluation = Evaluation(audited, context)
     try:
-        for listed_type, target in sorted(targets(audited, partial(reader.listable_types, outside)).items()):
+        for listed_type, target in sorted(targets(audited, partial(reader.listable_types, context)).items()):
             bodies = filter(matters, reader.objects(listed_type, target))
-            evaluation.judge(
+            evaluation.evaluate(
                 (Request(Manifest(body, "live"), "UPDATE", body, is_audit=True) for body in bodies),
                 PolicySet(target.policies),
             )

@@ -1,4 +1,4 @@
-"""Which lists an audit needs, and which policies judge each."""
+"""Which lists an audit needs, and which policies evaluate each."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _AUDITED = frozenset(["CREATE", "UPDATE"])
 
 
 @dataclass
-class Target:
+class ListScope:
     policies: list[Policy] = field(default_factory=list)
     namespaces: set[str] = field(default_factory=set)
     """Those that selectors name. The empty name stands for all."""
@@ -37,18 +37,18 @@ def as_audited(policy: Policy) -> Policy:
     return replace(policy, rules=tuple(rules))
 
 
-def targets(policies: Iterable[Policy], listable_types: Callable[[Policy], Iterable[Type]]) -> dict[Type, Target]:
+def targets(policies: Iterable[Policy], listable_types: Callable[[Policy], Iterable[Type]]) -> dict[Type, ListScope]:
     """`listable_types` is asked about each policy that has no selector."""
-    found: dict[Type, Target] = {}
+    found: dict[Type, ListScope] = {}
     active = [policy for policy in policies if any(map(is_audited, policy.rules))]
     for policy in active:
         for selector in policy.selectors:
-            target = found.setdefault((selector.api_version, selector.kind), Target())
+            target = found.setdefault((selector.api_version, selector.kind), ListScope())
             target.policies.append(policy)
             target.namespaces.add(selector.namespace)
             target.is_optional &= selector.is_optional
         for listable in () if policy.selectors else listable_types(policy):
-            target = found.setdefault(listable, Target())
+            target = found.setdefault(listable, ListScope())
             target.policies.append(policy)
             target.namespaces.add("")
     return found

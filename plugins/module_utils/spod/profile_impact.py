@@ -19,7 +19,7 @@ _NAMES_SHOWN = 5
 _DEFAULT_INHERIT = [{"kind": "System", "name": "container"}]
 
 
-class Loss(NamedTuple):
+class ProfileImpact(NamedTuple):
     rule: Literal["profile-deleted", "profile-uninstallable", "inherit-lost", "base-not-checked"]
     profile: Manifest
     message: str
@@ -51,10 +51,10 @@ class AllowList:
         return f"allowedSyscalls lacks {', '.join(abridged(extra, _NAMES_SHOWN, 'syscalls'))}" if extra else None
 
 
-def losses(settings: Settings, profiles: Collection[Manifest]) -> Iterator[Loss]:
-    yield from _seccomp_losses(AllowList(settings), _of_kind(profiles, SECCOMP_PROFILE))
+def profile_impacts(settings: Settings, profiles: Collection[Manifest]) -> Iterator[ProfileImpact]:
+    yield from _seccomp_impacts(AllowList(settings), _of_kind(profiles, SECCOMP_PROFILE))
     if settings.get("enableSelinux") is not False:
-        yield from _selinux_losses(settings.get("allowedSystemProfiles") or (), _of_kind(profiles, SELINUX_PROFILE))
+        yield from _selinux_impacts(settings.get("allowedSystemProfiles") or (), _of_kind(profiles, SELINUX_PROFILE))
 
 
 def smallest_allow_list(profiles: Collection[Manifest], actions: Collection[str]) -> list[str]:
@@ -64,8 +64,8 @@ def smallest_allow_list(profiles: Collection[Manifest], actions: Collection[str]
     names = sorted({name for profile in seccomp.values() for name in inspecting.named_by(profile.body)})
     if not names:
         raise InputError("these profiles allow no syscall by name, and an empty allowedSyscalls turns the check off")
-    lost = _seccomp_losses(AllowList({"allowedSyscalls": names, "allowedSeccompActions": actions}), seccomp)
-    refuse(f"no list is sure to keep {loss.profile.identity}: it {loss.message}" for loss in lost)
+    lost = _seccomp_impacts(AllowList({"allowedSyscalls": names, "allowedSeccompActions": actions}), seccomp)
+    refuse(f"no list is sure to keep {impact.profile.identity}: it {impact.message}" for impact in lost)
     return names
 
 
@@ -74,12 +74,12 @@ def _of_kind(profiles: Iterable[Manifest], group_kind: tuple[str, str]) -> dict[
     return {one.identity[2:]: one for one in profiles if one.identity.group_kind == group_kind}
 
 
-def _seccomp_losses(allowed: AllowList, profiles: Mapping[tuple[str, str], Manifest]) -> Iterator[Loss]:
+def _seccomp_impacts(allowed: AllowList, profiles: Mapping[tuple[str, str], Manifest]) -> Iterator[ProfileImpact]:
     """The sweep that deletes reads a profile's own rules. Installing also reads those of its bases."""
     kept = {}
     for key, profile in profiles.items():
         if objection := allowed.objection(profile.body):
-            yield Loss("profile-deleted", profile, f"would be deleted by the operator: {objection}")
+            yield ProfileImpact("profile-deleted", profile, f"would be deleted by the operator: {objection}")
         else:
             kept[key] = profile
     for profile in (one for one in kept.values() if not is_disabled(one.body)):
@@ -89,9 +89,11 @@ def _seccomp_losses(allowed: AllowList, profiles: Mapping[tuple[str, str], Manif
         except _BrokenChainError as error:
             objection, remote = str(error), None
         if objection:
-            yield Loss("profile-uninstallable", profile, f"could not be installed: {objection}")
+            yield ProfileImpact("profile-uninstallable", profile, f"could not be installed: {objection}")
         elif remote and allowed.syscalls:
-            yield Loss("base-not-checked", profile, f"has the base {remote}, whose syscalls cannot be checked here")
+            yield ProfileImpact(
+                "base-not-checked", profile, f"has the base {remote}, whose syscalls cannot be checked here"
+            )
 
 
 def _ancestors(
@@ -111,7 +113,7 @@ def _ancestors(
     return ancestors, name or None
 
 
-def _selinux_losses(allowed: Collection[str], profiles: Mapping[tuple[str, str], Manifest]) -> Iterator[Loss]:
+def _selinux_impacts(allowed: Collection[str], profiles: Mapping[tuple[str, str], Manifest]) -> Iterator[ProfileImpact]:
     for profile in (one for one in profiles.values() if not is_disabled(one.body)):
         inherit = dig(profile.body, "spec", "inherit")
         parents = [
@@ -120,6 +122,6 @@ def _selinux_losses(allowed: Collection[str], profiles: Mapping[tuple[str, str],
             if one.get("kind") in (None, "System")
         ]
         if lost := [name for name in parents if name not in allowed]:
-            yield Loss(
+            yield ProfileImpact(
                 "inherit-lost", profile, f"could not be installed: allowedSystemProfiles lacks {', '.join(lost)}"
             )

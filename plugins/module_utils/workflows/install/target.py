@@ -27,7 +27,7 @@ def with_crds(settings: Settings, objects: Iterable[Object]) -> Settings:
     return replace(settings, plural=lambda *key: defined[key].plural if key in defined else settings.plural(*key))
 
 
-class Cluster:
+class InstallTarget:
     def __init__(self, api: Api, coming: Iterable[Object] = (), discovery: Discovery | None = None) -> None:
         """The CRDs and Namespaces among the objects that are `coming` count as being there."""
         self.api = api

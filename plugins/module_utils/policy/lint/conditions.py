@@ -31,7 +31,7 @@ _LISTS = (*CONTAINER_LISTS, "ownerReferences", "tolerations", "volumeMounts", "v
 _LISTS_IN_A_CONTAINER = ("env", "envFrom", "ports")
 
 
-def rule_traps(rule: Object, siblings: Sequence[Object]) -> Iterator[Trap]:
+def rule_problems(rule: Object, siblings: Sequence[Object]) -> Iterator[Trap]:
     for keyword, place, condition in conditions_of(rule):
         cond = condition["cond"]
         rejects = keyword == "template" and condition.get("affectMode") != "allow"
@@ -44,9 +44,9 @@ def rule_traps(rule: Object, siblings: Sequence[Object]) -> Iterator[Trap]:
         if cause := _why_never_evaluated(condition):
             yield place, f"is an error wherever the field is present: {cause}"
         if keyword != "template" and _mixes_ways_to_containers(condition, rule):
-            yield f"{place}/dataRef", "is about any container, not the one being judged; use the same from and steps"
+            yield f"{place}/dataRef", "is about any container, not the one being evaluated; use the same from and steps"
         for side, reference in references_of(condition):
-            yield from _reference_traps(reference, rule, f"{place}/{side}")
+            yield from _reference_problems(reference, rule, f"{place}/{side}")
 
 
 def _minds_absence(reference: Object, rule: Object, siblings: Sequence[Object]) -> bool:
@@ -86,10 +86,10 @@ def _why_never_evaluated(condition: Object) -> str | None:
 
 
 def _mixes_ways_to_containers(guard: Object, rule: Object) -> bool:
-    judged = dig(rule, "template", "condition", "dataRef")
-    if not judged:
+    evaluated = dig(rule, "template", "condition", "dataRef")
+    if not evaluated:
         return False
-    ways = [_way_to_containers(reference) for reference in (guard["dataRef"], judged)]
+    ways = [_way_to_containers(reference) for reference in (guard["dataRef"], evaluated)]
     return all(ways) and ways[0] != ways[1]
 
 
@@ -97,11 +97,13 @@ def _way_to_containers(reference: Object) -> str | None:
     """The name of the wildcard that stands for a container."""
     if reference["from"] == "container":
         return "container"
-    legs = parse_path(reference["path"]).legs
-    return next((leg.name for leg in legs if leg.steps and leg.steps[-1].key in CONTAINER_LISTS), None)
+    segments = parse_path(reference["path"]).segments
+    return next(
+        (segment.name for segment in segments if segment.steps and segment.steps[-1].key in CONTAINER_LISTS), None
+    )
 
 
-def _reference_traps(reference: Object, rule: Object, place: str) -> Iterator[Trap]:
+def _reference_problems(reference: Object, rule: Object, place: str) -> Iterator[Trap]:
     root = reference["from"]
     if cause := _why_absent(parse_path(reference["path"]), root):
         yield f"{place}/path", f"the path is always absent: {cause}"
@@ -111,7 +113,7 @@ def _reference_traps(reference: Object, rule: Object, place: str) -> Iterator[Tr
         if block != root and reference.get(block):
             yield f"{place}/{block}", f"is ignored, because from is {root}"
     if root == "k8s":
-        yield from _kind_traps(reference["k8s"]["kind"], f"{place}/k8s/kind")
+        yield from _kind_problems(reference["k8s"]["kind"], f"{place}/k8s/kind")
         if reference["k8s"].get("fieldSelector"):
             yield f"{place}/k8s/fieldSelector", "a reference ignores fieldSelector"
     if root in ("k8s", "http"):
@@ -149,6 +151,6 @@ def _keys(path: FieldPath) -> list[str | None]:
     return [step.key if isinstance(step, Step) else None for step in path.steps]
 
 
-def _kind_traps(kind: str, place: str) -> Iterator[Trap]:
+def _kind_problems(kind: str, place: str) -> Iterator[Trap]:
     if kind[0].islower():
         yield place, f"no kind is named {kind}: kinds are singular and case-sensitive, such as Deployment"

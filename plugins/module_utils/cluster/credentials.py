@@ -17,7 +17,7 @@ from .tls import file_content, pem, show_certificate
 _RENEWABLE = ("tokenFile", "exec", "auth-provider")
 
 
-class Login:
+class Credentials:
     """A source that gives no credential is an error, so that no request goes out anonymously by accident."""
 
     def __init__(self, target: Target, tls: ssl.SSLContext, *, seconds: float, persist: bool) -> None:

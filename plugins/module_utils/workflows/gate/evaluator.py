@@ -14,39 +14,39 @@ from ...core.waivers.register import Waivers
 from ...policy.catalog import Overlay
 from ...policy.evaluator import Evaluation
 from ...policy.model import PolicySet
-from ...policy.request import Engines, Outside, Request
+from ...policy.request import Engines, EvaluationContext, Request
 from ...schema.manifests import as_the_server_reads
-from ..changes.change import Change, Guard
+from ..changes.change import BatchGuard, Change
 from ..schemas import cluster_schemas
 
 
-class Law(NamedTuple):
+class PolicyContext(NamedTuple):
     policies: PolicySet | None
     """With none, only the server's dry run stands between the objects and the cluster."""
     waivers: Waivers
     engines: Engines
 
 
-class Judge:
+class Evaluator:
     """References see the cluster as the batch will leave it, so that a first run and a second agree."""
 
     def __init__(
         self,
-        law: Law,
+        policy_context: PolicyContext,
         changes: list[Change],
         api: Api,
         discovery: Discovery,
-        guards: Sequence[Guard],
+        guards: Sequence[BatchGuard],
         known: Sequence[Finding] = (),
     ) -> None:
         """`known` are findings that were made before the gate."""
         self._guards = guards
         self._known = known
-        self._law = law
+        self._policy_context = policy_context
         self._changes = changes
-        looks_up = law.policies and law.policies.looks_up_objects
-        self._judged = [change for change in changes if change.is_judged]
-        self._findable = [change for change in self._judged if looks_up and not change.deleting]
+        looks_up = policy_context.policies and policy_context.policies.looks_up_objects
+        self._evaluated = [change for change in changes if change.is_evaluated]
+        self._findable = [change for change in self._evaluated if looks_up and not change.deleting]
         self._schemas = cluster_schemas(discovery, (change.manifest.body for change in changes if not change.deleting))
         self._cluster = Finder(api, discovery, {change.identity.key for change in self._findable})
         self._objects = Overlay((), self._cluster)
@@ -54,10 +54,12 @@ class Judge:
     def verdict(self) -> Verdict:
         """On the whole batch, with what the server has said."""
         verdict = Verdict()
-        if self._law.policies and self._judged:
+        if self._policy_context.policies and self._evaluated:
             coming = (change.stored or change.manifest.body for change in self._findable)
-            self._objects = Overlay(coming, self._cluster, {one.identity.key for one in self._judged if one.deleting})
-            evaluation = self._evaluate(self._law.policies, self._judged)
+            self._objects = Overlay(
+                coming, self._cluster, {one.identity.key for one in self._evaluated if one.deleting}
+            )
+            evaluation = self._evaluate(self._policy_context.policies, self._evaluated)
             verdict = evaluation.verdict
             verdict.findings += evaluation.warnings()
             # Selecting is enough: the cluster decides the operation, and a CREATE rule must not fail a second run.
@@ -67,22 +69,22 @@ class Judge:
         verdict.resources = len(self._changes)
         verdict.findings += [finding for change in self._changes for finding in change.findings]
         verdict.findings += [*self._known, *(finding for guard in self._guards for finding in guard.findings())]
-        return self._law.waivers.applied_to(verdict)
+        return self._policy_context.waivers.applied_to(verdict)
 
     def is_guarded(self, change: Change) -> bool:
         return any(guard.watches(change) for guard in self._guards)
 
     def passes(self, change: Change) -> bool:
-        if change.refused or not change.is_judged:
+        if change.refused or not change.is_evaluated:
             return not change.refused
         findings = [one for guard in self._guards if guard.watches(change) for one in guard.findings(change)]
-        if self._law.policies:
-            findings += self._evaluate(self._law.policies, [change]).verdict.findings
-        return all(self._law.waivers.waive(finding) for finding in findings if finding.blocks)
+        if self._policy_context.policies:
+            findings += self._evaluate(self._policy_context.policies, [change]).verdict.findings
+        return all(self._policy_context.waivers.waive(finding) for finding in findings if finding.blocks)
 
     def _evaluate(self, policies: PolicySet, changes: list[Change]) -> Evaluation:
-        evaluation = Evaluation(policies, Outside(self._law.engines, self._objects, self._schemas))
-        evaluation.judge(request for change in changes for request in self._requests(change))
+        evaluation = Evaluation(policies, EvaluationContext(self._policy_context.engines, self._objects, self._schemas))
+        evaluation.evaluate(request for change in changes for request in self._requests(change))
         return evaluation
 
     def _requests(self, change: Change) -> Iterator[Request]:

@@ -19,7 +19,7 @@ _LOST_CAUSES = 3
 """Once repeating has failed this many requests with one status, a long batch does not wait again for each object."""
 
 
-class Patience:
+class RetryPolicy:
     """What the requests of one connection have learnt about its server."""
 
     def __init__(self, seconds: float) -> None:
@@ -31,9 +31,9 @@ class Patience:
 class Attempts:
     """Those of one request. Each method waits and says yes, or says no at once."""
 
-    def __init__(self, patience: Patience, *, is_read: bool, is_dry_run: bool) -> None:
-        self._patience = patience
-        self._deadline = time.monotonic() + patience.seconds
+    def __init__(self, retry_policy: RetryPolicy, *, is_read: bool, is_dry_run: bool) -> None:
+        self._retry_policy = retry_policy
+        self._deadline = time.monotonic() + retry_policy.seconds
         self._repeats = 0
         self._is_harmless = is_read or is_dry_run
         # To a dry run, 500 is a verdict: the server answers so for a field that the schema lacks.
@@ -43,17 +43,17 @@ class Attempts:
         """A server that has answered before may be restarting. One that never has is more likely down."""
         if may_have_acted and not self._is_harmless:
             return False
-        return (self._patience.has_answered or not self._repeats) and self._pause()
+        return (self._retry_policy.has_answered or not self._repeats) and self._pause()
 
     def again_after_status(self, status: int, retry_after: str) -> bool:
-        self._patience.has_answered = True
+        self._retry_policy.has_answered = True
         if status != _THROTTLED and status not in self._passing_errors:
             return False
         asked_for = min(float(retry_after), _LONGEST_RETRY_AFTER_SECONDS) if retry_after.isdecimal() else 0
         may_repeat = status == _THROTTLED or asked_for or self._repeats < _REPEATS_AFTER_AN_ERROR
-        if may_repeat and self._patience.given_up[status] < _LOST_CAUSES and self._pause(asked_for):
+        if may_repeat and self._retry_policy.given_up[status] < _LOST_CAUSES and self._pause(asked_for):
             return True
-        self._patience.given_up[status] += 1
+        self._retry_policy.given_up[status] += 1
         return False
 
     def _pause(self, at_least: float = 0) -> bool:

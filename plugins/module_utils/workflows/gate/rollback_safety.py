@@ -14,7 +14,7 @@ from .storage import HOLD_DATA, VOLUME, deletes_what_it_synced
 _KEPT_BY_CONTROLLERS = ("annotations", "finalizers")
 
 
-def hazard(change: Change) -> str | None:
+def skip_reason(change: Change) -> str | None:
     """Why the write must stay, whatever has happened since."""
     before, after = change.live, change.stored or change.manifest.body
     if change.is_recreated:

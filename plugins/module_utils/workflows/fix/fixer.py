@@ -29,7 +29,7 @@ _UNKNOWN = -1
 _WOULD_CHANGE_MORE = "the file's layout does not allow an edit of just this field"
 
 
-class Mender:
+class Fixer:
     def __init__(
         self, manifests: Sequence[Manifest], rules: Mapping[tuple[str, str], Object], evaluate: Evaluate, root: Path
     ) -> None:

@@ -9,7 +9,7 @@ from ...cluster.api import Api, StatusError
 from ...cluster.discovery import Discovery
 from ...cluster.finder import Finder
 from ...cluster.listing import list_objects
-from ...config_sync.check import Surroundings
+from ...config_sync.check import Resolver
 from ...config_sync.sync import KINDS, VERSIONS, Sync
 from ...core.data import Object
 from ...core.errors import EvaluationError
@@ -19,17 +19,17 @@ from ...core.queries import ObjectQuery
 _MEMBERSHIP = Identity("hub.gke.io/v1", "Membership", "", "membership")
 
 
-class Cluster:
+class SyncReader:
     """Each object is read once. Whatever cannot be read raises EvaluationError."""
 
     def __init__(self, api: Api, discovery: Discovery) -> None:
         self.api, self.discovery = api, discovery
         self._finder = Finder(api, discovery)
         self.listed = cache(self._list)
-        self.surroundings = Surroundings(self.find, self.membership)
+        self.resolver = Resolver(self.find, self.membership)
 
-    def afresh(self) -> Cluster:
-        return Cluster(self.api, self.discovery)
+    def afresh(self) -> SyncReader:
+        return SyncReader(self.api, self.discovery)
 
     @property
     def has_config_sync(self) -> bool:

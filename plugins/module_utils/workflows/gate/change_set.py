@@ -12,7 +12,7 @@ _CHANGES_SHOWN = 50
 _PAST_TENSE = {"create": "created", "update": "updated", "recreate": "recreated", "delete": "deleted"}
 
 
-class Outcome:
+class ChangeSet:
     def __init__(self, changes: list[Change], verdict: Verdict, check_mode: bool) -> None:
         self.verdict = verdict
         self._changes = [change for change in changes if change.action != "none"]

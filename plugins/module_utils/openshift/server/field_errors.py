@@ -10,7 +10,7 @@ from ...core.objects import Identity, Source
 POLICY = "server-config"
 
 
-class Remark(NamedTuple):
+class FieldError(NamedTuple):
     result: Result
     rule: str
     path: str

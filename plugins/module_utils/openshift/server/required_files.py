@@ -28,7 +28,7 @@ _FLAGS = (
 )
 
 
-class Need(NamedTuple):
+class RequiredFile(NamedTuple):
     content: str
     path: str
     """Of the field that names the files."""
@@ -37,35 +37,37 @@ class Need(NamedTuple):
     """The hosts that a pair is served for."""
 
 
-def needs_of(config: Object, flags: Flags, kind: str) -> Iterator[Need]:
+def needs_of(config: Object, flags: Flags, kind: str) -> Iterator[RequiredFile]:
     for content, *names in _FLAGS[:1] if kind == "controller" else _FLAGS:
         if all(files := list(map(flags.text, names))):
-            yield Need(content, flags.path(names[0]), files)
+            yield RequiredFile(content, flags.path(names[0]), files)
     for index, pair in enumerate(flags.named_pairs()):
         if len(pair.files) == 2:
-            yield Need("pair", f"{flags.path('tls-sni-cert-key')}/{index}", *pair)
+            yield RequiredFile("pair", f"{flags.path('tls-sni-cert-key')}/{index}", *pair)
     if kind == "controller":
         return
     if kubeconfig := dig(config, "kubeClientConfig", "kubeConfig"):
-        yield Need("anything", pointer("kubeClientConfig", "kubeConfig"), [kubeconfig])
+        yield RequiredFile("anything", pointer("kubeClientConfig", "kubeConfig"), [kubeconfig])
     for name, plugin in (dig(config, "admission", "pluginConfig") or {}).items():
         if plugin.get("location") and plugin.get("configuration") is None:
-            yield Need("anything", pointer("admission", "pluginConfig", name, "location"), [plugin["location"]])
+            yield RequiredFile("anything", pointer("admission", "pluginConfig", name, "location"), [plugin["location"]])
     for path, provider in identity_providers(config):
         yield from _provider_needs(provider, path)
 
 
-def remote_needs(connection: Object, path: str) -> Iterator[Need]:
+def remote_needs(connection: Object, path: str) -> Iterator[RequiredFile]:
     if connection.get("ca"):
-        yield Need("bundle", f"{path}/ca", [connection["ca"]])
+        yield RequiredFile("bundle", f"{path}/ca", [connection["ca"]])
     if connection.get("certFile"):
-        yield Need("pair", f"{path}/certFile", [connection["certFile"], connection["keyFile"]])
+        yield RequiredFile("pair", f"{path}/certFile", [connection["certFile"], connection["keyFile"]])
 
 
-def _provider_needs(provider: Object, path: str) -> Iterator[Need]:
+def _provider_needs(provider: Object, path: str) -> Iterator[RequiredFile]:
     if provider.get("kind") in REMOTE_PROVIDERS:
         yield from remote_needs(provider, path)
     for name in STRING_SOURCES:
         file, key_file = dig(provider, name, "file"), dig(provider, name, "keyFile")
         if file or key_file:
-            yield Need("anything" if key_file else "clear-text", f"{path}/{name}", [*filter(None, (file, key_file))])
+            yield RequiredFile(
+                "anything" if key_file else "clear-text", f"{path}/{name}", [*filter(None, (file, key_file))]
+            )
