@@ -61,15 +61,15 @@ webhook: setup
 
 # What Galaxy and the documentation site would say. Their tools need versions of their own, so they have their own environment.
 publishing: setup .dev/publishing/installed
-	"$(BIN)/python" -m tests.publishing "$(DEV)/publishing/bin"
+	"$(BIN)/python" -m tests.support.publishing "$(DEV)/publishing/bin"
 
 # The playbooks on the oldest and the newest ansible-core that the collection claims.
 versions: setup
-	"$(BIN)/python" -m tests.versions
+	"$(BIN)/python" -m tests.support.versions
 
 # The manual's pages on plugins and roles, from their own documentation.
 docs: setup
-	"$(BIN)/python" -m tests.reference
+	"$(BIN)/python" -m tests.support.reference
 
 bench: setup
 	@PYTHONPATH="$(DEV)/collections" "$(BIN)/python" -m tests.bench $(CASES)

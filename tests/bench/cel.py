@@ -4,8 +4,8 @@ from tests.bench import table
 from tests.bench.offline import beside_conftest, evaluate_files
 from tests.bench.processes import expect, quickest
 from tests.bench.workload import failures, write_yaml
-from tests.builders import ROOT
-from tests.generated.cluster import crowded_cluster
+from tests.support.builders import ROOT
+from tests.support.generated.cluster import crowded_cluster
 
 
 def rules_10k(folder):

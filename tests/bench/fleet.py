@@ -7,9 +7,9 @@ from itertools import chain
 from tests.bench import peers, table
 from tests.bench.processes import Cost, expect, measured, play, playbook, quickest
 from tests.bench.workload import NAMESPACES, RULES, application, write_yaml
-from tests.builders import ROOT, resource
 from tests.lab.binaries import DEV
 from tests.lab.cluster import running_lab
+from tests.support.builders import ROOT, resource
 
 _CLUSTERS = [f"cluster-{number}" for number in range(500)]
 _FEW, _SOME = 5, 45

@@ -6,8 +6,8 @@ from itertools import chain, count
 from tests.bench import peers, table
 from tests.bench.processes import expect, play, quickest
 from tests.bench.workload import NAMESPACES, RULES, application, failures, pod, pods_file, write_yaml
-from tests.builders import config_map, resource
 from tests.lab.cluster import running_lab
+from tests.support.builders import config_map, resource
 
 _POLICIES = {"policy_paths": [str(RULES / "workloads.yaml")], "dest": "result.json"}
 

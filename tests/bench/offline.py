@@ -8,7 +8,7 @@ import yaml
 from tests.bench import peers, table
 from tests.bench.processes import expect, measured, play, quickest
 from tests.bench.workload import RULES, failures, pod, pods_file, write_yaml
-from tests.builders import policy
+from tests.support.builders import policy
 
 _CUE_SAMPLE = 200
 _ONE_CUE_EACH = """for pod in sample/*.json; do "$0" export --expression validate "$1" "$pod" || exit; done"""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.builders import config_map, resource
+from tests.support.builders import config_map, resource
 
 RULES = Path(__file__).with_name("rules")
 NAMESPACES = [f"team-{number}" for number in range(40)]

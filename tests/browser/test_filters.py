@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone
 from playwright.sync_api import expect
 
 from tests.browser.pages import FLEET, ROOT, WAIVED, WEB, choose, grid, listed, tile
-from tests.reporting import WAIVER, finding, fleet_of, result, since
+from tests.support.reporting import WAIVER, finding, fleet_of, result, since
 
 MANY = fleet_of(result("prod", *(finding(f"web-{number:03}") for number in range(120))))
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.objects import Source
 from ansible_collections.bulwark.k8s.plugins.module_utils.report.fleet import ClusterResult, Fleet
 from tests.browser.pages import FLEET, ROOT, WEB, grid, listed, tile
-from tests.reporting import WAIVER, finding, fleet_of, result, since
+from tests.support.reporting import WAIVER, finding, fleet_of, result, since
 
 
 def test_the_overview_counts_open_findings_and_no_cluster_as_one(opened):

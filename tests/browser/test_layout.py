@@ -5,7 +5,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from tests.browser.pages import ROOT, WEB, grid
-from tests.reporting import finding, fleet_of, result
+from tests.support.reporting import finding, fleet_of, result
 
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}

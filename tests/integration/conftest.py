@@ -6,11 +6,11 @@ import zlib
 
 import pytest
 
-from tests.builders import config_map
-from tests.forking import COLLECTIONS, run_forked
 from tests.lab.certificates import self_signed
 from tests.lab.cluster import outside_environment, running_lab
 from tests.lab.restart import restartable_lab
+from tests.support.builders import config_map
+from tests.support.forking import COLLECTIONS, run_forked
 
 
 @pytest.fixture(scope="session")

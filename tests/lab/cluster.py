@@ -16,7 +16,7 @@ import pytest
 
 from tests.lab.binaries import LabError, search_path
 from tests.lab.spo import create_first_spod
-from tests.routes import route
+from tests.support.routes import route
 
 UPSTREAM = Path(os.environ["BULWARK_UPSTREAM"]) if os.environ.get("BULWARK_UPSTREAM") else None
 needs_upstream = pytest.mark.skipif(not UPSTREAM, reason="BULWARK_UPSTREAM is not set")

@@ -9,8 +9,8 @@ import json
 import re
 from fractions import Fraction
 
-from tests.builders import resource
-from tests.syncs import SYSTEM
+from tests.support.builders import resource
+from tests.support.syncs import SYSTEM
 
 MANAGER = "configsync.gke.io/reconciler-manager"
 

@@ -18,8 +18,8 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.builders import ROOT
 from tests.lab.cluster import running_lab
+from tests.support.builders import ROOT
 
 SERVERS = range(30, 35)
 PUBLISHED = range(35, 38)

@@ -8,12 +8,12 @@ import pytest
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.quantity import as_quantity
 from ansible_collections.bulwark.k8s.plugins.plugin_utils.packs import read_packs
-from tests.builders import condition, pod, policy, resource, rule, waiver
-from tests.compiling import compiled
-from tests.generated.cases import NAMESPACES, cases
-from tests.generated.pods import pods
 from tests.lab.webhook import admits
-from tests.verdicts import objections
+from tests.support.builders import condition, pod, policy, resource, rule, waiver
+from tests.support.compiling import compiled
+from tests.support.generated.cases import NAMESPACES, cases
+from tests.support.generated.pods import pods
+from tests.support.verdicts import objections
 
 SEED = int(os.environ.get("BULWARK_SEED", "1"))
 PACKS = ["pod-security-restricted", "workload-hygiene"]

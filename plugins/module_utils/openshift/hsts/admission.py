@@ -62,7 +62,7 @@ def has_header(route: Object) -> bool:
 
 
 def decide(route: Object, old: Object | None, cluster: AdmissionContext, *, stored: bool = False) -> Decision:
-    """A `stored` Route is evaluated as if its annotation were being set now. Raises EvaluationError if it cannot tell."""
+    """A `stored` Route counts as if its annotation were being set now. Raises EvaluationError if it cannot tell."""
     annotation = annotation_of(route)
     is_unchanged = old is not None and annotation_of(old) == annotation
     is_checked = has_header(route) and not is_unchanged

@@ -1,0 +1,60 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.lab import binaries
+from tests.support.builders import ROOT
+
+OWNER = """
+import json, time
+from tests.lab.cluster import running_lab
+with running_lab() as lab:
+    print(json.dumps([str(lab.folder), lab.pids]), flush=True)
+    time.sleep(120)
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_nothing_outlives_the_labs_owner(ending):
+    with subprocess.Popen([sys.executable, "-c", OWNER], cwd=ROOT, stdout=subprocess.PIPE) as owner:
+        folder, pids = json.loads(owner.stdout.readline())
+        assert Path(folder).exists()
+        owner.send_signal(ending)
+    for _ in range(300):
+        if not Path(folder).exists():
+            break
+        time.sleep(0.1)
+    assert not Path(folder).exists()
+    for pid in pids:
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
+
+
+def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_path):
+    async def no_candidates(packages, prefix):
+        raise RuntimeError("no candidates were found for kubernetes-server")
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(binaries, "DEV", tmp_path)
+    monkeypatch.setattr(binaries, "_solve_and_install", no_candidates)
+    with pytest.raises(binaries.LabError, match="run `make plan`"):
+        binaries.search_path()
+
+
+def test_the_demo(run):
+    done = run(sys.executable, "-m", "tests.lab.demo", cwd=ROOT)
+    assert done.returncode == 0, done.stdout + done.stderr
+    check, fix, apply, prune, audit = re.split(r"^\d\. ", done.stdout, flags=re.MULTILINE)[1:]
+    assert "[pod-security-host-namespaces/network]" in check
+    assert "-      hostNetwork: true" in fix
+    assert apply.count("created DaemonSet shop/cache") == prune.count("deleted DaemonSet shop/cache") == 2
+    assert re.search(r"kubectl-patch.*\[baseline/drift\].*\(on production\)", audit)
+    assert "1 failed, 1 passed" in audit
+    assert (ROOT / re.search(r"Open (\S+)", audit)[1]).exists()

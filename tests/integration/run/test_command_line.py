@@ -1,0 +1,145 @@
+"""No run that checked nothing succeeds, and what a run prints is short."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.builders import ROOT, config_map, pod
+
+REFUSED = ("-e", "policy_manifest_paths=manifests,refused")
+
+
+@pytest.fixture
+def fleet(run, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "fleet", ignore=shutil.ignore_patterns("output", "ansible.cfg"))
+
+    def fleet(name, *arguments, inventory="inventory.yml", env=None):
+        playbook = name if name.endswith(".yml") else f"bulwark.k8s.{name}"
+        given = ["-i", inventory] if inventory else []
+        done = run("ansible-playbook", *given, playbook, *arguments, cwd=tmp_path / "fleet", env=env)
+        assert "Origin:" not in done.stdout + done.stderr
+        return done.returncode, done.stdout + done.stderr
+
+    return fleet
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("plan --tags spod", "would skip all of bulwark.k8s.plan"),
+        ("awx/apply.yml --tags spod", "would skip all of bulwark.k8s.apply"),
+        ("check --skip-tags untagged", "would skip all of bulwark.k8s.check"),
+        ("audit --tags spod --skip-tags always", "would skip every task"),
+        ("test --start-at-task nothing", "--start-at-task would skip checks"),
+        ("plan -e bulwark_hosts=staging --limit production", "leaves out every host"),
+        ("report -e bulwark_hosts=staging --limit production", "leaves out every host"),
+        ("plan -e bulwark_hosts=staging,prodution", "prodution matches no host or group; did you mean production?"),
+        ("apply -e bulwark_hosts=fleet,!prodution", "prodution matches no host or group"),
+        ("audit --limit staging,prodution", "--limit: prodution matches no host or group"),
+        ("plan -e policy_manifests_paths=refused", "unknown variable; did you mean policy_manifest_paths?"),
+        ("apply -e bulwark_host=staging", "did you mean bulwark_hosts?"),
+        ("check -e policy_path=policies", "did you mean policy_paths?"),
+    ],
+)
+def test_a_run_that_would_skip_its_work_fails(fleet, command, said):
+    code, output = fleet(*command.split())
+    assert (bool(code), said in output) == (True, True), output
+
+
+@pytest.mark.parametrize(("name", "inventory"), [("plan", "empty.yml"), ("apply", "absent.yml"), ("audit", None)])
+def test_an_inventory_without_hosts_fails(fleet, tmp_path, name, inventory):
+    (tmp_path / "fleet/empty.yml").write_text("fleet:\n")
+    code, output = fleet(name, inventory=inventory)
+    assert (code, "The inventory has no hosts" in output) == (4, True), output
+
+
+def test_the_examples_setting_fails_an_inventory_that_is_partly_unreadable(fleet):
+    setting = {"ANSIBLE_CONFIG": str(ROOT / "examples/ansible.cfg")}
+    assert fleet("plan", "-i", "absent.yml", env=setting)[0]
+
+
+def test_a_limit_does_not_skip_the_tests(fleet, tmp_path):
+    suite = tmp_path / "fleet/tests/policies.yaml"
+    suite.write_text(suite.read_text().replace("expect: pass", "expect: fail"))
+    code, output = fleet("test", "--limit", "staging")
+    assert (code, "FAIL " in output) == (2, True), output
+
+
+def test_what_is_left_out_on_purpose_still_is(fleet, tmp_path):
+    site = [{"import_playbook": "bulwark.k8s.plan", "tags": ["baseline"]}]
+    (tmp_path / "fleet/site.yml").write_text(json.dumps(site))
+    assert [fleet("site.yml", "--tags", tag, *REFUSED)[0] for tag in ("web", "baseline")] == [0, 2]
+    in_a_slice = ("-e", "awx_workflow_job_id=1 bulwark_hosts=staging,elsewhere")
+    own = {"policy_owner": "shop", "policy_path": "policies", "policy_paths": ["{{ policy_path }}"]}
+    assert fleet("plan", *in_a_slice, "-e", json.dumps(own), "--skip-tags", "always")[0] == 0
+
+
+def test_a_plan_prints_each_finding_once_and_the_verdict_last(fleet, tmp_path):
+    _, output = fleet("plan", *REFUSED)
+    lines = output.splitlines()
+    assert len(lines) <= 45
+    assert [line.endswith("(on production, staging)") for line in lines if "FAIL refused/" in line] == [True, True]
+    assert [
+        line.partition(" /")[0] for line in output.partition("\nok: [staging]\n\nPLAY RECAP")[0].splitlines()[-4:]
+    ] == [
+        "Not passed. 2 clusters: 2 failed.",
+        "Cause: a violation (production, staging).",
+        "Report:",
+        "Report:",
+    ]
+    (tmp_path / "fleet/more.yml").write_text("fleet: {hosts: {third: {policy_manifest_paths: [manifests]}}}")
+    (tmp_path / "fleet/group_vars/fleet.yml").write_text("policy_paths: policies\npolicy_manifest_paths: refused")
+    (tmp_path / "fleet/host_vars/staging.yml").unlink()
+    fewer, more = (fleet("plan", "-e", "report_previous=", *extra)[1] for extra in ((), ("-i", "more.yml")))
+    assert "3 clusters: 2 failed, 1 passed" in more
+    assert len(more.splitlines()) - len(fewer.splitlines()) <= 4
+
+
+def test_an_undefined_variable_fails_only_its_host_and_shows_no_secret(fleet, tmp_path):
+    secret = {"name": "login", "data": {"token": "hunter2", "user": "{{ nobody }}"}}
+    (tmp_path / "fleet/host_vars/staging.yml").write_text(json.dumps({"config_sync_secrets": [secret]}))
+    (tmp_path / "fleet/host_vars/production.yml").write_text("server_config_hosts: '{{ of_an_idle_role }}'")
+    code, output = fleet("plan", "-v")
+    assert (code, "hunter2" in output) == (2, False)
+    assert "config_sync_secrets: 'nobody' is undefined" in output
+    assert "2 clusters: 1 not checked, 1 passed.\nCause: bad input (staging)." in output
+
+
+def test_any_host_name_gets_a_folder_of_its_own(fleet, tmp_path):
+    names = ["..", ".", "x" * 300, "x" * 299 + "y"]
+    shutil.rmtree(tmp_path / "fleet/host_vars")  # Ansible itself would read its "..".
+    (tmp_path / "fleet/odd.json").write_text(json.dumps({"fleet": {"hosts": dict.fromkeys(names)}}))
+    code, output = fleet(
+        "plan", "-e", "report_formats=html,json,junit,markdown,policyreport,sarif", inventory="odd.json"
+    )
+    assert (code, "4 clusters: 4 passed" in output) == (0, True), output
+    assert [file.parent.parent.name for file in tmp_path.rglob("baseline.plan.json")] == ["output"] * 4
+
+
+def test_a_check_needs_no_inventory(fleet, tmp_path):
+    def check(*variables, env=None):
+        return fleet("check", *(part for one in variables for part in ("-e", one)), inventory=None, env=env)
+
+    code, output = check(
+        "policy_paths=policies", "policy_manifest_paths=manifests", env={"BULWARK_MODULE_PROCESS": "1"}
+    )
+    assert (code, "Passed. " in output) == (0, True), output
+    (tmp_path / "fleet/pod.json").write_text(json.dumps(pod("root", hostPID=True)))
+    code, output = check(
+        "policy_packs=pod-security-baseline,workload-hygiene",
+        "policy_manifest_paths=pod.json,manifests",
+        "report_formats=sarif",
+    )
+    assert (code, "Cause: a violation." in output) == (2, True), output
+    [sarif] = json.loads((tmp_path / "fleet/output/reports/check/report.sarif").read_text())["runs"]
+    assert "pod.json" in {
+        one["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for one in sarif["results"]
+    }
+    assert "did you mean pod-security-baseline?" in check("policy_packs=pod-security-basline")[1]
+
+    (tmp_path / "fleet/changed.json").write_text(json.dumps(config_map("a")))
+    unmatched = ("policy_paths=policies", "policy_manifest_paths=changed.json")
+    assert check(*unmatched)[0] == 2
+    code, output = check(*unmatched, "policy_allow_unmatched=true")
+    assert (code, "No policy selects any of these objects" in output) == (0, True), output

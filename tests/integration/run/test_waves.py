@@ -1,0 +1,57 @@
+"""The hosts here are names for one cluster, each with an object of its own."""
+
+import json
+
+import pytest
+
+from tests.support.builders import config_map
+
+
+@pytest.fixture
+def roll_out(run, lab, namespace, tmp_path):
+    def roll_out(hosts, *answers, **shared):
+        shared |= {"bulwark_context": "lab", "policy_gate": False}
+        shared["policy_manifests"] = [config_map("{{ inventory_hostname }}", namespace)]
+        (tmp_path / "inventory.json").write_text(json.dumps({"all": {"vars": shared, "hosts": hosts}}))
+        done = run("ansible-playbook", "-i", "inventory.json", "bulwark.k8s.apply", *answers, env=lab.env)
+        assert done.returncode == 2, done.stdout + done.stderr
+        clusters = json.loads((tmp_path / "output/reports/apply/report.json").read_text())["clusters"]
+        outcomes = {cluster["name"]: cluster["reason"] or cluster["status"] for cluster in clusters}
+        written = [item["metadata"]["name"] for item in (lab.get("configmaps", "-n", namespace) or {}).get("items", [])]
+        assert written == sorted(name for name, outcome in outcomes.items() if outcome == "passed")
+        assert "CLUSTER " in done.stdout.rpartition("TASK")[2]
+        return outcomes
+
+    return roll_out
+
+
+def test_a_rollout_passes_over_what_is_down_and_stops_at_its_threshold(roll_out):
+    hosts = {
+        "down": {"bulwark_context": "absent"},
+        "canary": {},
+        "BAD": {},
+        "good": {},
+        "typo": {"policy_gate": "of"},
+        "last": {},
+    }
+    outcomes = roll_out(hosts, "-e", "bulwark_max_failures=20%", bulwark_waves="1,2,1")
+    assert "cannot use context 'absent'" in outcomes.pop("down")
+    assert "policy_gate" in outcomes.pop("typo")
+    assert outcomes == {"canary": "passed", "BAD": "failed", "good": "passed", "last": "the rollout stopped before it"}
+
+
+def test_a_failed_canary_stops_it_whatever_the_threshold(roll_out):
+    assert roll_out({"BAD": {}, "next": {}}, "-e", "bulwark_max_failures=5 bulwark_waves=' '") == {
+        "BAD": "failed",
+        "next": "the rollout stopped before it",
+    }
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"), [("bulwark_hosts=typo", "matches no host"), ("bulwark_hosts=all", "the same for all hosts")]
+)
+def test_a_rollout_that_makes_no_sense_does_not_start(run, tmp_path, answer, said):
+    (tmp_path / "hosts.ini").write_text("a bulwark_max_failures=5\nb\n")
+    done = run("ansible-playbook", "-i", "hosts.ini", "bulwark.k8s.apply", "-e", answer)
+    assert done.returncode
+    assert said in done.stdout + done.stderr

@@ -1,0 +1,85 @@
+"""What happens between the gate and the write. The server is real; the tests only choose the moment of a fault."""
+
+import pytest
+
+from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.api import Api, UnreachableError
+from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.connection import Connection
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.waivers.register import Waivers
+from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
+from ansible_collections.bulwark.k8s.plugins.module_utils.engines.web import Web
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.model import PolicySet
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.request import Engines
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.evaluator import PolicyContext
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.gate.run import GateOptions, gated_apply
+from tests.support.builders import config_map, policy, rule
+
+
+@pytest.fixture
+def apply_with(lab, namespace, monkeypatch):
+    """Update or delete the ConfigMap `a`, and then create `b`, with `fault` called ahead of the first real write."""
+    real_request = Api.request
+
+    def apply_with(fault, **options):
+        def apply(objects, **options):
+            engines = Engines(Cue(), Web([]).fetch)
+            policies = load_policies(read_manifests([policy(rule("Exist", "/data/forbidden"))]), engines.cue)
+            policy_context = PolicyContext(PolicySet(policies), Waivers(), engines)
+            connection = Connection({"kubeconfig": str(lab.kubeconfig)})
+            return gated_apply(connection, read_manifests(objects), policy_context, GateOptions(**options))
+
+        def request(api, method, path, query=None, body=None, *more):
+            if faults and method != "GET" and not (query or body).get("dryRun"):
+                faults.pop()()
+            return real_request(api, method, path, query, body, *more)
+
+        apply([config_map("a", namespace, key="one")])
+        faults = [fault]
+        monkeypatch.setattr(Api, "request", request)
+        return apply([config_map("a", namespace, key="two"), config_map("b", namespace)], **options)
+
+    return apply_with
+
+
+def written(outcome):
+    return [change["written"] for change in outcome.details()["changes"]]
+
+
+def adding(lab, namespace, key):
+    return lambda: lab.kubectl("patch", "configmap/a", "-n", namespace, "-p", f'{{"data": {{"{key}": "x"}}}}')
+
+
+def test_a_harmless_edit_by_someone_else_is_kept(apply_with, lab, namespace):
+    assert written(apply_with(adding(lab, namespace, "harmless"))) == [True, True]
+    assert lab.get("configmap/a", "-n", namespace)["data"] == {"key": "two", "harmless": "x"}
+
+
+@pytest.mark.parametrize("deleting", [False, True])
+def test_an_edit_that_breaks_policy_stops_the_write(apply_with, lab, namespace, deleting):
+    outcome = apply_with(adding(lab, namespace, "forbidden"), deleting=deleting)
+    assert [finding.result for finding in outcome.verdict.findings] == ["fail"]
+    assert not outcome.changed
+    assert lab.get("configmap/a", "-n", namespace)["data"]["key"] == "one"
+
+
+@pytest.mark.parametrize(("deleting", "actions"), [(False, ["create", "create"]), (True, [])])
+def test_an_object_that_vanishes_is_looked_at_afresh(apply_with, lab, namespace, deleting, actions):
+    outcome = apply_with(lambda: lab.kubectl("delete", "configmap/a", "-n", namespace), deleting=deleting)
+    assert outcome.verdict.passed
+    assert [change["action"] for change in outcome.details()["changes"]] == actions
+
+
+def test_what_was_really_stored_is_judged(apply_with, lab, namespace):
+    theirs = config_map("b", namespace, forbidden="x")
+    outcome = apply_with(lambda: lab.kubectl("create", "-f-", objects=[theirs]))
+    assert (outcome.verdict.passed, written(outcome)) == (False, [True, True])
+
+
+def test_a_write_with_no_answer_is_reported_as_unknown(apply_with, namespace):
+    def drop_the_connection():
+        raise UnreachableError("no answer")
+
+    outcome = apply_with(drop_the_connection)
+    assert (outcome.verdict.passed, outcome.changed, written(outcome)) == (False, True, [None, False])
+    assert outcome.lines()[1] == f"perhaps updated ConfigMap {namespace}/a"

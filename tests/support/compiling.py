@@ -1,0 +1,40 @@
+"""Short ways to compile policies, and to put the result in force."""
+
+import time
+
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.waivers.register import Waivers
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.waivers.waiver import read_waivers
+from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.compile.output import Settings
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.compile.run import compile_policies
+from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
+from ansible_collections.bulwark.k8s.plugins.module_utils.workflows.install.target import with_crds
+from tests.support.builders import config_map, policy, rule
+
+_CANARY = config_map("canary", "default")
+
+
+def compiled(target, *policies, waivers=(), crds=(), **settings):
+    with_waivers = Settings(target, waivers=Waivers(read_waivers(waivers)), **settings)
+    return compile_policies(load_policies(read_manifests(policies), Cue()), with_crds(with_waivers, crds))
+
+
+def eventually(holds):
+    for _ in range(300):
+        if holds():
+            return
+        time.sleep(0.1)
+    raise AssertionError("it did not come to hold")
+
+
+def enforce(lab, manifests):
+    """The server takes policies up in order, after a moment. Once a last one denies, all are in force."""
+    selector = {"apiVersion": "v1", "kind": "ConfigMap", "name": "canary"}
+    canary = compiled("vap", policy(rule("Exist", "/kind"), name="canary", selectors=[selector])).manifests
+    lab.create_many([*manifests, *canary])
+    with lab.session() as send:
+        eventually(lambda: send("CREATE", _CANARY, dry_run=True)[0] == 403)
+    lab.kubectl("delete", "-f-", objects=canary)
+    with lab.session() as send:
+        eventually(lambda: send("CREATE", _CANARY, dry_run=True)[0] == 201)
