@@ -10,7 +10,7 @@ options:
   gate:
     description:
       - Whether policy must pass. While this is on, at least one policy must select at least one of the objects.
-      - With V(false), no policy judges the objects. The dry run still happens.
+      - With V(false), no policy checks the objects. The dry run still happens.
     type: bool
     default: true
   force_conflicts:
@@ -62,7 +62,7 @@ options:
     version_added: 0.2.0
   recreate:
     description:
-      - Whether to delete and create an object whose immutable field has changed. Policy judges both steps.
+      - Whether to delete and create an object whose immutable field has changed. Policy checks both steps.
       - 'The annotation C(bulwark.k8s/recreate: "true") does so for one object. One that holds data is never recreated.'
     type: bool
     default: false
@@ -75,7 +75,7 @@ options:
 attributes:
   check_mode:
     description: Can run in check mode, and predicts what would change.
-    details: An object whose dry run needs another of the batch, such as its Namespace, is only judged as written.
+    details: An object whose dry run needs another of the batch, such as its Namespace, is only checked as written.
     support: full
   diff_mode:
     description: Shows what it changes in diff mode.

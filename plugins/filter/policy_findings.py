@@ -22,7 +22,7 @@ options:
     type: raw
     required: true
   operation:
-    description: The operation to judge the objects for.
+    description: The operation to check the objects for.
     type: str
     default: CREATE
     choices: [CREATE, UPDATE, DELETE, CONNECT]

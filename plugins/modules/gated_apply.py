@@ -12,8 +12,8 @@ author: The bulwark.k8s maintainers
 description:
   - Dry-runs every object by server-side apply, evaluates policy on what the server would store, and writes only if
     all of it passes. It puts the objects in order itself, so the order of the files does not matter.
-  - An object whose dry run needs another of the batch, such as its Namespace or CRD, is judged as written. It is
-    dry-run and judged again once the other exists.
+  - An object whose dry run needs another of the batch, such as its Namespace or CRD, is checked as written. It is
+    dry-run and checked again once the other exists.
   - It can take over objects that C(kubectl apply) wrote (O(adopt)), wait for readiness (O(wait)), and delete what has
     left the source (O(apply_set) and O(prune)).
   - A waiver is the only way past a finding. References find the batch's own objects, and then the cluster's.

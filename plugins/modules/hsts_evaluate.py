@@ -13,7 +13,7 @@ description:
   - Gives the verdict and the reason of OpenShift's admission plugin. A refusal is a C(fail).
   - Adds a C(warn) where a Route is admitted and its users get no header, or not the one that the policy demands.
   - Flags a policy that is shadowed, malformed or impossible to meet.
-  - On a cluster it only reads, and judges each Route as if its annotation were being set now.
+  - On a cluster it only reads, and checks each Route as if its annotation were being set now.
 extends_documentation_fragment:
   - bulwark.k8s.inputs.resources
   - bulwark.k8s.inputs.sources
@@ -46,11 +46,11 @@ options:
     type: str
   live:
     description:
-      - Whether to judge the cluster's Routes. Given Routes and Namespaces then count as about to be applied.
+      - Whether to check the cluster's Routes. Given Routes and Namespaces then count as about to be applied.
       - By default it does so if there are no O(resources), O(resource_paths) or O(charts).
     type: bool
   namespaces:
-    description: Judge only the live Routes in these namespaces.
+    description: Check only the live Routes in these namespaces.
     type: list
     elements: str
     default: []

@@ -23,7 +23,7 @@ extends_documentation_fragment:
   - bulwark.k8s.results.read_only
 options:
   operation:
-    description: The operation to judge the objects for.
+    description: The operation to check the objects for.
     type: str
     default: CREATE
     choices: [CREATE, UPDATE, DELETE, CONNECT]

@@ -12,7 +12,7 @@ author: The bulwark.k8s maintainers
 description:
   - Runs PolicyTest suites, with no cluster. C(docs/reference/policy-tests.md) describes their format.
   - An object that gets another verdict than its case expects is a C(fail). A rule that no case shows failing is a
-    C(warn), and so is each trap in a policy.
+    C(warn), and so is each likely mistake in a policy.
 extends_documentation_fragment:
   - bulwark.k8s.inputs.engines
   - bulwark.k8s.results

@@ -38,7 +38,7 @@ EXAMPLES = r"""
     fail_on: never
   register: compared
 
-- name: Judge the machines together
+- name: Check the machines together
   bulwark.k8s.server_results:
     results: ["{{ compared }}"]
     fail_on: error

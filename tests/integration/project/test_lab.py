@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -48,8 +49,9 @@ def test_a_platform_without_the_binaries_is_pointed_to_plan(monkeypatch, tmp_pat
         binaries.search_path()
 
 
-def test_the_demo(run):
-    done = run(sys.executable, "-m", "tests.lab.demo", cwd=ROOT)
+def test_the_demo(run, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("output"))
+    done = run(sys.executable, "-m", "tests.lab.demo", env={"PYTHONPATH": str(ROOT)})
     assert done.returncode == 0, done.stdout + done.stderr
     check, fix, apply, prune, audit = re.split(r"^\d\. ", done.stdout, flags=re.MULTILINE)[1:]
     assert "[pod-security-host-namespaces/network]" in check
@@ -57,4 +59,4 @@ def test_the_demo(run):
     assert apply.count("created DaemonSet shop/cache") == prune.count("deleted DaemonSet shop/cache") == 2
     assert re.search(r"kubectl-patch.*\[baseline/drift\].*\(on production\)", audit)
     assert "1 failed, 1 passed" in audit
-    assert (ROOT / re.search(r"Open (\S+)", audit)[1]).exists()
+    assert (tmp_path / re.search(r"Open (\S+)", audit)[1]).exists()
