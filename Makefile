@@ -69,6 +69,7 @@ versions: setup
 
 # The manual's pages on plugins and roles, from their own documentation.
 docs: setup
+	"$(BIN)/python" -m tests.support.return_values
 	"$(BIN)/python" -m tests.support.reference
 
 bench: setup

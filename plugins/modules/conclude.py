@@ -55,6 +55,7 @@ mode:
   description: As given.
   returned: when the steps could be read
   type: str
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always

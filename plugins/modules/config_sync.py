@@ -47,6 +47,47 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+# `make docs` writes the rest.
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/reference/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+changes:
+  description: The objects that differ from the cluster, as M(bulwark.k8s.gated_apply) returns them.
+  returned: when the input is valid and the cluster was reached
+  type: list
+  elements: dict
+cluster:
+  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
+  returned: when the connection options are valid
+  type: dict
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
+gate:
+  description: Whether policy was asked.
+  returned: when the input is valid and the cluster was reached
+  type: bool
 syncs:
   description: How far each sync has come.
   returned: when the input is valid and the cluster was reached
@@ -75,50 +116,10 @@ syncs:
     failure_mark:
       description: Changes when a failure is reported anew.
       type: str
-changes:
-  description: The objects that differ from the cluster, as M(bulwark.k8s.gated_apply) returns them.
-  returned: when the input is valid and the cluster was reached
-  type: list
-  elements: dict
 unchanged:
   description: How many objects were already as wanted.
   returned: when the input is valid and the cluster was reached
   type: int
-gate:
-  description: Whether policy was asked.
-  returned: when the input is valid and the cluster was reached
-  type: bool
-cue_version:
-  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
-  returned: when the input is valid
-  type: str
-  sample: 0.16.1
-passed:
-  description: Whether there is no C(fail) and no C(error) finding.
-  returned: always
-  type: bool
-summary:
-  description: How many objects were checked, and how many checks ended in each way.
-  returned: always
-  type: dict
-  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
-findings:
-  description: Everything but passes, worst first. C(docs/reference/results.md) describes the fields.
-  returned: always
-  type: list
-  elements: dict
-truncated:
-  description: Whether O(max_findings) cut RV(findings) short.
-  returned: always
-  type: bool
-msg:
-  description: The result as lines for people to read.
-  returned: always
-  type: str
-cluster:
-  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
-  returned: when the connection options are valid
-  type: dict
 """
 
 from ..module_utils.cluster.api import Api

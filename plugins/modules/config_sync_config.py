@@ -50,6 +50,7 @@ manifests:
   returned: when the input is valid
   type: list
   elements: dict
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always

@@ -56,6 +56,37 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+membership:
+  description: The cluster's fleet Membership, or null if it has none or it may not be read.
+  returned: when the input is valid and the cluster was reached
+  type: dict
+# `make docs` writes the rest.
+passed:
+  description: Whether there is no C(fail) and no C(error) finding.
+  returned: always
+  type: bool
+summary:
+  description: How many objects were checked, and how many checks ended in each way.
+  returned: always
+  type: dict
+  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
+findings:
+  description: Everything but passes, worst first. C(docs/reference/results.md) describes the fields.
+  returned: always
+  type: list
+  elements: dict
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
+msg:
+  description: The result as lines for people to read.
+  returned: always
+  type: str
+cluster:
+  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
+  returned: when the connection options are valid
+  type: dict
 syncs:
   description: How far each sync has come.
   returned: when the input is valid and the cluster was reached
@@ -84,36 +115,6 @@ syncs:
     failure_mark:
       description: Changes when a failure is reported anew.
       type: str
-membership:
-  description: The cluster's fleet Membership, or null if it has none or it may not be read.
-  returned: when the input is valid and the cluster was reached
-  type: dict
-passed:
-  description: Whether there is no C(fail) and no C(error) finding.
-  returned: always
-  type: bool
-summary:
-  description: How many objects were checked, and how many checks ended in each way.
-  returned: always
-  type: dict
-  sample: {resources: 3, pass: 10, fail: 1, error: 0, warn: 0, skip: 0}
-findings:
-  description: Everything but passes, worst first. C(docs/reference/results.md) describes the fields.
-  returned: always
-  type: list
-  elements: dict
-truncated:
-  description: Whether O(max_findings) cut RV(findings) short.
-  returned: always
-  type: bool
-msg:
-  description: The result as lines for people to read.
-  returned: always
-  type: str
-cluster:
-  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
-  returned: when the connection options are valid
-  type: dict
 """
 
 from ..module_utils.cluster.api import Api

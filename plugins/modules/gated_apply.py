@@ -94,19 +94,7 @@ changes:
       description: Why the rollback did not undo the change, or not all of it. Otherwise null.
       returned: after a rollback
       type: str
-unchanged:
-  description: How many objects were already as wanted.
-  returned: when the input is valid and the cluster was reached
-  type: int
-gate:
-  description: Whether policy was asked.
-  returned: when the input is valid and the cluster was reached
-  type: bool
-cue_version:
-  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
-  returned: when the input is valid
-  type: str
-  sample: 0.16.1
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -133,6 +121,19 @@ cluster:
   description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
   returned: when the connection options are valid
   type: dict
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
+gate:
+  description: Whether policy was asked.
+  returned: when the input is valid and the cluster was reached
+  type: bool
+unchanged:
+  description: How many objects were already as wanted.
+  returned: when the input is valid and the cluster was reached
+  type: int
 """
 
 from ..module_utils.core.waivers.register import POLICY_CHECKS

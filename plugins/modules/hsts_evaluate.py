@@ -90,6 +90,11 @@ repairs:
   returned: with O(repair), on a cluster
   type: list
   elements: dict
+cluster:
+  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
+  returned: when a cluster was asked
+  type: dict
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -112,10 +117,6 @@ msg:
   description: The result as lines for people to read.
   returned: always
   type: str
-cluster:
-  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
-  returned: when a cluster was asked
-  type: dict
 """
 
 from ..module_utils.cluster.api import Api

@@ -137,11 +137,7 @@ compared_baseline:
   description: Whether there was a O(baseline).
   returned: when the input is valid
   type: bool
-cue_version:
-  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
-  returned: when the input is valid
-  type: str
-  sample: 0.16.1
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -168,6 +164,11 @@ cluster:
   description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
   returned: when the connection options are valid
   type: dict
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
 """
 
 from ..module_utils.core.waivers.register import POLICY_CHECKS

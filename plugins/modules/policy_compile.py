@@ -56,12 +56,11 @@ manifests:
   returned: when the input is valid
   type: list
   elements: dict
-unsupported:
-  description: The rules that the target cannot express, and that are left out.
-  returned: when the input is valid
-  type: list
-  elements: dict
-  sample: [{policy: few-containers, rule: one-process, reason: the API server cannot run CUE}]
+cluster:
+  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
+  returned: with O(discover), when the connection options are valid
+  type: dict
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -84,10 +83,12 @@ msg:
   description: The result as lines for people to read.
   returned: always
   type: str
-cluster:
-  description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
-  returned: with O(discover), when the connection options are valid
-  type: dict
+unsupported:
+  description: The rules that the target cannot express, and that are left out.
+  returned: when the input is valid
+  type: list
+  elements: dict
+  sample: [{policy: few-containers, rule: one-process, reason: the API server cannot run CUE}]
 """
 
 from dataclasses import replace

@@ -108,14 +108,15 @@ findings:
   returned: always
   type: list
   elements: dict
-truncated:
-  description: Whether O(max_findings) cut RV(findings) short.
-  returned: always
-  type: bool
 msg:
   description: What was fixed, what was left and why, and the remaining findings, as lines for people to read.
   returned: always
   type: str
+# `make docs` writes the rest.
+truncated:
+  description: Whether O(max_findings) cut RV(findings) short.
+  returned: always
+  type: bool
 """
 
 from collections.abc import Sequence

@@ -50,30 +50,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-changes:
-  description: The objects that differ from the cluster, as M(bulwark.k8s.gated_apply) returns them.
-  returned: when the input is valid and the cluster was reached
-  type: list
-  elements: dict
-unsupported:
-  description: The rules that the target cannot express, and that are left out.
-  returned: when the input is valid
-  type: list
-  elements: dict
-  sample: [{policy: few-containers, rule: one-process, reason: the API server cannot run CUE}]
-unchanged:
-  description: How many objects were already as wanted.
-  returned: when the input is valid and the cluster was reached
-  type: int
-gate:
-  description: Whether policy was asked.
-  returned: when the input is valid and the cluster was reached
-  type: bool
-cue_version:
-  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
-  returned: when the input is valid
-  type: str
-  sample: 0.16.1
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -96,10 +73,34 @@ msg:
   description: The result as lines for people to read.
   returned: always
   type: str
+changes:
+  description: The objects that differ from the cluster, as M(bulwark.k8s.gated_apply) returns them.
+  returned: when the input is valid and the cluster was reached
+  type: list
+  elements: dict
 cluster:
   description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
   returned: when the connection options are valid
   type: dict
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
+gate:
+  description: Whether policy was asked.
+  returned: when the input is valid and the cluster was reached
+  type: bool
+unchanged:
+  description: How many objects were already as wanted.
+  returned: when the input is valid and the cluster was reached
+  type: int
+unsupported:
+  description: The rules that the target cannot express, and that are left out.
+  returned: when the input is valid
+  type: list
+  elements: dict
+  sample: [{policy: few-containers, rule: one-process, reason: the API server cannot run CUE}]
 """
 
 from ..module_utils.policy.compile.run import unsupported_rules

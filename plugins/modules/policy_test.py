@@ -35,11 +35,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-cue_version:
-  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
-  returned: when the input is valid
-  type: str
-  sample: 0.16.1
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -62,6 +58,11 @@ msg:
   description: The result as lines for people to read.
   returned: always
   type: str
+cue_version:
+  description: The version of CUE that ran the C(cue) rules, or null if none was needed.
+  returned: when the input is valid
+  type: str
+  sample: 0.16.1
 """
 
 from pathlib import Path

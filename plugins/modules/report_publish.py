@@ -91,6 +91,7 @@ msg:
   description: What happened, as lines for people to read.
   returned: always
   type: str
+# `make docs` writes the rest.
 cluster:
   description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
   returned: when the connection options are valid

@@ -142,6 +142,7 @@ leader_election:
   returned: when the input is valid
   type: dict
   sample: {retries: 4, clock_skew: 30, tolerated_outage: 78, takeover_after_crash: 163, takeover_after_release: 26}
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always

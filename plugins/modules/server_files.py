@@ -83,6 +83,7 @@ changed_files:
   returned: when the files could be read
   type: list
   elements: str
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always

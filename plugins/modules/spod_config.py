@@ -71,6 +71,7 @@ effective_spec:
   description: The spec with the CRD's defaults and the values that the operator creates a SPOD with.
   returned: when the input is valid
   type: dict
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always

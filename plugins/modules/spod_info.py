@@ -79,6 +79,7 @@ differences:
       found: true
       cause: leftover
       remedy: The operator overlooks this. While it is running, delete the DaemonSet spod.
+# `make docs` writes the rest.
 cluster:
   description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
   returned: when the connection options are valid

@@ -46,33 +46,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-object:
-  description: The SPOD, or null if the operator has not created it.
-  returned: when the operator was found
-  type: dict
-state:
-  description: V(Pending), V(Creating), V(Updating), V(Running) or V(Error), for every operator version, or null.
-  returned: when the operator was found
-  type: str
-ready:
-  description: Whether the Ready condition is true. It can be stale, so go by RV(rollout) too.
-  returned: when the operator was found
-  type: bool
-rollout:
-  description: The DaemonSet's generations and counts, or null if there is none.
-  returned: when the operator was found
-  type: dict
-  sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
-differences:
-  description: How the DaemonSet differs from the SPOD, as M(bulwark.k8s.spod_info) returns it.
-  returned: when the operator was found
-  type: list
-  elements: dict
-  version_added: 0.2.0
-restored:
-  description: Whether the previous spec was put back.
-  returned: when the operator was found
-  type: bool
+# `make docs` writes the rest.
 passed:
   description: Whether there is no C(fail) and no C(error) finding.
   returned: always
@@ -99,6 +73,33 @@ cluster:
   description: The C(server) that was asked, and the C(uid) of its C(kube-system) Namespace, which is null if unread.
   returned: when the connection options are valid
   type: dict
+differences:
+  description: How the DaemonSet differs from the SPOD, as M(bulwark.k8s.spod_info) returns it.
+  returned: when the operator was found
+  type: list
+  elements: dict
+  version_added: 0.2.0
+object:
+  description: The SPOD, or null if the operator has not created it.
+  returned: when the operator was found
+  type: dict
+ready:
+  description: Whether the Ready condition is true. It can be stale, so go by RV(rollout) too.
+  returned: when the operator was found
+  type: bool
+restored:
+  description: Whether the previous spec was put back.
+  returned: when the operator was found
+  type: bool
+rollout:
+  description: The DaemonSet's generations and counts, or null if there is none.
+  returned: when the operator was found
+  type: dict
+  sample: {uid: 1d0c, generation: 2, observed_generation: 2, desired: 3, updated: 3, available: 3, complete: true}
+state:
+  description: V(Pending), V(Creating), V(Updating), V(Running) or V(Error), for every operator version, or null.
+  returned: when the operator was found
+  type: str
 """
 
 from functools import partial

@@ -10,7 +10,7 @@ import yaml
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.reader import read_manifests
 from ansible_collections.bulwark.k8s.plugins.module_utils.engines.cue import Cue
 from ansible_collections.bulwark.k8s.plugins.module_utils.policy.loader import load_policies
-from tests.support import reference
+from tests.support import reference, return_values
 from tests.support.builders import ROOT
 from tests.support.forking import MODULES
 
@@ -78,3 +78,10 @@ def check(value):
 def test_examples(page):
     for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
         check(list(yaml.safe_load_all(block.replace("!unsafe ", ""))))
+
+
+def test_the_modules_have_the_shared_return_values():
+    """`make docs` mends this."""
+    modules = return_values.modules()
+    assert [file.name for file, text in modules.items() if file.read_text() != text] == []
+    assert sum(return_values.MARK in text for text in modules.values()) > 10
