@@ -39,6 +39,8 @@ releases:
         - The SPOD modules return how the DaemonSet differs from the spec, and know operator 0.8.0 from 0.8.1.
         - sync_workload adds the pod label configsync.gke.io/reconciler, so a reconciler that you run yourself restarts once.
         - Compiled policies have a new text, so the next apply updates them once.
+        - gated_apply warns when an object without a namespace goes to default although the context names another.
+        - The manual has guides, a page of concepts and a reference, to which its earlier pages have moved.
         - A diff shows a new CRD as one line unless -v is given.
         - The result files of the roles name cluster_run as their module, where they named conclude.
       security_fixes:
@@ -53,7 +55,7 @@ releases:
         - An unknown variable that is a near miss of one of ours, such as policy_manifests_paths, now fails.
         - >-
           A policy with a certain mistake now fails: a selector that can match nothing, a path that the kind cannot have, a
-          comparison that can never hold, a CUE verdict without valid, or a repeated key. A repeated key in a waiver or a test fails too.
+          comparison that can never hold, a quantity that is ordered as a string, a CUE verdict without valid, or a repeated key. A repeated key in a waiver or a test fails too.
         - An overlay is built, where its files were read one by one, so a violation that a patch brings in now fails. So does a write of several overlays.
         - A chart's folder among the paths, a SOPS file, an unknown YAML tag, vaulted text without a secret, and a FIFO now fail.
         - An object with a stray items field is no longer passed over, and Helm's hooks for tests, deletion and rollback are never written.
@@ -72,5 +74,16 @@ releases:
         - An audit that loses its connection keeps its findings, and any host name gets a folder of its own.
         - New and Fixed in a report are right after a limited, sliced, repeated or failed run, and are null where they cannot be known.
         - The report shows no pass for a policy that a cluster never ran, and calls a waiver unused only if no cluster needs it.
-        - Proxies are chosen as kubectl chooses them, so HTTPS_PROXY is no longer used for a loopback server.
+        - >-
+          Proxies are chosen as kubectl chooses them. HTTPS_PROXY is no longer used for a loopback server, upper-case variables
+          win, the system settings of macOS are not read, and a SOCKS proxy resolves the server's name.
+        - A kubeconfig's token is used if its tokenFile is missing, warnings are read as UTF-8, and retries have jitter.
+        - >-
+          A path with a quoted step or a dot, such as /metadata/labels/"a.b", now matches as in kinitiras, so a violation now
+          fails. A dot that no schema explains is an error. In CUE, oldObject is absent on CREATE.
+        - >-
+          Policies compiled for kinitiras declare object and oldObject, reject quantities from 1P upwards, and cost its
+          webhook much less. A valueRef with authUrl, and a percentage that it would round, are unsupported where it would get them wrong.
+        - A compiled rule on replicas now also denies kubectl scale and autoscalers.
+        - A missing Namespace is one finding, with the rule missing-namespace, and a changed immutable field has the rule immutable.
     release_date: "2026-12-26"

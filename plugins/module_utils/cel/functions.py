@@ -104,7 +104,8 @@ class Function(NamedTuple):
 def function(signature: str, run: Callable[..., Any] | None) -> Function:
     """The signature is such as `sets.contains(list<~T>, list<~T>) -> bool`, where `~T` is any one type."""
     match = _SIGNATURE.fullmatch(signature)
-    assert match, signature
+    if not match:
+        raise ValueError(signature)
     return Function(match["name"], False, tuple(filter(None, match["parameters"].split(", "))), match["result"], run)
 
 

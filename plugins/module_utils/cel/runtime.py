@@ -14,7 +14,7 @@ from typing import Any
 from ..core.errors import EvaluationError
 from ..core.libraries import cel
 from .dialects import IMPLEMENTED, KYVERNO
-from .functions import RUN, CelError, Function, Opaque, function, packed, unpacked
+from .functions import RUN, CelError, Opaque, function, packed, unpacked
 from .rewrite import CALL
 
 _PYTHON_TYPES = {
@@ -116,11 +116,9 @@ _HELPERS = [
 @cache
 def _overload(name: str, *types: Any) -> Callable[..., Any]:
     for one in (*_HELPERS, *IMPLEMENTED):
-        if ("." * one.is_method + one.name, len(one.parameters)) == (name, len(types)) and all(
-            map(_accepts, one.parameters, types)
-        ):
-            assert one.run
-            return partial(_as_optional, one) if one.result.startswith("optional_type") else one.run
+        is_named = ("." * one.is_method + one.name, len(one.parameters)) == (name, len(types))
+        if is_named and one.run and all(map(_accepts, one.parameters, types)):
+            return partial(_as_optional, one.run) if one.result.startswith("optional_type") else one.run
     raise CelError("no such overload")
 
 
@@ -128,7 +126,6 @@ def _accepts(parameter: str, kind: Any) -> bool:
     return parameter in ("dyn", "~T", kind) or _PYTHON_TYPES.get(parameter.partition("<")[0]) is kind
 
 
-def _as_optional(declared: Function, *arguments: Any) -> list[Any]:
-    assert declared.run
-    value = declared.run(*arguments)
+def _as_optional(run: Callable[..., Any], *arguments: Any) -> list[Any]:
+    value = run(*arguments)
     return [] if value is None else [_for_engine(value)]

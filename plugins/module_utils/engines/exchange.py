@@ -57,7 +57,7 @@ def _exchange(request: WebRequest, seconds: float) -> HttpResponse:
         headers[name] = value.encode().decode("latin-1")
     with pool_manager(ambient_proxy(request.url), ssl_context=_context(request.tls)) as manager:
         lines = _recorded_lines(manager.connection_from_url(request.url))
-        response = manager.urlopen(
+        response = manager.request_encode_url(
             request.method,
             request.url,
             body=request.body,

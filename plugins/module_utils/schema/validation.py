@@ -159,7 +159,8 @@ def _scalar_fault(value: Any, schema: FieldType) -> str:
 
 def _check_list(items: list[Any], schema: FieldType, keys: Keys, found: list[Mismatch]) -> None:
     item_type = schema.values
-    assert item_type
+    if item_type is None:
+        return
     for index, item in enumerate(items):
         if type(item) is item_type.plain_type:
             continue

@@ -69,6 +69,8 @@ class RoleStep(RoleAction):
 
     def _evaluate_files(self, module: ModuleType) -> Object:
         values = self._usable("bulwark_", "policy_")
+        if not any(values[name] for name in ("policy_manifest_paths", "policy_manifests", "policy_charts")):
+            raise InputError("There is nothing to check. Set policy_manifest_paths or policy_charts.")
         named = {
             "policies": values["policy_definitions"],
             "policy_paths": values["policy_paths"],

@@ -5,7 +5,7 @@ import multiprocessing
 
 import pytest
 
-from ansible_collections.bulwark.k8s.plugins.module_utils.cluster import retry_policy
+from ansible_collections.bulwark.k8s.plugins.module_utils.cluster import retries
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.api import Api, StatusError
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.connection import Connection
 from tests.lab.proxy import answering, ask, cut_short, drop, forward, inject, request_type, stall, through, trickle
@@ -98,7 +98,7 @@ def test_a_proxys_404_is_no_proof_of_absence(gate, lab, service, new_name, page,
 def pauses(monkeypatch):
     """Those that a request asks for, without the wait."""
     pauses = []
-    monkeypatch.setattr(retry_policy.time, "sleep", pauses.append)
+    monkeypatch.setattr(retries.time, "sleep", pauses.append)
     return pauses
 
 

@@ -200,3 +200,11 @@ def test_the_packs_and_the_examples_stay_silent_beside_every_kind():
 )  # fmt: skip
 def test_near_misses(given, meant):
     assert near_miss(given, ["name", "ip", "policy", "hostNetwork"]) == meant
+
+
+def test_a_quantity_is_not_ordered_as_text():
+    """As text, 1500M is less than 1Gi."""
+    too_much = rule("Gt", "/resources/limits/memory", "container", value={"string": "1Gi"})
+    assert [(result, message.endswith("did you mean quantity?")) for result, message in said(too_much)] == [
+        ("error", True)
+    ]

@@ -84,12 +84,13 @@ def checked_duration(text: str) -> str:
 
 def checked_timestamp(text: str) -> str:
     match = _TIMESTAMP.fullmatch(text)
+    if not match:
+        raise _refusal("google.protobuf.Timestamp")
     try:
-        year, month, day, hour, minute, second = map(int, match.groups()[:6]) if match else [0] * 6
+        year, month, day, hour, minute, second = map(int, match.groups()[:6])
         moment = datetime(year, month, day, hour, minute, second)
     except ValueError:
         raise _refusal("google.protobuf.Timestamp") from None
-    assert match
     return moment.isoformat() + (match[7] or "").replace(",", ".")[:10] + match[8]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 from ...core.data import dig
 from ...core.findings import Finding
@@ -28,8 +29,8 @@ def cel_problems(
         yield problem._replace(message=in_cel_terms(problem.message, has_pod=True))
 
 
-def admission_findings(policy: Policy, schemas: Schemas, at_hand: Collection[ApiType]) -> Iterator[Finding]:
-    assert isinstance(policy, AdmissionPolicy)
+def admission_findings(loaded: Policy, schemas: Schemas, at_hand: Collection[ApiType]) -> Iterator[Finding]:
+    policy = cast(AdmissionPolicy, loaded)
     if policy.body["kind"] == NATIVE_POLICY_KIND[1] and not policy.bindings:
         yield policy.warning(None, "info", "has no binding, so it was run as if one denied; a cluster would not run it")
     found = [(policy, problem) for problem in _policy_problems(policy, schemas, at_hand)]

@@ -92,6 +92,10 @@ class _Lint:
         for _, place, condition in conditions_of(rule.written):
             if condition["cond"] in ORDERINGS and self._compares_quantities(condition):
                 suspicions = [one for one in suspicions if one[0] != f"{place}/cond"]
+            elif condition["cond"] in ORDERINGS and self._orders_a_quantity_as_text(condition):
+                suspicions = [one for one in suspicions if one[0] != f"{place}/cond"]
+                message = "the field is a quantity, which a string orders byte by byte; did you mean quantity?"
+                yield self._finding(rule, Problem(f"{start}{place}/value/string", message, True), "")
             for problem in dict.fromkeys(self._condition_problems(rule, condition, place)):
                 place_in_rule, message, is_certain = problem
                 # A suspicion that the schema bears out is certain, and its words name the cause.
@@ -102,6 +106,12 @@ class _Lint:
         if rule.program and (message := rule.program.verdict_problem()):
             yield self._finding(rule, Problem(f"{start}/cue", message, True), "")
         yield from (self._policy.warning(rule, "low", message, start + place) for place, message in suspicions)
+
+    def _orders_a_quantity_as_text(self, condition: Object) -> bool:
+        is_text = (condition.get("value") or {}).get("string") is not None
+        return is_text and is_quantity(
+            compile_reference(condition["dataRef"]), self._policy.selected_types, self._schemas
+        )
 
     def _compares_quantities(self, condition: Object) -> bool:
         sides = [compile_reference(written) for _, written in references_of(condition)]

@@ -45,7 +45,9 @@ def gather(sources: ReportSources) -> Fleet:
     if history:
         return compared(fleet, history)
     # A first run has nothing to compare with, which is no error.
-    notes = ["Nothing was compared: previous holds no result or report."] * bool(sources.previous)
+    notes = ["Nothing was compared: no earlier result or report has a cluster that was checked."] * bool(
+        sources.previous
+    )
     return replace(fleet, notes=fleet.notes + notes)
 
 
