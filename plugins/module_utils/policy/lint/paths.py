@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ...core.objects import group_of
 from ...core.schema import near_miss, suggestion
@@ -65,7 +65,7 @@ def dead_in_any_kind(steps: Steps, at_hand: Collection[ApiType], schemas: Schema
 def dead_in_pod(steps: Steps, root: str, api_types: Sequence[ApiType], schemas: Schemas) -> DeadPath | None:
     """For `from: pod` and `from: container`. The template of a custom kind may have fields of its own."""
     start = CONTAINERS.steps if root == "container" else ()
-    pod = schemas.for_object(POD)
+    pod = cast(FieldType, schemas.of(POD))
     if follow(pod, (*start, *steps)).is_whole:
         return None
     templates = (schemas.for_object(one).at(*keys) for one in api_types for keys in pod_templates(one, schemas)[:1])
