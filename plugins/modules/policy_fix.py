@@ -47,6 +47,12 @@ options:
     type: list
     elements: path
     default: []
+  user_info:
+    description:
+      - What CEL sees as C(request.userInfo), with any of C(username), C(groups), C(uid) and C(extra).
+      - Without it, an expression whose value depends on the user gives an C(error).
+    type: dict
+    default: {}
   allow_unmatched:
     description: Pass when there are objects but no rule applies to any, as in M(bulwark.k8s.policy_evaluate).
     type: bool
@@ -145,6 +151,7 @@ ARGUMENT_SPEC: ArgumentSpec = {
     **RESULTS,
     **FAIL_ON,
     **manifests_options("references", "reference_paths"),
+    "user_info": {"type": "dict", "default": {}},
     "allow_unmatched": {"type": "bool", "default": False},
 }
 
@@ -154,7 +161,13 @@ def run(task: Task) -> TaskResult:
     engines, waivers = given_engines(params), given_waivers(params, POLICY_CHECKS, SCHEMA_CHECK)
     policies = PolicySet(given_policies(params, engines))
     references = list(given_manifests(params, "references", "reference_paths"))
-    given = Inputs((), references=references, namespace=params["namespace"], allow_unmatched=params["allow_unmatched"])
+    given = Inputs(
+        (),
+        references=references,
+        namespace=params["namespace"],
+        allow_unmatched=params["allow_unmatched"],
+        user_info=params["user_info"],
+    )
 
     def evaluate(manifests: Sequence[Manifest]) -> Verdict:
         return waivers.applied_to(evaluate_offline(policies, given._replace(resources=manifests), engines))

@@ -73,12 +73,6 @@ class RoleAction(ModuleAction):
     def output_dir(self) -> Path:
         return self.root / Path(self.variables.values["bulwark_output_dir"]).expanduser()
 
-    @property
-    def values(self) -> Object:
-        """The role variables. What earlier runs have written is never read as manifests."""
-        values = self.variables.values
-        return values | {"policy_manifest_exclude": [*values["policy_manifest_exclude"], str(self.output_dir)]}
-
     def result_file(self, cluster: str, batch: str) -> Path:
         return self.output_dir / folder_name(cluster) / f"{batch}.{self.mode}.json"
 

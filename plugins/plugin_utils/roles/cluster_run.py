@@ -33,7 +33,7 @@ class ClusterRun(RoleAction):
         return result | {"failed": False, **({"is_waiting": True} if step == "probe" else {})}
 
     def _arguments(self, step: str, *, resumes: bool) -> Object:
-        values, task_vars = self.values, self.task_vars
+        values, task_vars = self.variables.values, self.task_vars
         batch = "baseline" if self.playbook else values["policy_batch_name"] or "baseline"
         dest = self.result_file(self.host, batch)
         return {

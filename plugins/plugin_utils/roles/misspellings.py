@@ -7,6 +7,8 @@ from difflib import SequenceMatcher
 
 PREFIXES = ("bulwark_", "policy_", "spod_", "config_sync_", "hsts_", "server_config_", "report_")
 _COMMON_WORDS = ("policy_", "report_")
+_EVERYDAY_NAMES = ("connection", "context", "hosts", "mode", "namespace", "output_dir", "root", "run_id")
+"""Behind `policy_`, each is as likely to be the user's own as a slip for the variable behind `bulwark_`."""
 _ALIKE = 0.85
 _ALIKE_IF_SHORT = 0.75
 
@@ -23,7 +25,8 @@ def meant_by(name: str, known: frozenset[str]) -> str | None:
     is_short = len(nearest) - len(prefix) <= 4 and len(name) == len(nearest) and prefix not in _COMMON_WORDS
     if likeness >= (_ALIKE_IF_SHORT if is_short else _ALIKE):
         return nearest
-    return f"bulwark_{rest}" if prefix == "policy_" and rest in ("waivers", "waiver_paths") else None
+    is_shared = prefix == "policy_" and f"bulwark_{rest}" in known and rest not in _EVERYDAY_NAMES
+    return f"bulwark_{rest}" if is_shared else None
 
 
 def _likeness(given: str, known: str) -> float:

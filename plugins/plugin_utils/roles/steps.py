@@ -219,7 +219,7 @@ class RoleStep(RoleAction):
 
     def _usable(self, *prefixes: str) -> Object:
         refuse(self.variables.problems(*prefixes))
-        return self.values | {"root": self.root}
+        return self.variables.values | {"root": self.root}
 
     def _result_files(self, clusters: list[str]) -> list[str]:
         given = self.variables.values["report_results"]

@@ -14,7 +14,7 @@ _OLD_PREAMBLE = "original message: "
 
 
 def template_problem(error: Exception, name: str, variables: Mapping[str, Any]) -> str:
-    templates = dict(_templates_behind(name, variables))
+    templates = dict(templates_behind(name, variables))
     if suspects := [path for path, text in templates.items() if _ACCIDENTAL_OPENING.search(text)]:
         return (
             f"cannot be templated, and the reason may quote a secret. Look at {', '.join(suspects[:3])}: "
@@ -25,7 +25,7 @@ def template_problem(error: Exception, name: str, variables: Mapping[str, Any]) 
     return str((_UNDEFINED.findall(reason) or [reason])[-1])
 
 
-def _templates_behind(name: str, variables: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def templates_behind(name: str, variables: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Those in a variable, and in the variables that they name, each with its path."""
     names = [name]
     for current in names:

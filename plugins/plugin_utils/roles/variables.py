@@ -10,13 +10,13 @@ from typing import Any
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ...module_utils.core.data import Object, one_or_many, plain, strings_in
+from ...module_utils.core.data import Object, one_or_many, plain
 from ...module_utils.core.errors import InputError
 from ...module_utils.task.options import ArgumentSpec
 from ..packs import read_packs
 from ..vault import remember_vaulted
 from .misspellings import meant_by
-from .template_errors import template_problem
+from .template_errors import template_problem, templates_behind
 
 _ROLES = Path(__file__).resolve().parents[3] / "roles"
 _SPECS: ArgumentSpec = {
@@ -94,8 +94,9 @@ class RoleVariables:
         value = self._task_vars[name]
         if isinstance(value, Mapping) and "changed" in value:
             return True
-        texts = strings_in([self._task_vars[ours] for ours in _INPUTS & self._task_vars.keys()])
-        return any("{" in text and re.search(rf"\b{re.escape(name)}\b", text) for text in texts)
+        ours = _INPUTS & self._task_vars.keys()
+        texts = (text for one in ours for _, text in templates_behind(one, self._task_vars))
+        return any(re.search(rf"\b{re.escape(name)}\b", text) for text in texts)
 
 
 def _names(variable: str, value: Any) -> Any:

@@ -248,7 +248,7 @@ argument_specs:
         default: []
         version_added: 0.2.0
       bulwark_allow_empty:
-        description: Whether a source with no objects may prune the whole apply set.
+        description: Whether to prune although the source, or one of its files, overlays or charts, gives no objects.
         type: bool
         default: false
         version_added: 0.2.0

@@ -138,6 +138,9 @@ def test_a_check_needs_no_inventory(fleet, tmp_path):
     }
     assert "did you mean pod-security-baseline?" in check("policy_packs=pod-security-basline")[1]
 
+    shutil.copy(tmp_path / "fleet/pod.json", tmp_path / "fleet/output/rendered.json")
+    assert check("policy_packs=pod-security-baseline", "policy_manifest_paths=manifests,output/r*.json")[0] == 2
+
     (tmp_path / "fleet/changed.json").write_text(json.dumps(config_map("a")))
     unmatched = ("policy_paths=policies", "policy_manifest_paths=changed.json")
     assert check(*unmatched)[0] == 2

@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.kubeconfig imp
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.tls import pem
 from ansible_collections.bulwark.k8s.plugins.module_utils.core import vault
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
+from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.exclude import Exclude
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.manifests.files import read_text
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.secrets import masked, scrubbed
 from ansible_collections.bulwark.k8s.plugins.module_utils.task.task import Task
@@ -186,3 +188,9 @@ def test_vaulted_kubeconfigs_and_keys_are_read_and_never_written_back(repo, tmp_
         with pytest.raises(InputError, match="which this kind of file cannot be"):
             read_text("whole", tmp_path)
     assert (plain.fields, plain.file, part.file) == (part.fields, str(tmp_path / "plain"), "")
+
+
+def test_an_absolute_pattern_matches_only_that_path():
+    exclude = Exclude(["/reports", "/src/*/build"], Path("/src"))
+    paths = ("deploy/reports", "../reports", "a/build", "a/src/b/build")
+    assert list(map(exclude.matches, paths)) == [False, True, True, False]

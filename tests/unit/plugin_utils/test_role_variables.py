@@ -16,6 +16,8 @@ def read(**variables):
         ("policy_pths", "policy_paths"),
         ("Policy_Paths", "policy_paths"),
         ("policy_waivers", "bulwark_waivers"),
+        ("policy_on_failure", "bulwark_on_failure"),
+        ("policy_cluster_uid", "bulwark_cluster_uid"),
         ("bulwark_policy_paths", "policy_paths"),
         ("bulwark_on_faliure", "bulwark_on_failure"),
         ("spod_spek", "spod_spec"),
@@ -64,6 +66,10 @@ def test_the_version_of_the_packs():
     assert ["tcp_notsent_lowat" in policies(version) for version in (None, "1.36", 1.37)] == [False, False, True]
     assert "put it in quotes" in policies(1.30)
     assert "must be from 1.30 to 1.37" in policies("latest")
+
+
+def test_a_near_miss_that_one_of_ours_uses_is_the_users_own():
+    assert read(policy_manifest="a", files=["{{ policy_manifest }}"], policy_manifest_paths="{{ files }}").broken == {}
 
 
 def test_every_broken_variable_is_named():

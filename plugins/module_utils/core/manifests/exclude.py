@@ -9,7 +9,10 @@ from pathlib import Path
 
 
 class Exclude:
-    """A pattern matches the end of a path. `*` stays within one name, and `**` stands for any number of folders."""
+    """A pattern matches the end of a path, or all of it if it is absolute.
+
+    `*` stays within one name, and `**` stands for any number of folders.
+    """
 
     def __init__(self, patterns: Iterable[str] = (), root: Path = Path()) -> None:
         self._root = root.absolute()
@@ -32,7 +35,8 @@ class Exclude:
 
 
 def _names(path: str | Path) -> tuple[str, ...]:
-    return tuple(filter(None, os.path.normpath(path).split("/")))
+    """Those of an absolute path start with an empty one, which no other name matches."""
+    return tuple(os.path.normpath(path).rstrip("/").split("/"))
 
 
 def _ends_with(path: Sequence[str], pattern: Sequence[str]) -> bool:
@@ -41,5 +45,9 @@ def _ends_with(path: Sequence[str], pattern: Sequence[str]) -> bool:
         if step == "**":
             reached = set(range(min(reached), len(path) + 1)) if reached else reached
         else:
-            reached = {at + 1 for at in reached if at < len(path) and (path[at] == step or fnmatchcase(path[at], step))}
+            reached = {
+                at + 1
+                for at in reached
+                if at < len(path) and (path[at] == step or (path[at] and fnmatchcase(path[at], step)))
+            }
     return len(path) in reached

@@ -11,8 +11,9 @@ from ...cluster.discovery import Discovery
 from ...cluster.lease import Lease
 from ...cluster.store import Store
 from ...core.data import dig
-from ...core.errors import BulwarkError, InputError
+from ...core.errors import BulwarkError, InputError, refuse
 from ...core.findings import Finding
+from ...core.manifests.warnings import possible_gaps
 from ...core.waivers.register import Waivers
 from ..changes.annotations import APPLY_SET, annotated, annotation
 from ..changes.change import Change
@@ -103,6 +104,12 @@ class ApplySet:
             return orphan.finding("warn") if orphan in exempt else None
 
         pruned, findings = sort_out(orphans, objection)
+        if pruned and not options.allow_empty:
+            refuse(
+                f"{gap.source or 'charts'}: {gap.message}, so its objects may be missing by accident; "
+                "to prune, mend, delete or exclude it, or set allow_empty"
+                for gap in possible_gaps()
+            )
         self._deletions = list(pruned)
         return pruned, findings
 

@@ -222,3 +222,12 @@ def test_the_playbook_shows_a_patch_mends_and_leaves_a_vaulted_file(run, file, t
     assert "Fixed 8 findings in 1 file." in done.stdout
     assert "[pod-security-host-namespaces/pid]: the file is encrypted with Ansible Vault" in done.stdout
     assert "Fix of manifests" in (tmp_path / "output/reports/fix/report.html").read_text()
+
+
+def test_cel_sees_the_given_user(module):
+    asks = policy({"cel": {"expression": "request.userInfo.username == 'ci'"}})
+    given = {"policies": [asks], "resources": [pod("a")]}
+    assert [module("policy_fix", user_info={"username": name}, **given)["passed"] for name in ("ci", "other")] == [
+        True,
+        False,
+    ]

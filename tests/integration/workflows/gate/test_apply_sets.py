@@ -202,6 +202,17 @@ def test_an_empty_source_is_refused_unless_it_is_meant(apply, gate, members, kep
     assert (done(apply(prune=True, allow_empty=True)), members()) == (["delete kept"], [])
 
 
+@pytest.mark.parametrize(("name", "text"), [("other.json", ""), ("other.JSON", "{}")], ids=["empty", "misnamed"])
+def test_nothing_is_pruned_while_a_file_may_be_missing_by_accident(apply, kept, namespace, tmp_path, name, text):
+    (tmp_path / "source").mkdir()
+    (tmp_path / "source/kept.json").write_text(json.dumps(kept))
+    (tmp_path / "source" / name).write_text(text)
+    apply(kept, config_map("other", namespace))
+    refused = apply(resource_paths=["source"], prune=True)
+    assert (refused["changed"], refused["msg"].startswith(f"source/{name}: is ")) == (False, True)
+    assert done(apply(resource_paths=["source"], prune=True, allow_empty=True)) == ["delete other"]
+
+
 def test_an_object_that_has_moved_to_another_set_is_that_sets(apply, members, kept, namespace, new_name):
     moving = config_map("moving", namespace)
     apply(kept, moving)
