@@ -120,7 +120,7 @@ options:
     default: []
     version_added: 0.2.0
   allow_empty:
-    description: Whether O(prune) goes on although the source, or one of its files, overlays or charts, gives no objects.
+    description: Whether O(prune) goes on although the source, or a file, overlay or chart of it, gives no objects.
     type: bool
     default: false
     version_added: 0.2.0

@@ -39,7 +39,7 @@ def test_plan_resolves_paths_against_the_inventory_and_needs_no_cluster(playbook
     spod, sync = yaml.safe_load_all((folder / "baseline.yaml").read_text())
     assert (folder.name, spod["spec"]["verbosity"]) == ("staging", 1)
     assert sync["metadata"]["name"] == "platform"
-    assert json.loads((folder / "baseline.plan.json").read_text())["summary"]["pass"] == 6
+    assert json.loads((folder / "baseline.plan.json").read_text())["summary"]["pass"] == 7
 
     output = playbook("plan", inventory="fleet/inventory.yml", succeeds=False, policy_manifest_paths=["refused"])
     assert "FAIL refused/sniffer.yaml:3 DaemonSet shop/sniffer: hostNetwork is not allowed" in output

@@ -6,7 +6,7 @@ import pytest
 
 from ansible_collections.bulwark.k8s.plugins.filter.policy_findings import policy_findings
 from ansible_collections.bulwark.k8s.plugins.module_utils.core.errors import InputError
-from tests.support.builders import pod, policy, resource, rule, waiver
+from tests.support.builders import config_map, pod, policy, resource, rule, waiver
 
 HOST_NETWORK = rule("Equal", "/spec/hostNetwork", value={"boolean": True})
 NAMED = policy(HOST_NETWORK | {"name": "network"}, rule("Exist", "/spec/hostPID") | {"name": "pid"})
@@ -84,7 +84,12 @@ def test_an_error_is_covered_only_on_request():
 def test_a_warning_can_be_waived_and_a_run_that_checked_nothing_cannot():
     everything = {"kind": "*", "namespace": "*", "name": "*"}
     waivers = [waiver(name, everything, covers=["error", "warn"]) for name in ("test", "bulwark")]
-    assert results([], NAMED, *waivers) == [("error", "nothing-evaluated"), ("warn", "unused-waiver"), ("skip", "*")]
+    pods_only = policy(HOST_NETWORK, selectors=[{"apiVersion": "v1", "kind": "Pod"}])
+    assert results(config_map("a"), pods_only, *waivers) == [
+        ("error", "nothing-evaluated"),
+        ("warn", "unused-waiver"),
+        ("skip", "*"),
+    ]
 
 
 def test_a_waiver_for_an_unnamed_rule_is_tied_to_that_rule():

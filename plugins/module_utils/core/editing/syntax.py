@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from ..libraries import libyaml, yaml
@@ -16,6 +18,7 @@ from ..objects import Identity
 MERGE = "<<"
 
 _SEPARATOR = re.compile(r"---(?<![^\n]---).*\n\ufeff?")
+_FIRST_CONTENT = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
 _YAML_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _JSON_TOKEN = re.compile(r'[\s,:]*("[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\]]|[^\s,:{}\[\]]+)')
 _SPACE = re.compile(r"\s*")
@@ -115,8 +118,8 @@ class YamlDocument:
         return objects
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+    def _line_starts(self) -> Sequence[int]:
+        return array("I", chain([0], map(re.Match.end, re.finditer("\n", self.text))))
 
 
 class File:
@@ -190,8 +193,9 @@ def _json_node(tokens: Iterator[re.Match[str]], token: re.Match[str] | None = No
 
 def _yaml_root(text: str) -> YamlNode:
     # Versions of libyaml disagree on whether a mark's index counts bytes or characters, but not on its column.
-    starts = [0, *(match.end() for match in _YAML_BREAK.finditer(text)), len(text)]
-    next_event = libyaml.CBaseLoader(text).get_event
+    first = content.start() if (content := _FIRST_CONTENT.search(text)) else 0
+    starts = array("I", chain([first], map(re.Match.end, _YAML_BREAK.finditer(text, first)), [len(text)]))
+    next_event = libyaml.CBaseLoader(text[first:]).get_event
     anchors: dict[str, YamlNode] = {}
     scalar, alias, mapping = yaml.ScalarEvent, yaml.AliasEvent, yaml.MappingStartEvent
     ends = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
