@@ -17,8 +17,8 @@ from .model import Policy, PolicySet, Rule
 from .pods import POD_KEYS, template_keys
 from .request import EvaluationContext, Request, Violation
 
-_REQUESTS_HELD = 1000
-"""A check may be prepared for many objects at once. This bounds how many wait for that."""
+_REQUESTS_HELD, _REQUESTS_HELD_FOR_CUE = 50, 1000
+"""Each batch costs a CUE program a process. Other rules are quicker on few objects, which stay in the CPU's cache."""
 
 _Chosen = tuple[Policy, list[Rule], str]
 """The rules of a policy that are to run on a request, and why it is not certain that the policy selects it."""
@@ -41,12 +41,13 @@ class Evaluation:
 
     def evaluate(self, requests: Iterable[Request], among: PolicySet | None = None) -> None:
         """If `requests` raises, those that it had given are still evaluated."""
-        remaining = iter(requests)
+        remaining, policies = iter(requests), among or self._policies
+        has_cue = any(rule.program for policy in policies for rule in policy.rules)
         while True:
             batch: list[tuple[Request, list[_Chosen]]] = []
             try:
-                for request in islice(remaining, _REQUESTS_HELD):
-                    batch.append(self._select(request, among or self._policies))
+                for request in islice(remaining, _REQUESTS_HELD_FOR_CUE if has_cue else _REQUESTS_HELD):
+                    batch.append(self._select(request, policies))
             finally:
                 self._run(batch)
             if not batch:
