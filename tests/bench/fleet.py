@@ -125,6 +125,8 @@ def _run(root, name, size, collections=DEV / "collections", *, settled=True):
         json.loads((root / "output" / cluster / f"baseline.{name}.json").read_text()) for cluster in _CLUSTERS[:size]
     ]
     expect(all(result["summary"]["pass"] for result in results), f"{name} checked nothing for some cluster")
-    expect(not any(result["summary"]["error"] for result in results), f"{name} gave errors")
+    # 0.1.0 lists SPODs in a version that this operator does not serve, and reports that.
+    if collections != peers.first_release():
+        expect(not any(result["summary"]["error"] for result in results), f"{name} gave errors")
     expect(not settled or not any(result.get("changes") for result in results), f"{name} changed something")
     return cost
