@@ -55,7 +55,8 @@ releases:
         - An unknown variable that is a near miss of one of ours, such as policy_manifests_paths, now fails.
         - >-
           A policy with a certain mistake now fails: a selector that can match nothing, a path that the kind cannot have, a
-          comparison that can never hold, a quantity that is ordered as a string, a CUE verdict without valid, or a repeated key. A repeated key in a waiver or a test fails too.
+          comparison that can never hold, a quantity that is ordered as a string, a CUE verdict without valid, or a repeated key.
+          A repeated key in a waiver or a test fails too.
         - An overlay is built, where its files were read one by one, so a violation that a patch brings in now fails. So does a write of several overlays.
         - A chart's folder among the paths, a SOPS file, an unknown YAML tag, vaulted text without a secret, and a FIFO now fail.
         - An object with a stray items field is no longer passed over, and Helm's hooks for tests, deletion and rollback are never written.
