@@ -42,7 +42,7 @@ def test_plan_resolves_paths_against_the_inventory_and_needs_no_cluster(playbook
     assert json.loads((folder / "baseline.plan.json").read_text())["summary"]["pass"] == 7
 
     output = playbook("plan", inventory="fleet/inventory.yml", succeeds=False, policy_manifest_paths=["refused"])
-    assert "FAIL refused/sniffer.yaml:3 DaemonSet shop/sniffer: hostNetwork is not allowed" in output
+    assert "FAIL refused/sniffer.yaml:15:7 DaemonSet shop/sniffer: hostNetwork is not allowed" in output
 
 
 def test_plan_with_a_bare_list_of_names(playbook, tmp_path):
