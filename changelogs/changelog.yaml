@@ -27,7 +27,6 @@ releases:
           wait, exclusive, ignore_fields, recreate and create_namespaces, and all are off by default.
         - One action does a cluster's whole run, so large fleets are much quicker. The terminal gives each finding once, and the verdict last.
       minor_changes:
-        - A large check uses the cores that Ansible's forks leave idle, evaluates a repeated pod spec once, and reads more YAML the quick way.
         - A finding gives its field's line and column, its container and the offending value. A rule's message takes placeholders.
         - Waivers take container, which generate_waivers now writes. A waiver that names a container by its index still works, and warns.
         - The HTML report keeps its filters in the address, filters by namespace and kind, groups findings across clusters, and prints whole.
@@ -214,6 +213,12 @@ releases:
         - >-
           SARIF leaves primaryLocationLineHash to GitHub, so open alerts may be made anew once. Add the permission
           "actions: read" to your workflow.
+        - >-
+          If one of your policies has the name of a built-in check, such as baseline, a waiver for that name without a rule is
+          an error, since it covered both. Give the rule, or rename the policy.
+        - >-
+          A waiver for one validation of Kyverno's ValidatingPolicy no longer hides an error in a later one. Correct the object,
+          or waive the whole policy for it.
         - A near miss of a kind or a field now fails without kubernetes_version. Correct it, or waive the policy schema.
         - >-
           In AWX, a job refuses the collection's variables in the group all, where AWX keeps them after they have left Git.
@@ -271,6 +276,7 @@ releases:
           override the inventory, its image has helm and kustomize, and a second configure.yml changes nothing.
       minor_changes:
         - The hosts of a play parse, build, render and plan the same input once, so each further cluster costs much less.
+        - A large check uses the cores that Ansible's forks leave idle, evaluates a repeated pod spec once, and reads more YAML the quick way.
         - An apply no longer dry-runs a CRD that is just as it was applied.
         - >-
           An apply set holds 50,000 objects, and a larger one is refused before any dry run, in check mode too. From about 4,000

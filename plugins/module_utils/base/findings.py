@@ -60,6 +60,8 @@ class Finding:
     """In place of `container`, a name that may not be shown. Waivers match it, and it is not stored."""
     path_in_template: str = field(default="", compare=False)
     """For a Pod's volume, the path with the position that it has in the owner's template. It is not stored."""
+    behind: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
+    """Those of later rules that count only once this one's rule is waived. They are not stored."""
 
     @property
     def blocks(self) -> bool:

@@ -121,8 +121,8 @@ class Manifest(NamedTuple):
     unknowns: tuple[Unknown, ...] = ()
     generated: tuple[tuple[str | int, ...], ...] = ()
     """The fields to which its chart gives another value in every rendering."""
-    lacked_namespace: bool = False
-    """The one in its body was filled in."""
+    written_namespace: str | None = None
+    """If the one in its body has been filled in or dropped."""
 
     @property
     def identity(self) -> Identity:
@@ -145,7 +145,7 @@ class Manifest(NamedTuple):
         metadata = {**(self.body.get("metadata") or {}), "namespace": wanted}
         if not wanted:
             del metadata["namespace"]
-        return self._replace(body={**self.body, "metadata": metadata}, lacked_namespace=not written)
+        return self._replace(body={**self.body, "metadata": metadata}, written_namespace=written)
 
 
 def repeats(manifests: Iterable[Manifest]) -> Iterator[str]:

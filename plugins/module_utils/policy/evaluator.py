@@ -204,6 +204,11 @@ class Evaluation:
                 found = with_doubts(found or (), read) if read else found
             if found is None:
                 continue
+            if found and all(one.is_unreached for one in found):
+                earlier = self.verdict.findings[-1]
+                behind = (*earlier.behind, *(_finding(policy, rule, request, one) for one in found))
+                self.verdict.findings[-1] = replace(earlier, behind=behind)
+                continue
             self.ran.add((policy.name, rule.name))
             if not found:
                 self.verdict.passes += 1
@@ -211,26 +216,27 @@ class Evaluation:
                     passed.add(rule)
             for violation in found:
                 reported = violation._replace(result="error", message=doubt) if doubt else violation
-                self._record(policy, rule, request, reported)
+                self.verdict.findings.append(_finding(policy, rule, request, reported))
 
-    def _record(self, policy: Policy, rule: Rule, request: Request, violation: Violation) -> None:
-        finding = Finding(
-            result=violation.result,
-            policy=policy.name,
-            rule=rule.name,
-            severity=rule.severity,
-            message=violation.message,
-            resource=request.identity,
-            source=request.manifest.source,
-            path=violation.path,
-            title=rule.title,
-            remedy=rule.remedy if violation.result == "fail" else "",
-            rule_digest=rule.digest,
-            is_in_object=violation.is_in_object,
-        )
-        if violation.is_in_object:
-            finding = described(finding, request.manifest.body, with_value=violation.result == "fail")
-        self.verdict.findings.append(finding)
+
+def _finding(policy: Policy, rule: Rule, request: Request, violation: Violation) -> Finding:
+    finding = Finding(
+        result=violation.result,
+        policy=policy.name,
+        rule=rule.name,
+        severity=rule.severity,
+        message=violation.message,
+        resource=request.identity,
+        source=request.manifest.source,
+        path=violation.path,
+        title=rule.title,
+        remedy=rule.remedy if violation.result == "fail" else "",
+        rule_digest=rule.digest,
+        is_in_object=violation.is_in_object,
+    )
+    if violation.is_in_object:
+        finding = described(finding, request.manifest.body, with_value=violation.result == "fail")
+    return finding
 
 
 def _no_passes() -> Callable[[object], set[Rule]]:

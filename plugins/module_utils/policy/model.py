@@ -49,6 +49,8 @@ class Rule(ABC):
     reads_pod: bool = False
     reads_only_pod_spec: bool = False
     """Among the objects of one built-in kind, nothing but the `spec` of its pod decides whether one passes."""
+    gives_messages: bool = False
+    """It may make many checks, and only their messages tell them apart."""
 
     def prepare(self, requests: Sequence[Request], context: EvaluationContext) -> None:  # noqa: B027
         """Comes before `violations`, with each batch, for a language that a program runs on many requests at once."""

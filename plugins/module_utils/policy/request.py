@@ -82,6 +82,8 @@ class Violation(NamedTuple):
     path: str = ""
     is_in_object: bool = False
     """The path is that of a field of the request's object, and not of another that the rule read."""
+    is_unreached: bool = False
+    """The policy's own engine stops at an earlier violation, on which this rule may count."""
 
 
 class CueEngine(Protocol):

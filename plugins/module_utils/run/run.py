@@ -33,7 +33,7 @@ from ..policy.loader import NO_POLICY, load_policies
 from ..policy.model import Policy
 from ..policy.policy_files import read_policies
 from ..policy.request import Engines
-from ..waivers.register import Waivers
+from ..waivers.register import Waivers, refuse_ambiguous_waivers
 from ..waivers.waiver import Waiver, read_waivers
 from .caller import Caller
 from .input_options import InputOptions
@@ -90,7 +90,9 @@ class Run(Generic[_Options_co]):
     def policies(self) -> list[Policy]:
         """There may be none."""
         manifests = read_policies(self._sources(self.options.policies, self.options.policy_paths, named("policies")))
-        return load_policies(map(self._noted, manifests), self.engines.cue, required=False, root=self.options.root)
+        policies = load_policies(map(self._noted, manifests), self.engines.cue, required=False, root=self.options.root)
+        refuse_ambiguous_waivers(self.all_waivers, (policy.name for policy in policies))
+        return policies
 
     def required_policies(self, alternative: str = "") -> list[Policy]:
         if not self.policies:

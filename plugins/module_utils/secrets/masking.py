@@ -145,14 +145,14 @@ def is_known_to_hold_secrets(body: Object) -> bool:
 def is_a_masked_copy(body: Object) -> bool:
     """The quick test comes first, since every object of every run is asked."""
     marks, content = {HIDDEN, HIDDEN_CHANGED}, as_bytes(body)
-    return any(mark.encode() in content for mark in marks) and not marks.isdisjoint(_secret_values(body))
+    return any(mark.encode() in content for mark in marks) and not marks.isdisjoint(secret_values(body))
 
 
 def scrubbed(text: str, *bodies: Object | None) -> str:
     """The text without any vaulted value, or any value of the `bodies` that is a secret or looks like one."""
     text = _GO_VALUE.sub(HIDDEN, text)
     present = list(filter(None, bodies))
-    secrets = [one for body in present for one in _secret_values(body)]
+    secrets = [one for body in present for one in secret_values(body)]
     secrets += (leaf.text for body in present for leaf in leaves(body) if _is_suspect(leaf))
     if not secrets:
         return (vaulted.finder_of_uncommon() if present else vaulted.finder()).replace(text, HIDDEN)
@@ -241,7 +241,7 @@ def _mask(value: Any, before: Any) -> Any:
     return HIDDEN if before in (None, value) else HIDDEN_CHANGED
 
 
-def _secret_values(body: Object) -> Iterator[str]:
+def secret_values(body: Object) -> Iterator[str]:
     for leaf, parts in _secret_leaves(body):
         # A status that quotes a secret is itself a message, of which only the secret has to go.
         if parts or is_credential(leaf) or not (is_trifle(leaf.text) or leaf.path[0] == "status"):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import date, datetime, timezone
 from functools import cached_property
 
+from ..base.errors import refuse
 from ..base.findings import Finding, Verdict
 from ..base.lines import abridged
 from ..base.objects import Identity
@@ -25,6 +26,15 @@ _RESOURCES_SHOWN = 5
 
 def today() -> date:
     return datetime.now(timezone.utc).date()
+
+
+def refuse_ambiguous_waivers(waivers: Iterable[Waiver], policy_names: Iterable[str]) -> None:
+    clashing = set(policy_names).intersection(_BUILT_IN_CHECKS)
+    refuse(
+        f"a waiver for {name} has no rule, so it would cover both the policy and the built-in check of that name; "
+        "give the rule, or rename the policy"
+        for name in sorted(clashing.intersection(one.policy for one in waivers if one.rule is None))
+    )
 
 
 class Waivers:
@@ -56,7 +66,8 @@ class Waivers:
         return limited
 
     def waive(self, finding: Finding) -> bool:
-        return any(_fits_rule(waiver, finding.rule_digest) for waiver, _ in self._naming(finding))
+        fitting = self._fitting(finding)
+        return bool(fitting) and all(map(self.waive, _uncovered(fitting, finding)))
 
     def last_day_for(self, finding: Finding) -> date | None:
         """Of the expired waivers that would accept it."""
@@ -76,8 +87,9 @@ class Waivers:
         """The verdict of a whole run, with waived findings as `skip`, and a warning for each idle or fragile waiver."""
         used: dict[Entry, Finding] = {}
         present_digests: dict[Waiver, str] = {}
-        findings = []
-        for finding in verdict.findings:
+        findings, waiting = [], verdict.findings[::-1]
+        while waiting:
+            finding = waiting.pop()
             fitting = []
             for waiver, resource in self._naming(finding):
                 if _fits_rule(waiver, finding.rule_digest):
@@ -86,6 +98,7 @@ class Waivers:
                 else:
                     present_digests[waiver] = finding.rule_digest
             findings.append(_waived_by(fitting, finding))
+            waiting += reversed(_uncovered(fitting, finding))
         for waiver in self._waivers:
             if (waiver.policy if waiver.policy in _BUILT_IN_CHECKS else POLICY_CHECKS) in self._checks:
                 findings += self._warnings(waiver, used, present_digests.get(waiver), verdict.unseen_pods)
@@ -97,7 +110,10 @@ class Waivers:
         )
 
     def applied_to_one(self, finding: Finding) -> Finding:
-        return _waived_by([one for one, _ in self._naming(finding) if _fits_rule(one, finding.rule_digest)], finding)
+        return _waived_by(self._fitting(finding), finding)
+
+    def _fitting(self, finding: Finding) -> list[Waiver]:
+        return [one for one, _ in self._naming(finding) if _fits_rule(one, finding.rule_digest)]
 
     def _naming(self, finding: Finding) -> Iterator[Entry]:
         """Also those that name an owner of its object, with the path that the field has in that owner."""
@@ -156,6 +172,11 @@ def _warning(waiver: Waiver, rule: str, message: str) -> Finding:
 def _fits_rule(waiver: Waiver, rule_digest: str) -> bool:
     """An index alone would pass to whichever rule comes to stand there."""
     return waiver.rule is None or rule_digest in ("", waiver.rule_digest)
+
+
+def _uncovered(waivers: list[Waiver], finding: Finding) -> tuple[Finding, ...]:
+    """A waiver for one rule lets the object on to the next. One for the whole policy does not."""
+    return finding.behind if waivers and all(one.rule for one in waivers) else ()
 
 
 def _waived_by(waivers: list[Waiver], finding: Finding) -> Finding:

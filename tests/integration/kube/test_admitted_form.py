@@ -42,6 +42,7 @@ NOT_TRIED = {
     "core.v1.EnvVarSource": "fileKeyRef",
     "core.v1.Lifecycle": "stopSignal",
     "core.v1.NodeSpec": "configSource",
+    "core.v1.TypedObjectReference": "namespace",
     "core.v1.Volume": "image",
     "core.v1.VolumeProjection": "clusterTrustBundle podCertificate",
     "resource.v1.Device": "allNodes allowMultipleAllocations bindingConditions bindingFailureConditions bindsToNode "
@@ -85,6 +86,7 @@ AFFINITY = {
     "podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [TERM]},
     "podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 1, "podAffinityTerm": TERM}]},
 }
+CLAIM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
 REQUESTS = {"resources": {"requests": {"cpu": "250m", "memory": "512Mi"}}}
 INIT = [
     {"name": "a", "image": "a", "restartPolicy": "Always", **REQUESTS},
@@ -101,6 +103,11 @@ SAMPLES = [
     pod("guaranteed", resources={"limits": {"cpu": 2, "memory": 2}}),
     pod("placed", affinity=AFFINITY, topologySpreadConstraints=[SPREAD | {"matchLabelKeys": ["a"]}])
     | {"metadata": {"name": "placed", "labels": {"a": "1", "b": "2"}}},
+    *(
+        resource("PersistentVolumeClaim", "a", spec=CLAIM | {field: {"name": "b", **source}})
+        for field in ("dataSource", "dataSourceRef")
+        for source in ({"kind": "PersistentVolumeClaim"}, {"apiGroup": "example.com", "kind": "Backup"})
+    ),
     resource("Binding", "a", target={"name": "a"}),
     resource("Event", "a", involvedObject=ABOUT),
     resource("Event", "a", None, "events.k8s.io/v1", **EVENT),

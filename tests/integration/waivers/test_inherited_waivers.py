@@ -179,6 +179,29 @@ def test_a_replica_set_that_joins_a_deployment_later_fails_by_itself(tenant, aud
 
 
 @pytest.mark.thorough
+def test_a_job_with_other_settings_than_its_cron_job_fails_by_itself(tenant, audit):
+    tenant.start("CronJob")
+    forged = violating("Job", tenant.name)
+    forged["metadata"] = tenant.forged("Job")["metadata"] | {"labels": {}}
+    forged["spec"] = violating("CronJob", tenant.name)["spec"]["jobTemplate"]["spec"] | {"parallelism": 0}
+    tenant.lab.create_many([forged])
+
+    assert audit(waivers=waiving(tenant.name, "CronJob")) == ["fail Job forged", "skip CronJob"]
+
+
+@pytest.mark.thorough
+def test_a_rego_rule_may_find_another_thing_in_a_pod_than_in_its_workload(tenant, module, tmp_path):
+    tenant.start("Deployment")
+    (tmp_path / "a.rego").write_text(
+        'package main\ndeny contains "needs a team" if input.kind == "Deployment"\n'
+        'deny contains "has a terminal" if input.spec.containers[_].tty'
+    )
+    options = {"kubeconfig": str(tenant.lab.kubeconfig), "namespaces": [tenant.name]}
+
+    assert found(module("policy_audit", policy_paths=["a.rego"], **options)) == ["fail Deployment", "fail Pod"]
+
+
+@pytest.mark.thorough
 def test_a_replica_set_of_an_earlier_template_is_shown_beside_its_deployment(tenant, audit):
     tenant.start("Deployment")
     tenant.patch("deployment/deployment", {"spec": {"template": {"spec": {"hostname": "other"}}}})

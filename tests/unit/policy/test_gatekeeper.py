@@ -278,6 +278,18 @@ def test_a_message_keeps_no_part_of_a_secret(expression):
     assert messages(subject, [saying(expression), constraint()], references=secret) == ['["login", "(hidden)"]']
 
 
+@pytest.mark.parametrize("password", ["prom-operator", "#!$%&*@!", "!!Zq9xTop#$"])
+@pytest.mark.parametrize("form", ["{}", "substring({}, 0, 2)"])
+def test_a_message_keeps_neither_the_words_nor_the_symbols_of_a_secret_in_the_inventory(password, form):
+    labelled = {"labels": {"app": "prom", "part": "operator"}}
+    secret = resource("Secret", "login", metadata=labelled, data={"key": base64.b64encode(password.encode()).decode()})
+    value = form.format("base64.decode(data.inventory.namespace.default.v1.Secret.login.data.key)")
+
+    [said] = messages(config_map("a"), [saying(value), constraint()], references=secret)
+
+    assert said == "(hidden)"
+
+
 def run_suite(folder, case, **test):
     review = {"operation": "UPDATE", "object": config_map("a", "shop", owner="x")}
     files = {

@@ -75,6 +75,13 @@ def test_the_verdicts_are_conftests(checked, tmp_path, files, version, count):
     assert len(ours) == count
 
 
+def test_a_rule_sees_the_files_folder_and_a_namespace_that_the_server_would_drop(checked, tmp_path):
+    rego = 'deny contains sprintf("%s %s", [data.conftest.file.dir, input.metadata.namespace])'
+    misplaced = resource("ClusterRole", "a", "shop", "rbac.authorization.k8s.io/v1")
+
+    assert [one.message for one in checked(rego, [misplaced])] == [f"{tmp_path}/deploy shop"]
+
+
 def test_both_syntaxes_and_another_language_share_a_folder(checked):
     files = {
         "policy/old.rego": 'package main\ndeny["old"] { true }',

@@ -46,16 +46,27 @@ def test_a_pod_may_differ_from_its_template_only_by_what_gives_it_no_power(live,
     assert template.makes(live, allows_additions=True) == is_made_with_additions
 
 
-@pytest.mark.parametrize(("on_pod", "reported"), [(2, 0), (3, 3)])
-def test_a_pod_with_more_findings_of_a_rule_than_its_workload_keeps_them(on_pod, reported):
-    owner, made = job("a", "a"), pod("a-1", "a")
+@pytest.mark.parametrize(
+    ("gives_messages", "on_job", "on_pod", "reported"),
+    [
+        (False, ["a", "b"], ["c", "d"], 0),
+        (False, ["a", "b"], ["a", "b", "c"], 3),
+        (True, ["Job web needs a label"], ["is privileged"], 1),
+        (True, ["web in the Job web is privileged"], ["web in the pod web-x7 is privileged"], 0),
+        (True, ["[Implied by pods] <web-pod> is privileged"], ["<web-x7> is privileged"], 0),
+    ],
+)
+def test_a_pod_keeps_the_findings_that_its_workload_lacks(gives_messages, on_job, on_pod, reported):
+    owner, made = job("web", "a"), pod("web-x7", "a")
     origins = {"Job": Origin(), "Pod": Origin((Identity.of(owner),), current=1)}
-    folding = Folding(SimpleNamespace(origin=lambda body: origins[body["kind"]], is_history=lambda _: False), Waivers())
+    lineage = SimpleNamespace(origin=lambda body: origins[body["kind"]], is_history=lambda _: False)
+    rules = [SimpleNamespace(name="a", gives_messages=gives_messages)]
+    folding = Folding(lineage, Waivers(), [SimpleNamespace(name="a", rules=rules)])
 
-    def sifted(body, count):
-        return folding.sift(body, [Finding("fail", "a", "a", "low", str(n), Identity.of(body)) for n in range(count)])
+    def sifted(body, messages):
+        return folding.sift(body, [Finding("fail", "a", "a", "low", one, Identity.of(body)) for one in messages])
 
-    assert len(sifted(owner, 2)) == 2
+    assert len(sifted(owner, on_job)) == len(on_job)
     assert len(sifted(made, on_pod)) == reported
 
 

@@ -48,6 +48,8 @@ ALWAYS_WRITTEN: dict[str, Object] = {
     "core.v1.ProjectedVolumeSource": {"sources": None},
     "core.v1.ReplicationControllerStatus": _zeros("replicas"),
     "core.v1.Sysctl": {"value": ""},
+    "core.v1.TypedLocalObjectReference": {"apiGroup": None},
+    "core.v1.TypedObjectReference": {"apiGroup": None},
     "discovery.v1.Endpoint": {"conditions": {}},
     "discovery.v1.EndpointSlice": {"endpoints": None, "ports": None},
     "discovery.v1.ForZone": {"name": ""},

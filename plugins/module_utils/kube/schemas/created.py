@@ -23,6 +23,7 @@ _COUNT_GENERATIONS = (
 _PROTECTIONS = {"PersistentVolume": "pv", "PersistentVolumeClaim": "pvc", "VolumeAttributesClass": "vac"}
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 _PROFILES = {"runtime/default": "RuntimeDefault", "unconfined": "Unconfined"}
+_DATA_SOURCES = (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot"))
 _NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
 
 
@@ -108,6 +109,19 @@ def _total_request(spec: Object, name: str) -> str | None:
     return str(rounded_quantity(f"{float(most / 1024)}Ki" if amounts[0].endswith("i") else f"{most * 1000}m"))
 
 
+def _claim(claim: Object) -> None:
+    """Each of the two fields for its source is filled from the other. The older one alone takes only two kinds."""
+    claim["status"], spec = {}, claim["spec"]
+    source, reference = spec.get("dataSource"), spec.get("dataSourceRef")
+    if source and not reference:
+        if (source.get("apiGroup") or "", source.get("kind")) in _DATA_SOURCES:
+            spec["dataSourceRef"] = dict(source)
+        else:
+            del spec["dataSource"]
+    elif reference and not (source or reference.get("namespace")):
+        spec["dataSource"] = dict(reference)
+
+
 def _daemon_set(daemon_set: Object) -> None:
     daemon_set["metadata"].setdefault("annotations", {}).setdefault("deprecated.daemonset.template.generation", "1")
 
@@ -126,6 +140,6 @@ _COMPLETIONS: dict[str, Callable[[Object], None]] = {
     "CustomResourceDefinition": _definition,
     "DaemonSet": _daemon_set,
     "Node": _node,
-    "PersistentVolumeClaim": lambda claim: claim.update(status={}),
+    "PersistentVolumeClaim": _claim,
     "Pod": _pod,
 }

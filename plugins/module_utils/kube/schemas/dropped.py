@@ -71,6 +71,8 @@ EXCEPTIONS = {
     "core.v1.EventSeries": ("count",),
     "core.v1.GCEPersistentDiskVolumeSource": ("partition",),
     "core.v1.PersistentVolumeSpec": ("storageClassName",),
+    "core.v1.TypedLocalObjectReference": ("apiGroup",),
+    "core.v1.TypedObjectReference": ("apiGroup",),
     "discovery.v1.Endpoint": ("zone",),
     "storage.v1.StorageClass": ("reclaimPolicy",),
 }

@@ -14,7 +14,9 @@ from typing import NamedTuple
 from ...base.data import Object, dig
 from ...base.objects import Identity, group_of
 from ...kube.controllers import CONTROLLERS, MADE, TEMPLATE_HASH, controller_user
+from ...kube.schemas.admitted import as_admitted
 from ...kube.schemas.built_in import ApiType
+from ...kube.schemas.registry import Schemas
 from .live_reader import Reader
 from .made_pods import PodTemplate
 
@@ -125,8 +127,8 @@ class _Owner:
     def origin_of(self, child: Object) -> Origin:
         """Of a Deployment's ReplicaSet, or a CronJob's Job."""
         is_deployment, spec = self.identity.kind == "Deployment", self._body["spec"]
-        template = spec["template"] if is_deployment else spec["jobTemplate"]["spec"]["template"]
-        if _unlabelled(child["spec"]["template"]) == _unlabelled(template):
+        is_current = _has_pods_of(child, spec) if is_deployment else _is_job_of(child, spec["jobTemplate"])
+        if is_current:
             return Origin((self.identity,), current=1)
         is_earlier = self._has_replaced(child) if is_deployment else self._has_scheduled(child)
         return Origin((self.identity,)) if is_earlier else Origin()
@@ -194,6 +196,25 @@ def _controller_reference(body: Object) -> Object:
 
 def _unpacked(packed: bytes) -> Object:
     return dict(json.loads(zlib.decompress(packed)))
+
+
+def _has_pods_of(child: Object, spec: Object) -> bool:
+    return _unlabelled(child["spec"]["template"]) == _unlabelled(spec["template"])
+
+
+def _is_job_of(job: Object, template: Object) -> bool:
+    """Unlike a Deployment's controller, a CronJob's corrects nothing in a Job that claims to be its own."""
+    labels = dig(template, "metadata", "labels") or {}
+    has_labels = labels.items() <= (job["metadata"].get("labels") or {}).items()
+    return has_labels and _has_pods_of(job, template["spec"]) and _settings(job) == _settings(template)
+
+
+def _settings(job: Object) -> Object:
+    """With their defaults, and without those that the server chooses or a queue changes."""
+    spec = as_admitted({"apiVersion": MADE["Job"], "kind": "Job", "metadata": {}, "spec": job["spec"]}, Schemas())[
+        "spec"
+    ]
+    return {name: value for name, value in spec.items() if name not in ("template", "selector", "suspend")}
 
 
 def _unlabelled(template: Object) -> Object:

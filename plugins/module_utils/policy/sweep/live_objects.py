@@ -38,7 +38,7 @@ def sweep(
     # The cluster cannot tell what a webhook has added to a controller's request.
     lineage = Lineage(reader, allows_additions=context.as_compiled)
     context = replace(context, schemas=reader.schemas, has_user=False, maker=lineage.maker)
-    folding = waivers and Folding(lineage, waivers)
+    folding = waivers and Folding(lineage, waivers, audited)
     evaluation = Evaluation(audited, context, folding.sift if folding else None)
     evaluation.evaluate(coming)
     listable_types = partial(reader.listable_types, context)

@@ -359,6 +359,36 @@ def test_a_waiver_covers_a_rule_of_a_namespaced_policy():
     }
 
 
+@pytest.mark.parametrize(("narrowing", "results"), [({}, ["skip"]), ({"rule": "0"}, ["error", "skip"])])
+def test_a_waiver_for_one_validation_lets_the_object_on_to_the_next(narrowing, results):
+    policy = kyverno("!has(object.spec.hostNetwork)", "object.spec.securityContext.runAsNonRoot")
+    [first] = violations(pod("a", hostNetwork=True), policy)
+    digest = {"ruleDigest": first["rule_digest"]} if narrowing else {}
+    waivers = [waiver("kyverno", first["resource"], **narrowing, **digest)]
+
+    assert sorted(one["result"] for one in violations(pod("a", hostNetwork=True), policy, waivers=waivers)) == results
+
+
+def test_a_waiver_must_tell_a_policy_from_the_built_in_check_of_its_name():
+    policy, named_pod = (
+        cluster_policy(validating(NEVER), name="baseline"),
+        {"kind": "Pod", "namespace": "*", "name": "a"},
+    )
+
+    assert by_name(violations(pod("a"), policy, waivers=[waiver("baseline", named_pod, rule="rule")])) == {"a": "skip"}
+    with pytest.raises(InputError, match="would cover both the policy and the built-in check"):
+        violations(pod("a"), policy, waivers=[waiver("baseline", named_pod)])
+
+
+def test_a_policy_that_is_not_scored_fails_where_it_is_enforced():
+    policy = cluster_policy(
+        validating(NEVER | {"failureActionOverrides": [{"action": "Enforce", "namespaces": ["prod-*"]}]}),
+        annotations={"policies.kyverno.io/scored": "false"},
+    )
+
+    assert by_name(policy_findings([pod("a", "prod-1"), pod("b", "dev")], policy)) == {"a": "fail", "b": "warn"}
+
+
 def test_cel_takes_params_and_the_webhooks_conditions():
     reference = {"name": "limits", "parameterNotFoundAction": "Deny"}
     validate = in_cel(

@@ -158,9 +158,9 @@ class Runner(ABC):
                 outcome[index] = [] if holds(validation.expression, inputs) else [_violation(validation, case)]
                 is_refused = is_refused or bool(outcome[index])
             except (CelError, EvaluationError) as error:
-                # A later validation may count on an earlier one, if the engine never gets to it.
-                if not (is_refused and self.stops_at_first_violation):
-                    outcome[index] = self.failure(error, case.result, case.doubt, inputs.context)
+                is_unreached = is_refused and self.stops_at_first_violation
+                failures = self.failure(error, case.result, case.doubt, inputs.context)
+                outcome[index] = [one._replace(is_unreached=is_unreached) for one in failures]
         return outcome
 
     def _require_conversion(self, inputs: RequestInputs) -> None:

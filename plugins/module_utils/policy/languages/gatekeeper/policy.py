@@ -149,6 +149,7 @@ class GatekeeperLoader(PolicyLoader):
             operations=template.operations or frozenset(["CREATE", "UPDATE"]),
             severity="medium",
             title=template.title,
+            gives_messages=True,
             manifest=manifest,
             template=template,
             match=ConstraintMatch(dig(manifest.body, "spec", "match") or {}),

@@ -15,7 +15,7 @@ from ...namespaces import namespace_of
 from ...request import EvaluationContext, Request, Violation
 from ..cel_common.request_inputs import RequestInputs, server_view
 from ..rego_common.modules import RegoModule, read_module
-from ..rego_common.vocabulary import Vocabulary, harmless_words
+from ..rego_common.vocabulary import SecretsInView, Vocabulary
 from .code import ConstraintCode
 from .inventory import as_inventory, inventory_read, objects_read
 from .subjects import ReviewSubject
@@ -61,8 +61,7 @@ class TemplateRego:
 
 class _Inventory(NamedTuple):
     shared: Object
-    harmless_words: set[str] | None
-    """None if no object in it has a secret."""
+    secrets: SecretsInView | None
 
 
 class RegoCode(ConstraintCode):
@@ -99,7 +98,7 @@ class RegoCode(ConstraintCode):
         found: Any = result[0][0] if result[0] else []
         if not (isinstance(found, list) and all(isinstance(dig(one, "msg"), str) for one in found)):
             return [Violation("error", "violation must be a set of maps, each with a msg")]
-        looked_up = self._inventory(subject.request, context).harmless_words
+        looked_up = self._inventory(subject.request, context).secrets
         return [Violation("fail", self._vocabulary.fit_to_show(one["msg"], given, looked_up)) for one in found]
 
     def reads(self, request: Request, unknown: Unknown) -> bool:
@@ -115,8 +114,8 @@ class RegoCode(ConstraintCode):
             except EvaluationError as error:
                 raise EvaluationError(f"data.inventory: {error}") from None
             shared = {"inventory": as_inventory(server_view(body, request, context) for body in bodies)}
-            words = harmless_words(bodies) if any(map(holds_secrets, bodies)) else None
-            context.memo[self._rego] = _Inventory(shared if reads else {}, words)
+            secrets = SecretsInView(bodies) if any(map(holds_secrets, bodies)) else None
+            context.memo[self._rego] = _Inventory(shared if reads else {}, secrets)
         found: _Inventory = context.memo[self._rego]
         return found
 

@@ -56,7 +56,7 @@ class ClusterPolicyCel(Runner):
 
     def violations(self, request: Request, context: EvaluationContext, operation: str) -> list[Violation] | None:
         outcome = self.outcome_of(self.cases(request, context, operation))
-        return [one for found in outcome.values() for one in found] if outcome else None
+        return [one for found in outcome.values() for one in found if not one.is_unreached] if outcome else None
 
     def failure(self, error: Exception, result: Result, doubt: str, context: EvaluationContext) -> list[Violation]:
         """In a ClusterPolicy, Kyverno takes an expression that fails for one that is false."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ....base.data import Object, dig, without_nulls
+from ....base.data import Object, dig, one_or_many, without_nulls
 from ....base.errors import InputError, refuse
 from ....base.findings import SEVERITIES, Finding
 from ....base.objects import Manifest
@@ -135,8 +135,17 @@ def _rule(policy: Object, index: int, setting: PolicySetting, earlier: Sequence[
         place=f"{setting.name} {index}",
         forms=forms,
         is_scored=annotations.get("policies.kyverno.io/scored") != "false" or action.lower() == "enforce",
+        enforced_in=_enforced_in(
+            validate.get("failureActionOverrides") or spec.get("validationFailureActionOverrides")
+        ),
         earlier=tuple(earlier) if spec.get("applyRules") == "One" else (),
     )
+
+
+def _enforced_in(overrides: list[Object] | None) -> tuple[str, ...]:
+    """One that selects namespaces by their labels is taken to select all."""
+    enforcing = (one for one in overrides or () if str(one.get("action")).lower() == "enforce")
+    return tuple(str(name) for one in enforcing for name in one_or_many(one.get("namespaces")) or ["*"])
 
 
 def _cel_problems(form: RuleForm) -> Sequence[str]:

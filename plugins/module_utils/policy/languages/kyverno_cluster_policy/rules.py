@@ -15,7 +15,7 @@ from ....kube.schemas.built_in import ApiType
 from ...model import Rule
 from ...request import EvaluationContext, Request, Violation
 from .exceptions import PolicyException
-from .matching import Doubt, Selection, all_of, opposite
+from .matching import Doubt, Selection, all_of, fits, opposite
 from .program_check import Pending, ProgramCheck
 from .unknown_values import may_read
 
@@ -136,7 +136,8 @@ class ClusterPolicyRule(Rule):
     """No other rule of the run has the same."""
     forms: tuple[RuleForm, ...]
     is_scored: bool
-    """If not, a violation only warns."""
+    """If not, a violation only warns, except in the namespaces that it is `enforced_in`."""
+    enforced_in: tuple[str, ...]
     earlier: tuple[Rule, ...]
     """With `applyRules: One`: the rules that keep this one from running if they apply."""
 
@@ -153,7 +154,7 @@ class ClusterPolicyRule(Rule):
         has_applied = any(found is not None for found, _ in verdicts)
         if verdicts and (has_applied or self.place not in context.resolved):
             context.resolved[self.place] = has_applied
-        violations = [self._reported(one, doubt) for found, doubt in verdicts for one in found or ()]
+        violations = [self._reported(one, doubt, request) for found, doubt in verdicts for one in found or ()]
         return list(dict.fromkeys(violations)) if has_applied else None
 
     def reads(self, request: Request, unknown: Unknown, *, applies: bool) -> bool:
@@ -165,10 +166,11 @@ class ClusterPolicyRule(Rule):
         if context.resolved.get(self.place) is False:
             yield "matched nothing: its conditions or its lists left out every object that it selects", ""
 
-    def _reported(self, violation: Violation, doubt: str) -> Violation:
+    def _reported(self, violation: Violation, doubt: str, request: Request) -> Violation:
         if doubt:
             return Violation("error", doubt)
-        return violation._replace(result="warn") if violation.result == "fail" and not self.is_scored else violation
+        blocks = self.is_scored or any(fits(one, request.identity.home) for one in self.enforced_in)
+        return violation._replace(result="warn") if violation.result == "fail" and not blocks else violation
 
     def _started(self, request: Request, context: EvaluationContext) -> list[tuple[Pending, str]]:
         if self.forms not in request.memo:

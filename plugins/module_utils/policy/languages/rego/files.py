@@ -49,7 +49,7 @@ class RegoFiles:
                 if not file.lower().endswith(".rego"):
                     yield from _data(file, folders, text)
                 else:
-                    yield _document(REGO_MODULE_KIND, Source(file), {"text": text})
+                    yield _document(REGO_MODULE_KIND, Source(file), {"text": text, "root": str(self._root.absolute())})
             except (InputError, OSError) as error:
                 problems.append(described(error, file))
         refuse(problems)

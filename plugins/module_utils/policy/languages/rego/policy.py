@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ....base.data import Object, type_name
@@ -26,7 +27,7 @@ from .lint import VERDICT_RULE, gives_verdicts, misnamed_rules, not_only_for_gat
 from .runner import RegoRunner
 
 _SHAPES = {
-    REGO_MODULE_KIND: record({"text": string}, ["text"], closed=False),
+    REGO_MODULE_KIND: record({"text": string, "root": string}, ["text", "root"], closed=False),
     REGO_DATA_KIND: record({"value": anything}, ["value"], closed=False),
 }
 _GIVEN_BY_CONFTEST: Object = {"conftest": {"file": {"name": "", "dir": ""}}}
@@ -90,6 +91,7 @@ class RegoLoader(PolicyLoader):
     def __init__(self, given: Sequence[Manifest], cue: CueEngine) -> None:
         self._texts: dict[str, str] = {}
         self._data: Object = {}
+        self._root = Path()
 
     def attach(self, manifest: Manifest) -> list[str] | None:
         if manifest.group_kind not in _SHAPES:
@@ -99,6 +101,7 @@ class RegoLoader(PolicyLoader):
         if manifest.group_kind == REGO_DATA_KIND:
             return list(_merge(self._data, manifest.body["value"], "data"))
         self._texts[manifest.identity.name] = manifest.body["text"]
+        self._root = Path(manifest.body["root"])
         return []
 
     def assembled(self) -> Iterator[Policy]:
@@ -106,7 +109,7 @@ class RegoLoader(PolicyLoader):
             return
         try:
             modules = self._modules()
-            runner = RegoRunner(modules, self._data)
+            runner = RegoRunner(modules, self._data, self._root)
         except EvaluationError as error:
             raise InputError(f"{next(iter(self._texts))}: {error}") from None
         every = list(modules.values())
@@ -164,6 +167,7 @@ def _rules(package: tuple[str, ...], runner: RegoRunner, digest: str) -> Iterato
                 operations=frozenset(["CREATE", "UPDATE"]),
                 severity="medium",
                 title="",
+                gives_messages=True,
                 runner=runner,
                 package=package,
                 result="warn" if name[1] == "warn" else "fail",

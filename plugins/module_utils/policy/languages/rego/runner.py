@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -16,8 +17,9 @@ from .lint import VERDICT_RULE
 
 
 class RegoRunner:
-    def __init__(self, modules: Mapping[str, RegoModule], data: Object) -> None:
-        """Raises InputError if the files do not compile."""
+    def __init__(self, modules: Mapping[str, RegoModule], data: Object, root: Path) -> None:
+        """The objects' files are relative to `root`. Raises InputError if the modules do not compile."""
+        self._root = root
         self._files, every = list(modules), list(modules.values())
         rules = dict.fromkeys(rule.path for one in every for rule in one.rules if not rule.is_function)
         judging = {path[:-1] for path in rules if VERDICT_RULE.fullmatch(path[-1])}
@@ -46,8 +48,8 @@ class RegoRunner:
         item: Object = {"input": _as_in_its_file(request)}
         if self.vocabulary.has("conftest"):
             source = request.manifest.source
-            file = {"name": Path(source.file).name, "dir": str(Path(source.file).absolute().parent)} if source else {}
-            item["conftest"] = {"file": file}
+            file = source and Path(os.path.normpath(self._root / source.file))
+            item["conftest"] = {"file": {"name": file.name, "dir": str(file.parent)} if file else {}}
         return item
 
     def _described(self, error: RegoError) -> str:
@@ -57,8 +59,9 @@ class RegoRunner:
 
 
 def _as_in_its_file(request: Request) -> Object:
-    """A rule may ask for a namespace to be stated, so the one that a check has filled in is left out."""
-    body = request.as_written or request.manifest.body
-    if not (request.as_written and request.manifest.lacked_namespace):
+    """A rule may ask for a namespace to be stated or left out, so one that a check has settled is put back."""
+    body, written = request.as_written or request.manifest.body, request.manifest.written_namespace
+    if not request.as_written or written is None:
         return body
-    return body | {"metadata": {name: value for name, value in body["metadata"].items() if name != "namespace"}}
+    metadata = {name: value for name, value in body["metadata"].items() if name != "namespace"}
+    return body | {"metadata": metadata | {"namespace": written} if written else metadata}

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 from ....base.data import Object
 from ....base.objects import Unknown
 from ....kube.schemas.built_in import built_in
-from ....secrets.masking import HIDDEN, holds_secrets, masked
+from ....secrets.masking import HIDDEN, holds_secrets, masked, secret_values
+from ....secrets.spellings import SecretFinder
 from ...request import Request
 from .modules import RegoModule
 
-_WORD = re.compile(r"\w+")
+_SYMBOLS = re.compile(r"[^\w\s\0]+")
+_WORD = re.compile(rf"\w+|{_SYMBOLS.pattern}")
 _FORMAT_VERB = re.compile(r"%[-+#. 0-9]*[a-zA-Z]")
 _READ_EVERY_FIELD = frozenset(["walk", "json.marshal", "json.marshal_with_options", "yaml.marshal"])
 _HIDDEN_RUN = re.compile(r"\0(?:[^\w\s]*\0)*")
@@ -46,21 +48,38 @@ class Vocabulary:
             parent = str(key)
         return True
 
-    def fit_to_show(self, message: str, request: Request, looked_up: set[str] | None = None) -> str:
+    def fit_to_show(self, message: str, request: Request, looked_up: SecretsInView | None = None) -> str:
         """Rego can cut up or encode a secret. So beside one, only the words that come from elsewhere are kept.
 
-        `looked_up` has the harmless words of other objects that the Rego was given, if any of those has a secret.
+        `looked_up` are those of other objects that the Rego was given.
         """
         bodies = [body for body in (request.manifest.body, request.old) if body]
-        said = request.quoting(message)
         if looked_up is None and not any(map(holds_secrets, bodies)):
-            return said
-        known = self._words | harmless_words(bodies) | (looked_up or set()) | words_in(HIDDEN)
-        return _HIDDEN_RUN.sub(HIDDEN, _WORD.sub(lambda word: word[0] if word[0] in known else "\0", said))
+            return request.quoting(message)
+        views = [SecretsInView(bodies), *filter(None, [looked_up])]
+
+        def shown(word: str) -> str:
+            if word in self._words or any(word in one.harmless_words for one in views):
+                return word
+            is_punctuation = _SYMBOLS.fullmatch(word) and not any(one.has_symbols_of(word) for one in views)
+            return word if is_punctuation else "\0"
+
+        said = request.quoting(looked_up.finder.replace(message, HIDDEN) if looked_up else message)
+        return _HIDDEN_RUN.sub(HIDDEN, _WORD.sub(lambda word: shown(word[0]), said.replace(HIDDEN, "\0")))
 
 
-def harmless_words(bodies: Iterable[Object]) -> set[str]:
-    return words_in(list(map(masked, bodies)))
+class SecretsInView:
+    """Those of some objects that Rego is given."""
+
+    def __init__(self, bodies: Sequence[Object]) -> None:
+        values = [value for body in bodies for value in secret_values(body)]
+        self.finder = SecretFinder(values)
+        self.harmless_words = words_in(list(map(masked, bodies)))
+        self._symbol_pairs = {pair for value in values for run in _SYMBOLS.findall(value) for pair in pairwise(run)}
+
+    def has_symbols_of(self, symbols: str) -> bool:
+        """Messages are full of single ones, so only two in a row tell."""
+        return not self._symbol_pairs.isdisjoint(pairwise(symbols))
 
 
 def words_in(value: Any) -> set[str]:
