@@ -64,6 +64,7 @@ profiles:
     - C(withheld_syscalls) were recorded, and the profile or its base denies them or allows them only with certain
       arguments.
     - C(withheld_access) was recorded, and the AppArmor profile denies it, such as C(write /etc/passwd) or C(allowRaw).
+      It is also a glob that would take away access which the profile gives.
   returned: success
   type: list
   elements: dict
@@ -116,6 +117,11 @@ def run(task: Task) -> Object:
     for one in profiles:
         if withheld := [*one["withheld_syscalls"], *one["withheld_access"]]:
             task.warn(f"{one['file']}: {one['name']} keeps its own rule for {', '.join(withheld)}")
+    for file, _, before, after, base in exported:
+        if base and before != after:
+            task.warn(
+                f"{file}: dest does not have the base {base}, so check that the new syscalls are none that it denies"
+            )
     diff = [one.diff() for one in exported if one.before != one.after]
     return {"changed": bool(diff), "profiles": profiles, **({"diff": diff} if task.diff else {})}
 

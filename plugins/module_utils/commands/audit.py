@@ -9,7 +9,7 @@ from ..apply.baseline import Baseline
 from ..apply.batch import prepare
 from ..apply.enforcement.install_target import InstallTarget
 from ..apply.options import WriteOptions
-from ..base.data import Object
+from ..base.data import Object, dig
 from ..base.errors import InputError
 from ..base.findings import Verdict, own_error
 from ..base.lines import abridged
@@ -111,6 +111,8 @@ def audit(
             found = (
                 chain.outcome(run.discovery, options.namespaces) if chain.is_due else Outcome(Verdict(findings=unread))
             )
+            if not run.outcome.verdict.resources:
+                found.verdict.resources = dig(found.details, "confinement", "containers") or 0
             run.add(replace(found, verdict=run.waivers("spod", report_unused=False).applied_to(found.verdict)))
     return run.outcome
 
@@ -175,7 +177,9 @@ def _verdict(
         chain.note_baseline(baseline.found())
         verdict.findings += evaluation.warnings()
         verdict.add(compared)
-        if not evaluation.has_applied and not compared.resources and compared.passed:
+        # The operator's objects are in no namespace, so an audit of some has only their pods to go by.
+        is_idle = not (evaluation.has_applied or compared.resources or (chain.is_due and not policies))
+        if is_idle and compared.passed:
             message = "nothing was evaluated: no rule applies to any object"
             verdict.findings.append(own_error("nothing-evaluated", message))
     verdict.findings += reader.findings

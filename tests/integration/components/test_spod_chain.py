@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from ansible_collections.bulwark.k8s.plugins.module_utils.components.spod.rules.config import Rendering, configure
 from tests.lab import spo
 from tests.lab.cluster import needs_upstream, running_lab
 from tests.lab.proxy import answering, ask, request_type, through
@@ -99,6 +100,41 @@ def test_a_workload_is_written_once_its_profile_is_on_every_node(gate, daemons, 
         )
     assert verdicts(accepted) == [("skip", "profile-not-installed", "SeccompProfile")]
     assert [one["resource"]["kind"] for one in accepted["changes"]] == ["ProfileBinding", "Pod"]
+
+
+def test_a_workload_waits_for_the_profile_of_a_binding_that_is_live(gate, lab, daemons, web, namespace, release):
+    version = "v1" if release == "1.0.0" else "v1alpha1"
+    lab.create_many([binding("b", namespace, namespace) | {"apiVersion": f"{GROUP}/{version}"}])
+    daemons.states = {"node-b": "Error"}
+
+    with daemons.running():
+        stopped = gate(pod("a", namespace), web[0], wait_timeout=1)
+
+    assert [one["resource"]["kind"] for one in stopped["changes"] if one["written"]] == ["SeccompProfile"]
+
+
+def test_a_workload_needs_the_webhook_as_the_batch_asks_for_it(gate, lab, daemons, web, namespace, release):
+    def selecting(*terms):
+        selector = {"matchExpressions": [{"key": "spo.x-k8s.io/enable-binding", "operator": "Exists"}, *terms]}
+        hook = {"name": "binding.spo.io", "failurePolicy": "Ignore", "namespaceSelector": selector}
+        return configure({"webhookOptions": [hook]}, release, Rendering(partial=True)).manifest
+
+    operator = Controller(lab, "v1" if release == "1.0.0" else "v1alpha1")
+    bound = web[0], binding("b", namespace, namespace), pod("a", namespace)
+    try:
+        with daemons.running():
+            early = gate(selecting({"key": "spared", "operator": "DoesNotExist"}), *bound, wait_timeout=2)
+        operator.settle()
+        # The operator overlooks a term that is dropped.
+        spared = resource("Namespace", namespace, metadata={"labels": BOUND | {"spared": "yes"}})
+        overlooked = gate(selecting(), spared, *bound)
+    finally:
+        gate(configure({}, release, Rendering(partial=True)).manifest)
+        operator.settle()
+
+    assert "the webhooks differ" in early["msg"]
+    assert ("fail", "binding-ineffective", "ProfileBinding") in verdicts(overlooked)
+    assert lab.get("pod/a", "-n", namespace) is None
 
 
 def test_the_spods_wait_covers_its_profiles(call, daemons, prompt_daemons, web):
@@ -231,6 +267,28 @@ def test_a_pod_on_a_node_with_no_daemon_is_not_confined(call, lab, daemons, web,
     audited = call("policy_audit", policies=[ANY_POD], namespaces=[namespace])
     assert verdicts(audited) == [("fail", "profile-not-installed", "Pod")]
     assert audited["confinement"] == {"containers": 2, "confined": 1}
+
+
+def test_a_pod_on_a_node_where_its_profile_has_failed_is_not_confined(call, lab, daemons, web, namespace):
+    call("spod", profiles=[web[0]], gate=False)
+    lab.create_many([pod(node, namespace, nodeName=node, **using(web[1])) for node in ("node-a", "node-b")])
+    daemons.states = {"node-b": "Error"}
+    daemons.reconcile()
+
+    assert call("spod_profile_info", namespaces=[namespace])["confinement"] == {"containers": 2, "confined": 1}
+
+
+@pytest.mark.thorough
+def test_an_audit_of_profiles_alone_goes_by_the_pods_of_its_namespaces(run, call, lab, daemons, web, namespace):
+    call("spod", profiles=[web[0]], gate=False)
+    daemons.reconcile()
+    variables = json.dumps({"spod_profiles": [web[0]], "policy_audit_namespaces": [namespace], "policy_gate": False})
+    lab.create_many([pod("a", namespace, **using(web[1]))])
+
+    done = run("ansible-playbook", "-i", "lab,", "bulwark.k8s.audit", "-e", variables, env=lab.env)
+
+    assert done.returncode == 0, done.stdout
+    assert "100%" in done.stdout
 
 
 def test_pods_speak_for_their_workload(call, lab, web, namespace):

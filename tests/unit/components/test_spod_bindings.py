@@ -45,7 +45,14 @@ def unbound(body, *bindings, version="0.10.1", is_running=False):
         ("1.0.0", [ANY], pod("a", "default", **OWN), [("warn", "app")]),
         ("1.0.0", [ANY], pod("a", "default", **SIDECAR), []),
         ("1.0.0", [ANY, ONE], pod("a", "default", **SIDECAR), [("fail", "sidecar")]),
-        ("1.0.0", [ANY, ONE], pod("a", "default", using("operator/web.json"), **SIDECAR), []),
+        ("1.0.0", [ANY, ONE], pod("a", "default", using("operator/web.json"), **SIDECAR), [("fail", "sidecar")]),
+        ("1.0.0", [ANY], pod("a", "default", using("operator/web.json")), []),
+        (
+            "1.0.0",
+            [ANY, seccomp("logs", default="LOG")],
+            pod("a", "default", using("operator/logs.json")),
+            [("warn", "app")],
+        ),
         ("1.0.0", [ANY_TYPED, ONE], pod("a", "default"), [("fail", "app")]),
     ],
 )
@@ -76,6 +83,37 @@ def test_any_image_came_with_0_8_3(version, binds):
 def test_an_image_that_differs_only_in_its_tag(image, results):
     found = offline(binding("b", "web", image=f"registry.example.com/{image}"), pod("a"))
     assert [one.result for one in found] == results
+
+
+@pytest.mark.parametrize(
+    ("image", "said"),
+    [
+        ("registry.example.com/*", "knows no patterns"),
+        ("registry.example.com/app:2", "with its tag"),
+        ("registry.example.com/pap:1", "did you mean registry.example.com/app:1?"),
+        ("app:1", "did you mean registry.example.com/app:1?"),
+    ],
+)
+def test_a_binding_that_just_misses_every_container_fails(image, said):
+    [finding] = offline(binding("b", "web", image=image), pod("a"), version="1.0.0")
+
+    assert finding.result == "fail"
+    assert said in finding.message
+
+
+def test_two_bindings_for_one_image_must_not_name_two_profiles_of_a_kind():
+    rival, beside = binding("rival", "other"), binding("typed", "typed", kind="SelinuxProfile")
+
+    assert [one.result for one in offline(ONE, rival, seccomp("other"), version="1.0.0")] == ["fail", "fail"]
+    assert offline(ONE, beside, binding("same", "web"), version="1.0.0") == []
+
+
+def test_a_slip_in_a_recordings_selector_is_named():
+    labelled = pod("a") | {"metadata": {"name": "a", "labels": {"app": "web"}}}
+
+    [finding] = offline(recording("r", podSelector={"matchLabels": {"app": "wbe"}}), labelled)
+
+    assert finding.message.endswith("did you mean app=web?")
 
 
 @pytest.mark.parametrize(

@@ -119,6 +119,8 @@ def test_a_path_that_one_replica_reads_and_another_writes_is_for_both():
         (apparmor(readOnlyPaths=["/{a,b}/*.[ch]"]), apparmor(writeOnlyPaths=["/b/x.c"]), ["write /b/x.c"]),
         (apparmor(readOnlyPaths=["/a"], readWritePaths=["/a"]), apparmor(readOnlyPaths=["/a"]), []),
         (apparmor(readWritePaths=["/var/**"]), apparmor(readOnlyPaths=["/var/a"]), []),
+        (apparmor(readWritePaths=["/a/last.csv"]), apparmor(readOnlyPaths=["/a/*.csv"]), ["read /a/*.csv"]),
+        (apparmor(readOnlyPaths=["/a/b/c"]), apparmor(writeOnlyPaths=["/a/**"]), ["write /a/**"]),
     ],
 )
 def test_what_an_apparmor_profile_has_decided_stays(tmp_path, own, recorded, withheld):
@@ -133,6 +135,27 @@ def test_a_path_that_no_glob_covers_is_added(tmp_path):
     (tmp_path / "web.yaml").write_text("# Reviewed.\n" + yaml.safe_dump(apparmor(readOnlyPaths=own)))
     export(tmp_path, apparmor(writeOnlyPaths=written))
     assert yaml.safe_load((tmp_path / "web.yaml").read_text()) == apparmor(readOnlyPaths=own, writeOnlyPaths=written)
+
+
+def test_a_glob_that_reaches_further_than_the_files_is_added(tmp_path):
+    (tmp_path / "web.yaml").write_text(yaml.safe_dump(apparmor(readOnlyPaths=["/sys/*"])))
+
+    export(tmp_path, apparmor(readOnlyPaths=["/sys/**"]))
+
+    assert yaml.safe_load((tmp_path / "web.yaml").read_text()) == apparmor(readOnlyPaths=["/sys/*", "/sys/**"])
+
+
+def test_one_replicas_read_does_not_deny_what_anothers_glob_writes():
+    wide = apparmor(readWritePaths=["/data/*"])["spec"]
+
+    assert joined_spec(wide, apparmor(readOnlyPaths=["/data/db"])["spec"]) == wide
+
+
+def test_a_base_that_the_files_lack_is_named(tmp_path):
+    profiles = seccomp("web", "read", baseProfileName="near"), seccomp("near", baseProfileName="far")
+    (tmp_path / "all.yaml").write_text(yaml.safe_dump_all(profiles))
+
+    assert ProfileFiles(".", tmp_path).merge(seccomp("web", "ptrace")).unread_base == "far"
 
 
 def test_what_a_base_denies_is_withheld(tmp_path):

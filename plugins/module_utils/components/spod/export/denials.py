@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from copy import deepcopy
-from functools import lru_cache
 from typing import NamedTuple
 
 from ....base.data import Object, dig
+from .globs import covers
 from .merge import BOTH, READ, WRITE, only_allows, syscalls_of
 
 _SWITCHES = (("allowRaw",), ("allowedProtocols", "allowTcp"), ("allowedProtocols", "allowUdp"))
 _ACCESS = {READ: {"read"}, WRITE: {"write"}, BOTH: {"read", "write"}}
 _DENIED_BY = {READ: "write", WRITE: "read"}
 """The operator writes a deny rule for these paths, which no other entry lifts."""
-
-_GLOB_TOKEN = re.compile(r"@\{\w+\}|\[[^\]]+\]|\*\*|.")
-_GLOB_AS_REGEX = {"**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", "@{PROC}": "/proc"}
 
 
 class Sifted(NamedTuple):
@@ -39,35 +35,17 @@ def sifted(recorded: Object, own: Object, bases: Iterable[Object]) -> Sifted:
             access.append(steps[-1])
     ruled, filesystem = dig(own, "abstract", "filesystem") or {}, dig(spec, "abstract", "filesystem") or {}
     for name in filesystem.keys() & _ACCESS:
-        lists = {path: {one for one in _ACCESS if _covers(ruled.get(one), path)} for path in filesystem[name] or ()}
+        lists = {path: {one for one in _ACCESS if covers(ruled.get(one), path)} for path in filesystem[name] or ()}
         for path, found in lists.items():
             access += (f"{verb} {path}" for verb in _ACCESS[name].intersection(map(_DENIED_BY.get, found)))
-        filesystem[name] = [path for path, found in lists.items() if not found]
+        new = [path for path, found in lists.items() if not found]
+        # Such a glob would bring a deny rule for paths that the file has opened.
+        opened = [path for other in _ACCESS if other != name for path in ruled.get(other) or ()]
+        closing = [glob for glob in new if name in _DENIED_BY and any(covers([glob], path) for path in opened)]
+        access += (f"{verb} {glob}" for glob in closing for verb in _ACCESS[name])
+        filesystem[name] = [path for path in new if path not in closing]
     return Sifted(spec, sorted(_allowed(recorded) & decided), sorted(set(access)))
 
 
 def _allowed(spec: Object) -> set[str]:
     return syscalls_of({"syscalls": list(filter(only_allows, spec.get("syscalls") or ()))})
-
-
-def _covers(globs: Iterable[str] | None, path: str) -> bool:
-    return any(glob == path or _pattern(glob).fullmatch(path) for glob in globs or ())
-
-
-@lru_cache(maxsize=4096)
-def _pattern(glob: str) -> re.Pattern[str]:
-    """By AppArmor's rules, under which `/var/**` is not the folder `/var/` itself."""
-    parts, depth = [], 0
-    for match in _GLOB_TOKEN.finditer(glob):
-        token = match[0]
-        depth += (token == "{") - (token == "}")
-        if token == "," and depth:
-            parts.append("|")
-        elif token == "/" and glob.startswith("*", match.end()):
-            parts.append("/(?=[^/])")
-        else:
-            parts.append(token if token[0] == "[" else _GLOB_AS_REGEX.get(token, re.escape(token)))
-    try:
-        return re.compile("".join(parts))
-    except re.error:
-        return re.compile(re.escape(glob))

@@ -33,6 +33,7 @@ class Exported(NamedTuple):
     recorded: Sifted
     before: Object | None
     after: Object
+    unread_base: str = ""
 
     def as_dict(self) -> Object:
         own, identity = dig(self.before, "spec") or {}, Identity.of(self.after)
@@ -124,7 +125,8 @@ class ProfileFiles:
 
     def _extend(self, file: str, identity: Identity, recorded: Object) -> Exported:
         before, draft = self._read(file, identity), self._draft(file)
-        new = sifted(recorded["spec"], before["spec"], self._bases(before))
+        bases = list(self._bases(before))
+        new = sifted(recorded["spec"], before["spec"], bases)
         after = {**before, "spec": merged_spec(before["spec"], new.spec)}
         # A newer operator's cluster may have exported first. People who leave the namespace out mean the default one.
         if not identity.namespace and to_yaml([before]) in draft.text.replace("\r\n", "\n"):
@@ -135,7 +137,9 @@ class ProfileFiles:
             bodies[position] = after
             is_ours = _is_as_exported(draft)
             self._keep(replace(draft, text=to_yaml(bodies)) if is_ours else extended(draft, position, after), bodies)
-        return Exported(file, new, before, after)
+        furthest = [before["spec"], *bases][-1].get("baseProfileName") or ""
+        is_held = any(one.name == furthest for _, one in self._held)
+        return Exported(file, new, before, after, "" if is_held else furthest)
 
     def _read(self, file: str, identity: Identity) -> Object:
         read = (one for one in file_manifests(file, self._root, []) if one.identity == identity)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ....base.data import Object, dig
+from .globs import covers
 
 _ALLOW = "SCMP_ACT_ALLOW"
 READ, WRITE, BOTH = "readOnlyPaths", "writeOnlyPaths", "readWritePaths"
@@ -51,12 +52,11 @@ def _with_paths_settled(filesystem: Object) -> Object:
     """The operator denies writing to a read-only path, and reading a write-only one, whatever else lists it."""
     read, write = (set(filesystem.get(name) or ()) for name in (READ, WRITE))
     settled: Object = _union(filesystem, {BOTH: sorted(read & write)})
-    both = set(settled.get(BOTH) or ())
     for name in (READ, WRITE):
-        if both.intersection(settled.get(name) or ()):
-            settled[name] = [path for path in settled[name] if path not in both]
-            if not settled[name]:
-                del settled[name]
+        if kept := [path for path in settled.get(name) or () if not covers(settled.get(BOTH), path)]:
+            settled[name] = kept
+        else:
+            settled.pop(name, None)
     return settled
 
 

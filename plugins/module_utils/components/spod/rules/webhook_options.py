@@ -45,6 +45,11 @@ def is_overlooked(old: Object, new: Object) -> bool:
     return not _is_same(old, new) and _enabling_terms(old) == _enabling_terms(new)
 
 
+def is_noticed(webhook: Object, settings: Settings) -> bool:
+    """Whether the operator will write the live webhook anew for these settings."""
+    return any(one.cause == "pending" for one in _on_webhook(asked_of(webhook["name"], settings), webhook))
+
+
 def webhook_differences(settings: Settings, configuration: Object | None) -> Iterator[Difference]:
     if configuration is None:
         # The operator creates it only together with the DaemonSet.

@@ -17,8 +17,9 @@ from .....policy.pods import pods_in
 from ...live.bundle import bundled_release, is_operator
 from ...live.guard import as_left
 from ...rules.findings import accepted
-from ...rules.layout import settings_of
+from ...rules.layout import Settings, settings_of
 from ...rules.releases import BINDING, GROUP, PROFILE_KINDS, SPOD, Release
+from ...rules.webhook_options import is_noticed
 from ..rules.bindings import binds, is_meant_for
 from ..rules.links import links_of
 from ..rules.missing import why_idle
@@ -55,13 +56,17 @@ class ChainGuard(BatchGuard):
         for change in self._own:
             if change.identity.group_kind in HOOKS:
                 selecting[change.identity.namespace].append(change)
+        bindings = self._view(one.manifest for one in self._own).bindings
         for change in self._applied:
-            links = self._links.get(change, [])
+            links, namespace = self._links.get(change, []), change.identity.namespace
             pods = [] if is_operator(change.identity) else [pod.value for pod in pods_in(change.given)]
-            for other in selecting.get(change.identity.namespace, ()) if pods else ():
-                yield from (Precedence(change, one, is_awaited=False) for one in (other, *self._spods))
-                if any(binds(other.manifest, container) for pod in pods for container in containers_of(pod)):
-                    links = [*links, *self._links.get(other, ())]
+            if pods and (selecting.get(namespace) or bindings(namespace)):
+                yield from (Precedence(change, one, is_awaited=False) for one in selecting.get(namespace, ()))
+                for spod in self._spods:
+                    yield Precedence(change, spod, is_awaited and _changes(spod, SELECTION_SETTINGS))
+                containers = [container for pod in pods for container in containers_of(pod)]
+                acting = (one for one in bindings(namespace) if any(binds(one, it) for it in containers))
+                links = [*links, *(link for binding in acting for link in links_of(binding))]
             if change.identity.group_kind not in PROFILE_KINDS:
                 for profile in ChainReview(view).profiles_of(links):
                     yield Precedence(change, self._by_key[profile.key], is_awaited)
@@ -87,11 +92,10 @@ class ChainGuard(BatchGuard):
         return [*findings, *self._reader.unread_findings("warn")]
 
     def _bound_workloads(self, view: ChainView) -> Iterator[Change]:
-        """Bindings are looked for only where the batch has one, or has a Namespace that is labelled for them."""
-        places = {one.identity.namespace for one in self._own if one.identity.group_kind == BINDING}
-        places |= {one.identity.name for one in self._labelled}
-        for change in (one for one in self._applied if one.identity.namespace in places and not one.refused):
-            if pods_in(change.given) and view.bindings(change.identity.namespace):
+        """In a batch with none of the operator's objects, bindings are looked for only in its labelled Namespaces."""
+        labelled = {one.identity.name for one in self._labelled}
+        for change in (one for one in self._applied if self._own or one.identity.namespace in labelled):
+            if not change.refused and pods_in(change.given) and view.bindings(change.identity.namespace):
                 yield change
 
     def _live_bindings_for(self, workloads: list[Change], view: ChainView) -> list[Manifest]:
@@ -139,10 +143,14 @@ class ChainGuard(BatchGuard):
     def _brings_operator(self) -> bool:
         return any(is_operator(one.identity) and one.action != "none" for one in self._applied)
 
-    def will_make_webhooks(self) -> bool:
-        """Whether the live ones say nothing of how the batch leaves them. The DaemonSet is made after them."""
-        is_starting = self._brings_operator or not (self._reader.daemon_set or self._reader.hooks(HOOKS[BINDING]))
-        return is_starting or any(_changes(spod, ["webhookOptions"]) for spod in self._spods)
+    def will_make_webhook(self, name: str, settings: Settings) -> bool:
+        """Whether the live one says nothing of how the batch leaves it. The DaemonSet is made after the webhooks."""
+        if self._brings_operator or not (self._reader.daemon_set or self._reader.hooks(HOOKS[BINDING])):
+            return True
+        if not any(_changes(spod, ["webhookOptions"]) for spod in self._spods):
+            return False
+        live = self._reader.hooks(name)
+        return not live or is_noticed(live[0], settings)
 
     def pods(self, namespace: str) -> list[Any]:
         beside = (one for one in self._applied if one.identity.namespace == namespace)
@@ -169,7 +177,7 @@ class _BatchReview(LiveReview):
         self._batch = batch
 
     def hook_scope(self, group_kind: GroupKind) -> HookScope | None:
-        if self._batch.will_make_webhooks():
+        if self._batch.will_make_webhook(HOOKS[group_kind], self.view.settings or {}):
             return HookScope.asked_for(group_kind, self.view)
         return super().hook_scope(group_kind)
 

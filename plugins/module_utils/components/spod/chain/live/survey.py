@@ -18,7 +18,7 @@ from ...rules.releases import BINDING, PROFILE_KINDS, SECCOMP_PROFILE
 from ..rules.confinement import POD, WORKLOADS, Census, controller_of, has_ended
 from ..rules.links import ProfileLink, links_of
 from ..rules.missing import NOT_INSTALLED, why_idle
-from ..rules.nodes import MISSING, Spread
+from ..rules.nodes import INSTALLED, Spread
 from ..rules.selection import HOOKS, HookScope, unbound_findings
 from ..rules.view import ChainView, GroupKind
 from .reader import ChainReader
@@ -85,7 +85,7 @@ class ChainSurvey(LiveReview):
         return self._spreads[profile.identity]
 
     def _is_on_node(self, profile: Manifest, node: str) -> bool:
-        return self._spread(profile).nodes.get(node, MISSING) != MISSING
+        return self._spread(profile).nodes.get(node) == INSTALLED
 
     def _without_daemon(self, pod: Manifest) -> Iterator[Finding]:
         """What a node with a daemon lacks is a finding on the profile."""

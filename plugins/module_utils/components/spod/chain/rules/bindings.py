@@ -10,9 +10,11 @@ from .....base.data import dig
 from .....base.findings import Finding, Result
 from .....base.objects import Manifest
 from .....base.pointers import pointer
+from .....base.typos import near_miss
 from .....policy.pods import Pod
+from .confinement import is_enforcing
 from .links import ProfileTarget, links_of, target_of
-from .pod_settings import MECHANISM_OF, UNCONFINED, ContainerSettings, containers_of
+from .pod_settings import MECHANISM_OF, SELINUX, UNCONFINED, ContainerSettings, containers_of
 from .view import ChainView
 
 _ANY_IMAGE = "*"
@@ -31,15 +33,25 @@ def is_meant_for(binding: Manifest, container: ContainerSettings) -> bool:
 
 def image_problems(binding: Manifest, view: ChainView, pods: Iterable[Any]) -> Iterator[tuple[Result, str]]:
     """What in its image keeps a binding from acting, each as the end of "has no effect"."""
+    # Files that are checked for no one cluster may be overlays, which never meet.
+    certain: Result = "fail" if view.cluster or view.release else "warn"
+    if why := _why_passed_over(binding, view):
+        yield certain, f": {why}"
     if _is_default(binding):
-        if why := _why_no_default(binding, view):
-            # Files that are checked for no one cluster may be overlays, which never meet.
-            yield "fail" if view.cluster or view.release else "warn", f": {why}"
         return
+    own, containers = _image(binding), [one for pod in pods for one in containers_of(pod)]
+    if _ANY_IMAGE in own:
+        yield "fail", ": its image must be * alone, or a whole image, since the webhook knows no patterns"
+        return
+    is_idle = not any(binds(binding, one) for one in containers)
     bound = {_image(one) for one in (binding, *view.bindings(binding.identity.namespace))}
-    near = {one.image for pod in pods for one in containers_of(pod) if is_meant_for(binding, one)}
-    for image in sorted(near - bound):
-        yield "warn", f" on the image {image}: the webhook compares the whole text, with its tag"
+    for image in sorted({one.image for one in containers if is_meant_for(binding, one)} - bound):
+        why = "the webhook compares the whole text, with its tag"
+        yield certain if is_idle else "warn", f" on the image {image}: {why}"
+    if any(is_meant_for(binding, one) for one in containers):
+        return
+    if meant := _meant_image(own, sorted({one.image for one in containers} - bound)):
+        yield certain, f": no container has its image; did you mean {meant}?"
 
 
 def passed_over(
@@ -54,13 +66,18 @@ def passed_over(
             setting, is_default = container.settings.get(mechanism), _is_default(binding)
             own = setting and target_of(setting)
             is_bound = own and any(own.name == other.name.removesuffix(".json") for _, other in meant)
+            profiles = view.profiles(own) if own else []
             will_be_bound = not is_running and any(
                 other.kinds == target.kinds and _overrides(one, other, container, view) for one, other in meant
             )
             result: Result = "fail"
             if container.is_privileged:
                 why = "it is privileged"
-            elif will_be_bound or (own and (is_bound or is_default) and view.profiles(own)):
+            elif (
+                will_be_bound
+                or (is_bound and profiles)
+                or (is_default and any(is_enforcing(one, view) for one in profiles))
+            ):
                 continue
             elif unmet:
                 result, why = "warn", f"the webhook selects only pods with {unmet}"
@@ -71,8 +88,7 @@ def passed_over(
             elif is_default and (first := _first_to_act(bindings, containers, view, is_running=is_running)):
                 why = f"the webhook applies no binding for * to a pod that {first.identity} has changed"
             elif is_running:
-                why = _why_no_default(binding, view) if is_default else ""
-                why = why or "the binding had no effect when the pod was created"
+                why = _why_passed_over(binding, view) or "the binding had no effect when the pod was created"
             else:
                 continue
             verb = "is not" if is_running else "would not be"
@@ -82,15 +98,26 @@ def passed_over(
             yield Finding(result, "spod", "pod-not-bound", "high", message, *place, container=container.name)
 
 
-def _why_no_default(binding: Manifest, view: ChainView) -> str:
-    if not view.binds_any_image:
+def _why_passed_over(binding: Manifest, view: ChainView) -> str:
+    is_default, reference = _is_default(binding), dig(binding.body, "spec", "profileRef")
+    if is_default and not view.binds_any_image:
         return "the image * came with operator 0.8.3"
-    # Which one it keeps depends on the order of its cache.
-    for other in filter(_is_default, view.bindings(binding.identity.namespace)):
-        is_another = other.identity.name != binding.identity.name
-        if is_another and dig(other.body, "spec", "profileRef") != dig(binding.body, "spec", "profileRef"):
+    # Which one wins depends on the order of the webhook's cache.
+    for other in view.bindings(binding.identity.namespace):
+        theirs = dig(other.body, "spec", "profileRef")
+        if other.identity.name == binding.identity.name or _image(other) != _image(binding) or theirs == reference:
+            continue
+        if is_default:
             return f"the webhook applies only one binding for * in a namespace, and may take {other.identity}"
+        if dig(theirs, "kind") == dig(reference, "kind"):
+            return f"a container has only one {dig(reference, 'kind')}, and the webhook may take {other.identity}"
     return ""
+
+
+def _meant_image(own: str, images: Sequence[str]) -> str | None:
+    """One that differs by a slip, or by its registry."""
+    with_a_registry = (one for one in images if one.endswith(f"/{own}") or own.endswith(f"/{one}"))
+    return near_miss(own, images, strictly=True) or next(with_a_registry, None)
 
 
 def _first_to_act(
@@ -111,7 +138,8 @@ def _overrides(binding: Manifest, target: ProfileTarget, container: ContainerSet
     setting = container.settings.get(MECHANISM_OF[target.kinds[0]])
     if not (setting and setting.container):
         return True
-    own = target_of(setting)
+    # The webhook compares the other two mechanisms by a pointer, and so always finds a change.
+    own = target_of(setting) if setting.mechanism is SELINUX else None
     return bool(view.release and view.release.grouped) and not (own and own.name == target.name)
 
 

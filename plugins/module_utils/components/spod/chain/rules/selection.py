@@ -112,11 +112,20 @@ def _on_pods(manifest: Manifest, scope: HookScope, view: ChainView, pods: Sequen
         path, meant = "/spec/podSelector", [pod for pod in pods if not _unmet(_requirements(selector), _labels(pod))]
         yield from _on_containers(manifest, meant)
         fixed = dig(selector, "matchLabels") or {}
+        if not meant:
+            yield from _on_slips(fixed, pods)
         unmet = _unmet([one for one in needed if one.key in fixed], fixed)
     if meant and all(_unmet(needed, _labels(pod)) for pod in meant):
         unmet = _unmet(needed, _labels(meant[0]))
     if unmet:
         yield "fail", path, f": the operator selects only pods with {unmet}, and none of its pods is one"
+
+
+def _on_slips(selected: Object, pods: Sequence[Any]) -> Iterator[Problem]:
+    labels = {f"{key}={value}" for pod in pods for key, value in _labels(pod).items()}
+    for label in sorted({f"{key}={value}" for key, value in selected.items()} - labels):
+        if near := near_miss(label, labels, strictly=True):
+            yield "warn", "/spec/podSelector", f" so far: no pod has the label {label}; did you mean {near}?"
 
 
 def _on_containers(recording: Manifest, pods: Sequence[Any]) -> Iterator[Problem]:
