@@ -227,6 +227,13 @@ releases:
           An artifact holds its findings in the text "packed", since AWX and Ansible damaged them. Read them through the
           option summaries of the module report. Those of an apply in check mode are named bulwark_preview_result_..., so run
           their summary in check mode too.
+        - >-
+          In AWX, a job whose group_vars or host_vars have a vaulted file needs the Vault credential, so that it can hide the
+          values. Add it to the job templates.
+        - >-
+          A playbook now fails on variables that it silently ignored. Give bulwark_hosts with -e and not in the inventory, and
+          move group_vars and host_vars from beside a playbook that imports ours to beside the inventory.
+        - A cluster that did not pass now fails the run even if report_expected_clusters does not name it. Leave it out with --limit.
         - In AWX, each kind of job writes its reports to a folder of its own in report_dir, such as audit-summary. Read them there.
         - >-
           The first apply adds the annotation bulwark.k8s/vaulted to each object that holds a value from Ansible Vault, and so
@@ -319,7 +326,7 @@ releases:
         - A SPOD's wait no longer fails, or restores the old spec, because of a conflict that the operator then overcomes.
         - An enricher that reaches the operator through envFrom or valueFrom no longer fails an audit or a wait.
         - A SPOD or a sync may have the fields of a later release of its operator, if the cluster's CRD has them.
-        - The findings of a policy that no longer runs count as no_longer_checked, where they counted as fixed.
+        - The findings that are gone from a policy that has changed or no longer runs count as no_longer_checked, where they counted as fixed.
         - >-
           In the HTML report, no filter hides a cluster that was not checked, and a cell gets no green tick if its findings are
           waived or only some namespaces were audited. A link to a finding that is gone says what has become of it.

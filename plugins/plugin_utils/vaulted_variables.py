@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, wraps
 from inspect import isroutine
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -21,6 +20,7 @@ from ..module_utils.base.errors import InputError
 from ..module_utils.secrets import vault, vaulted
 from ..module_utils.secrets.guesses import is_ordinary
 from .roles.template_errors import OF_OTHER_HOSTS, names_behind, templates_in
+from .synced_secrets import synced_secrets
 
 try:
     from ansible._internal._datatag._tags import Origin
@@ -54,11 +54,13 @@ def remember_variables(variables: Mapping[str, Any], loader: Any = None) -> None
     files: set[str] = set()
     own = {name: value for name, value in variables.items() if name not in OF_OTHER_HOSTS}
     vaulted.remember(_vaulted_part(own, files))
+    if loader:
+        vaulted.remember(synced_secrets(variables, loader))
     if Origin is None and loader:
         # There a number does not know its file, and nor does anything in JSON.
         for file in files | loader._FILE_CACHE.keys():
             with suppress(AnsibleError, InputError):
-                content = loader.load_from_file(file, unsafe=True) if _is_encrypted(file) else None
+                content = loader.load_from_file(file, unsafe=True) if vault.is_encrypted_file(file) else None
                 if isinstance(content, dict):
                     vaulted.remember(plain({name: one for name, one in content.items() if own.get(name) == one}))
 
@@ -164,7 +166,7 @@ def _vaulted_part(value: Any, files: set[str], *, is_vaulted: bool = False) -> A
     """A copy with None for all else. Variables are merged from several files, so each value is asked."""
     if file := _file_of(value):
         files.add(file)
-        is_vaulted = _is_encrypted(file)
+        is_vaulted = vault.is_encrypted_file(file)
     if isinstance(value, dict):
         return {str(key): _vaulted_part(entry, files, is_vaulted=is_vaulted) for key, entry in value.items()}
     if isinstance(value, list):
@@ -187,12 +189,3 @@ def _is_marked(value: Any) -> bool:
 
 def _file_of(value: Any) -> str | None:
     return getattr(Origin.get_tag(value), "path", None) if Origin else getattr(value, "_data_source", None)
-
-
-@cache
-def _is_encrypted(file: str) -> bool:
-    with suppress(OSError, ValueError):
-        if Path(file).is_file():
-            with Path(file).open("rb") as stream:
-                return stream.read(len(vault.HEADER)) == vault.HEADER.encode()
-    return False

@@ -63,6 +63,10 @@ def test_a_link_says_what_has_become_of_its_finding(opened, now, said, shown):
 @pytest.mark.parametrize(
     ("later", "said"),
     [
+        (
+            fleet_of(result("prod", confinement={"containers": 2, "confined": 1})),
+            "prod may have fixed it, or may no longer be checked for it.",
+        ),
         (fleet_of(result("prod", policies_run=[])), "prod may have fixed it, or may no longer be checked for it."),
         (fleet_of(expected=["prod"]), "prod was not checked."),
     ],
@@ -163,6 +167,14 @@ def test_a_finding_that_is_shown_once_says_which_file_is_whose(opened):
     page.locator("summary").click()
     expect(page.locator(".fact-file")).to_have_text(["base.yaml:1 on a, c", "b.yaml:1 on b"])
     expect(page.locator(".fact-field")).to_have_text("/spec")
+    page.emulate_media(media="print")
+    expect(page.locator(".where")).to_have_text("/spec · base.yaml:1 (a, c), b.yaml:1 (b) · a, b, c")
+
+
+def test_the_tiles_of_a_cluster_that_was_not_checked_give_no_count(opened):
+    page = opened(FLEET, "#cluster=edge")
+    expect(tile(page, "critical")).to_have_text("not known critical")
+    expect(tile(page, "not-checked")).to_have_text("1 not checked")
 
 
 def test_the_waiver_view_takes_its_filter_with_it(opened):

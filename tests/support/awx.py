@@ -54,13 +54,15 @@ class Awx:
         self.git, self.jobs = folder / "git", folder / "jobs"
         shutil.copytree(EXAMPLE, self.git)
         self._environment, self._kubeconfig, self._ids = environment, kubeconfig, count(1)
+        self.vault = {}
+        """The environment of a Vault credential, for the syncs and the jobs."""
         self._groups, self._hosts, self._of_all = {}, {}, {}
 
     def sync(self, source="inventory.yml"):
         """The variables of `all` are merged with those of earlier syncs, and all the others are replaced."""
         credential = self.git.with_name("credential-of-the-sync")
         credential.write_text(self._kubeconfig)
-        environment = self._environment | {"INVENTORY_UPDATE_ID": "1"} | _injected(credential)
+        environment = self._environment | self.vault | {"INVENTORY_UPDATE_ID": "1"} | _injected(credential)
         command = ["ansible-inventory", "--list", "--export", "-i", source]
         done = subprocess.run(command, cwd=self.git, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
         credential.unlink()
@@ -141,7 +143,9 @@ class Awx:
             (folder / file).parent.mkdir(exist_ok=True)
             (folder / file).write_text(text)
         (folder / "inventory/hosts").chmod(0o700)
-        return self._environment | (_injected(folder / "env/credential") if template.get("connects") else {})
+        return (
+            self._environment | self.vault | (_injected(folder / "env/credential") if template.get("connects") else {})
+        )
 
 
 def _injected(file):

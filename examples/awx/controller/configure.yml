@@ -28,7 +28,7 @@
     - name: Store the kubeconfig
       when: fleet_kubeconfig is defined
       vars:
-        kubeconfig: "{{ lookup('ansible.builtin.file', fleet_kubeconfig) }}"
+        kubeconfig: "{{ lookup('ansible.builtin.file', fleet_kubeconfig | expanduser | realpath) }}"
       awx.awx.credential:
         name: Fleet
         organization: "{{ organization }}"

@@ -170,18 +170,23 @@ class Verdict:
     """The policies and built-in checks that ran."""
     used_waivers: set[str] = field(default_factory=set, compare=False)
     """The id of each waiver's resource that covered a finding."""
+    policy_digests: dict[str, str] = field(default_factory=dict, compare=False)
     unseen_pods: set[tuple[str, str]] = field(default_factory=set, compare=False)
     """Each policy and kind of workload that it checks only by what a controller makes, which this check did not see."""
 
     @classmethod
     def from_stored(cls, result: Object) -> Verdict:
         summary, findings = result["summary"], list(map(Finding.from_dict, result["findings"]))
-        coverage = (set(result.get(name) or ()) for name in ("policies_run", "used_waivers"))
-        return cls(summary["resources"], summary["pass"], findings, *coverage)
+        ran, used = (set(result.get(name) or ()) for name in ("policies_run", "used_waivers"))
+        return cls(summary["resources"], summary["pass"], findings, ran, used, result.get("policy_digests") or {})
 
     def coverage(self) -> Object:
         """What a result file holds for a report, beside the summary and the findings."""
-        return {"policies_run": sorted(self.policies), "used_waivers": sorted(self.used_waivers)}
+        return {
+            "policies_run": sorted(self.policies),
+            "policy_digests": dict(sorted(self.policy_digests.items())),
+            "used_waivers": sorted(self.used_waivers),
+        }
 
     @property
     def passed(self) -> bool:
@@ -196,6 +201,7 @@ class Verdict:
         self.passes += other.passes
         self.findings += other.findings
         self.policies |= other.policies
+        self.policy_digests |= other.policy_digests
         self.used_waivers |= other.used_waivers
         self.unseen_pods |= other.unseen_pods
 

@@ -18,7 +18,9 @@ from ..report.formats.table import FORMATS, destinations, render
 from ..report.gather import ReportSources, failed_report, gather
 from ..report.policy_reports import API_GROUPS, SET_NAME, ReportSet
 from ..report.results import MODES
+from ..report.review import Review
 from ..report.terminal import fleet_lines
+from ..report.text import some
 from ..run.approval_options import ApprovalOptions
 from ..run.input_options import RootOptions
 
@@ -140,8 +142,10 @@ def report(options: ReportOptions, page_files: Mapping[str, str], *, diff: bool 
         left_out=options.left_out_clusters,
     )
 
+    review = _review(options)
+
     def write(fleet: Fleet) -> None:
-        fleet.approved = _review_in(files.get("json"), options)
+        fleet.approved = review.as_dict() if review and _is_approved_file(files.get("json"), options) else None
         for name, file in files.items():
             replace_file(file, render(fleet, name, root, options.report_set, page_files))
 
@@ -151,6 +155,8 @@ def report(options: ReportOptions, page_files: Mapping[str, str], *, diff: bool 
         # So that an earlier run's pass does not linger.
         write(failed_report(sources, str(error), files.get("json")))
         raise
+    if review and (absent := review.clusters_to_change - {*fleet.names, *fleet.left_out}):
+        fleet.notes.append(f"The approval has changes for clusters that this run does not have: {some(absent)}.")
     write(fleet)
     described = {
         "passed": fleet.passed,
@@ -171,11 +177,12 @@ def report(options: ReportOptions, page_files: Mapping[str, str], *, diff: bool 
     return described
 
 
-def _review_in(replaced: Path | None, options: ReportOptions) -> Object | None:
-    """If the approved file is the very one that the report replaces."""
-    approved = options.approved_file(options.root)
-    if replaced and approved and replaced.resolve() == approved.resolve():
-        with suppress(InputError):  # The apply has said what is wrong with it.
-            if review := options.review(options.root):
-                return review.as_dict()
+def _review(options: ReportOptions) -> Review | None:
+    with suppress(InputError):  # The apply has said what is wrong with it.
+        return options.review(options.root)
     return None
+
+
+def _is_approved_file(replaced: Path | None, options: ReportOptions) -> bool:
+    approved = options.approved_file(options.root)
+    return bool(replaced and approved and replaced.resolve() == approved.resolve())

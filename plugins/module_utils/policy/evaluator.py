@@ -166,6 +166,7 @@ class Evaluation:
         if chosen:
             self.has_applied = True
             self.verdict.policies.add(policy.name)
+            self.verdict.policy_digests[policy.name] = policy.digest
         return chosen
 
     def _run(self, batch: list[tuple[Request, list[_Chosen]]]) -> None:

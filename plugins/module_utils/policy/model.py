@@ -17,6 +17,7 @@ from ..base.objects import Identity, Manifest, Source, Unknown
 from ..kube.schemas.built_in import ApiType
 from ..kube.schemas.registry import Schemas
 from ..manifests.editing.edits import Edit
+from ..secrets.masking import without_vaulted
 from .namespaces import namespace_doubt
 from .request import CueEngine, Engines, EvaluationContext, Request, Violation
 from .selectors import ResourceSelector
@@ -91,6 +92,12 @@ class Policy(ABC):
     @cached_property
     def reads_pod(self) -> bool:
         return any(rule.reads_pod for rule in self.rules)
+
+    @cached_property
+    def digest(self) -> str:
+        """It tells a report that the policy has changed, and tells nothing of a vaulted value."""
+        written = self.body.get("spec") or [rule.normalised_digest for rule in self.rules]
+        return digest_of(without_vaulted([written, self.scope]))
 
     @property
     def kinds(self) -> set[str]:

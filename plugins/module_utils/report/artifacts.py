@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Mapping
 from itertools import accumulate
 
 from ..base.data import Object
@@ -40,9 +41,17 @@ def packed_review(fleet: Fleet) -> str | None:
 
 
 def unchecked_result(cluster: str, reason: str) -> Object:
-    findings = [own_error("not-checked", reason)]
-    result = _result(ClusterResult(cluster, findings, Counter(error=1)), run_id=None)
-    return result | {"findings": [finding.as_dict() for finding in findings]}
+    unchecked = _unchecked(cluster, reason)
+    return _result(unchecked, run_id=None) | {"findings": [finding.as_dict() for finding in unchecked.findings]}
+
+
+def unchecked_artifacts(reasons: Mapping[str, str], prefix: str) -> Object:
+    clusters = [_unchecked(name, reason) for name, reason in reasons.items()]
+    return artifacts(Fleet(clusters), prefix, None)
+
+
+def _unchecked(cluster: str, reason: str) -> ClusterResult:
+    return ClusterResult(cluster, [own_error("not-checked", reason)], Counter(error=1))
 
 
 def _key(prefix: str, name: str) -> str:
@@ -87,6 +96,7 @@ def _result(cluster: ClusterResult, run_id: str | None) -> Object:
         **{key: value for caveat, (key, value) in CAVEATS.items() if any(caveat in one for one in cluster.checks)},
         "namespaces": cluster.namespaces,
         "policies_run": sorted(cluster.policies) if cluster.states_policies else None,
+        "policy_digests": cluster.policy_digests,
         "used_waivers": sorted(cluster.used_waivers),
         "summary": cluster.summary(),
         **({"confinement": cluster.confinement._asdict()} if cluster.confinement else {}),

@@ -31,11 +31,13 @@ def _compared(now: ClusterResult, history: History) -> ClusterResult:
     if now.status == "not checked" or not (before := history.before(now)):
         return now
     gone = _gone(now, before)
+    changed = {name for name, digest in before.policy_digests.items() if now.policy_digests.get(name, digest) != digest}
+    still_checked = {one.policy for one in gone or () if now.has_run(one.policy)} - changed
     return replace(
         now,
         new=_new(now, before),
-        fixed=gone and [finding for finding in gone if now.has_run(finding.policy)],
-        no_longer_checked=[finding for finding in gone or () if not now.has_run(finding.policy)],
+        fixed=gone and [finding for finding in gone if finding.policy in still_checked],
+        no_longer_checked=[finding for finding in gone or () if finding.policy not in still_checked],
         compared_with=RunStamp(before.run_id, before.finished),
     )
 
@@ -46,7 +48,7 @@ def _on_dropped_policies(clusters: list[ClusterResult]) -> list[str]:
         return []
     count = "1 earlier finding is" if len(dropped) == 1 else f"{len(dropped)} earlier findings are"
     names, policies = map(set, zip(*dropped, strict=True))
-    return [f"{count} no longer checked, as {some(policies)} did not run: {some(names)}."]
+    return [f"{count} no longer checked, as {some(policies)} changed or did not run: {some(names)}."]
 
 
 class _Known:

@@ -94,13 +94,14 @@ class ClusterResult:
     """The policies and built-in checks that are known to have run."""
     states_policies: bool = False
     """Whether any other is known not to have run. A result of 0.1.0 does not say."""
+    policy_digests: dict[str, str] = field(default_factory=dict)
     used_waivers: set[str] = field(default_factory=set)
     compared_with: RunStamp | None = None
     new: set[Finding] | None = None
     fixed: list[Finding] | None = None
     """Like `new`, None if there is no telling."""
     no_longer_checked: list[Finding] = field(default_factory=list)
-    """Those that are gone together with their policy."""
+    """Those that are gone, and whose policy has gone or changed."""
 
     @property
     def reason(self) -> str:

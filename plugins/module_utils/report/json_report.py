@@ -8,7 +8,7 @@ from typing import Any
 from ..base.data import Object
 from ..base.errors import refuse
 from ..base.findings import Finding
-from ..base.validation import boolean, list_of, record, string
+from ..base.validation import boolean, list_of, map_of, record, string
 from .fleet import ClusterResult, Fleet
 from .review import stored_changes
 from .stored import FINDINGS, REPORT_FORMAT, REPORT_VERSION, count, versioned
@@ -17,6 +17,7 @@ _STATED = ("name", "run_id", "finished", "checks", "uid", "truncated")
 _ALWAYS = {"name": string, "truncated": boolean, "checks": list_of(string), "findings": FINDINGS}
 _WHERE_KNOWN = {
     **dict.fromkeys(["uid", "run_id", "finished"], string),
+    "policy_digests": map_of(string),
     "used_waivers": list_of(string),
     "unchanged": list_of(count),
 }
@@ -64,6 +65,7 @@ def _read(written: Object) -> ClusterResult:
     stated: Object = {name: written.get(name) for name in _STATED}
     return ClusterResult(
         findings=list(map(Finding.from_dict, written["findings"])),
+        policy_digests=written.get("policy_digests") or {},
         used_waivers=set(written.get("used_waivers") or ()),
         **stated,
     )
@@ -71,7 +73,7 @@ def _read(written: Object) -> ClusterResult:
 
 def _run(cluster: ClusterResult) -> Object:
     stated = {name: getattr(cluster, name) for name in _STATED}
-    return stated | {"used_waivers": sorted(cluster.used_waivers)}
+    return stated | {"policy_digests": cluster.policy_digests, "used_waivers": sorted(cluster.used_waivers)}
 
 
 def _cluster(cluster: ClusterResult) -> Object:

@@ -73,6 +73,7 @@ def _joined(name: str, results: Sequence[Result]) -> ClusterResult:
         cluster.counts += result.counts
         cluster.namespaces += result.namespaces
         cluster.policies.update(result.policies or (), (finding.policy for finding in result.findings))
+        cluster.policy_digests |= result.policy_digests
         cluster.used_waivers |= result.used_waivers
         cluster.truncated |= result.truncated
         if result.readable:

@@ -9,7 +9,7 @@ from typing import Any
 from ..base.data import Object, dig
 from ..base.findings import RESULTS, Finding, own_error
 from ..base.lines import abridged
-from ..base.validation import boolean, list_of, record, string
+from ..base.validation import boolean, list_of, map_of, record, string
 from ..manifests.gitops import coverage
 from .changes import CHANGE, CHANGE_SET_VERSION, MACHINE_CHANGES, ObjectChange
 from .fleet import COUNTS, Confinement
@@ -32,6 +32,7 @@ _CONTENT = {
     **dict.fromkeys(["run_id", "mode", "module", "finished"], string),
     **dict.fromkeys(["passed", "truncated", "gate", "check_mode", "compared_baseline"], boolean),
     **dict.fromkeys(["namespaces", "policies_run", "used_waivers"], list_of(string)),
+    "policy_digests": map_of(string),
     "cluster": record(dict.fromkeys(["name", "server", "uid"], string), closed=False),
     "summary": SUMMARY,
     "findings": FINDINGS,
@@ -59,6 +60,7 @@ class Result:
     confinement: Confinement | None = None
     policies: set[str] | None = None
     """Those that ran, if it says."""
+    policy_digests: dict[str, str] = field(default_factory=dict)
     used_waivers: set[str] = field(default_factory=set)
     coverage_lines: list[str] = field(default_factory=list)
     """What it has passed over or not followed."""
@@ -101,6 +103,7 @@ def result_from(document: Any, origin: str, default_name: str) -> Result:
         changes=_changes(document),
         confinement=Confinement(confinement["containers"], confinement["confined"]) if confinement else None,
         policies=_policies_run(document),
+        policy_digests=document.get("policy_digests") or {},
         used_waivers=set(document.get("used_waivers") or ()),
         coverage_lines=list(coverage.lines_on(document)),
         stated={

@@ -108,6 +108,10 @@ class Review:
         clusters = [{name: cluster.get(name) for name in _OF_A_CLUSTER} for cluster in self._clusters]
         return {"run_id": self.run_id, "changes": self._distinct, "clusters": clusters}
 
+    @property
+    def clusters_to_change(self) -> set[str]:
+        return {one["name"] for one in self._clusters if dig(one, "change_set", "changes")}
+
     def of(self, cluster: str | ClusterAddress) -> Reviewed | None:
         """A cluster with no name is known by its UID, or else by its server."""
         if isinstance(cluster, str):

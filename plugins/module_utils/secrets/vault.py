@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from multiprocessing.connection import Client
+from pathlib import Path
 
 from ..base.errors import InputError
 
@@ -61,6 +63,15 @@ def known_secrets() -> list[str]:
 
 def is_encrypted(text: str) -> bool:
     return text.startswith(HEADER)
+
+
+@cache
+def is_encrypted_file(file: str) -> bool:
+    with suppress(OSError, ValueError):
+        if Path(file).is_file():
+            with Path(file).open("rb") as stream:
+                return stream.read(len(HEADER)) == HEADER.encode()
+    return False
 
 
 def decrypted(ciphertext: str) -> bytes:

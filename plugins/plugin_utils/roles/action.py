@@ -26,6 +26,7 @@ from ..shared_store import store_for
 from ..vault import deriving_keys_once
 from ..vaulted_variables import following_secrets, remember_variables
 from .awx import in_events, is_a_job
+from .misplaced import is_for_clusters
 from .templates import TemplateRenderer
 from .uses import Uses
 from .variables import RoleVariables
@@ -62,7 +63,9 @@ class RoleAction(ModuleAction):
     def variables(self) -> RoleVariables:
         remember_variables(self.task_vars, self._loader)
         with following_secrets(self._loader):
-            return RoleVariables(self.task_vars, self._templar.template, store_for(self._task, self.task_vars))
+            variables = RoleVariables(self.task_vars, self._templar.template, store_for(self._task, self.task_vars))
+        variables.check_how_they_were_given(self._loader)
+        return variables
 
     def usable(self, *prefixes: str) -> Object:
         """The variables' values, unless one with these prefixes is broken."""
@@ -98,8 +101,7 @@ class RoleAction(ModuleAction):
     @property
     def given_root(self) -> Path:
         """A list of names has no folder, and nor has the implicit localhost."""
-        is_for_no_cluster = self.playbook in ("check", "fix", "test")
-        host = self.task_vars["hostvars"].raw_get("localhost") if is_for_no_cluster else self.task_vars
+        host = self.task_vars if is_for_clusters(self.task_vars) else self.task_vars["hostvars"].raw_get("localhost")
         inventory = str(host.get("inventory_dir"))
         given = self.variables.values["bulwark_root"] or (inventory if inventory.startswith("/") else ".")
         return Path(given).expanduser().absolute()

@@ -6,7 +6,8 @@ import base64
 import json
 import os
 import uuid
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from ...module_utils.base.data import Object
@@ -32,20 +33,10 @@ def is_a_slice(variables: Variables) -> bool:
     return "awx_workflow_job_id" in variables and is_named_alike
 
 
-def lingering_variables(names: Collection[str], variables: Variables) -> Iterator[str]:
-    """A sync never removes a variable from the group `all`, so a waiver that has left Git would go on waiving.
-
-    The playbooks that need no inventory can see no other group.
-    """
-    if "awx_inventory_id" not in variables or variables.get("__bulwark_playbook") in ("check", "fix", "test"):
-        return
-    # There is no public way to one group's variables.
-    shared = variables["hostvars"]._inventory.groups["all"].get_vars()
-    if found := sorted(name for name in shared if name in names and not name.startswith(("report_", "ansible_"))):
-        yield (
-            f"{', '.join(found)}: must not be set for the group all, where AWX keeps a variable after it has left Git. "
-            "Move each to a named group, and then delete it from the Variables of the inventory in AWX."
-        )
+def job_folder() -> Path:
+    """It holds the project and the inventory, and is deleted with the job."""
+    artifacts = os.environ.get("AWX_ISOLATED_DATA_DIR")
+    return Path(artifacts).resolve().parent.parent if artifacts else Path.cwd()
 
 
 def in_events(text: str) -> Iterator[str]:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from ...module_utils.base.data import Object
+from ...module_utils.base.data import Object, dig
 from ...module_utils.base.errors import InputError
 from ...module_utils.base.options import spelled
 from ...module_utils.commands.report import ReportOptions
-from ...module_utils.report.artifacts import unchecked_result
+from ...module_utils.report.artifacts import unchecked_artifacts, unchecked_result
+from ...module_utils.report.results import MODES
 from .action import CHECKED_FILES, OF_FILES, RoleAction
 from .approving import how_to_approve, what_approval_does
-from .awx import PROGRESS, REVIEW
+from .awx import PROGRESS, REVIEW, is_a_slice, job_folder
 from .hosts import clusters_left_out
 from .rollout import in_order, where_it_was_stopped
+from .uses import Uses
 from .variables import COMMAND_LINE
 
 _ROLES = ("baseline", "policy", "spod", "config_sync", "hsts", "server_config")
@@ -23,6 +26,11 @@ _ROLES = ("baseline", "policy", "spod", "config_sync", "hsts", "server_config")
 def check_report_variables(values: Object) -> None:
     with spelled(ReportOptions.variables()):
         ReportOptions.of(ReportOptions.among(values))
+
+
+def _stats(artifacts: Object) -> Object:
+    """For the next job of a workflow."""
+    return {"ansible_stats": {"data": artifacts, "per_host": False, "aggregate": False}}
 
 
 class ReportSteps(RoleAction):
@@ -43,8 +51,7 @@ class ReportSteps(RoleAction):
         elif result.get("approvable") and self._task.check_mode and not self.variables.values["bulwark_approved"]:
             result["msg"] += f"\n{how_to_approve(result['files'].get('json'))}"
         if artifacts and self.mode not in OF_FILES:
-            # For the next job of a workflow.
-            result["ansible_stats"] = {"data": artifacts, "per_host": False, "aggregate": False}
+            result |= _stats(artifacts)
         return result | {"failed": False}
 
     def _hide_lost_files(self, result: Object) -> None:
@@ -69,13 +76,12 @@ class ReportSteps(RoleAction):
 
     def _report_arguments(self) -> Object:
         values, folder = self.variables.values, self._report_dir
-        prefix = f"bulwark_{self._kind_of_run}_result_"
         arguments = {
-            **self._sources(prefix),
+            **self._sources(),
             "run_id": self._reported_run_id,
             "dest": folder if values["report_formats"] else None,
             "set_name": self._set_name,
-            "artifact_prefix": prefix,
+            "artifact_prefix": self._artifact_prefix,
             "whole_artifacts": self.is_in_awx and self.mode not in OF_FILES,
         }
         # What a check of other files found is neither new nor fixed in this one.
@@ -93,6 +99,10 @@ class ReportSteps(RoleAction):
         return "preview" if self._is_a_preview else self.mode
 
     @property
+    def _artifact_prefix(self) -> str:
+        return f"bulwark_{self._kind_of_run}_result_"
+
+    @property
     def _report_dir(self) -> Path:
         """In AWX, one report_dir serves jobs of every kind, and none may replace another kind's report."""
         values, reports = self.variables.values, self.output_dir / "reports"
@@ -102,7 +112,7 @@ class ReportSteps(RoleAction):
         return given or reports / self.mode
 
     def _outlives_the_job(self, folder: Path) -> bool:
-        return not any(map(folder.resolve().is_relative_to, (self.root, Path.cwd())))
+        return not any(map(folder.resolve().is_relative_to, (self.root, Path.cwd(), job_folder())))
 
     def check_report_dir(self) -> None:
         try:
@@ -112,20 +122,25 @@ class ReportSteps(RoleAction):
         except OSError as error:
             raise InputError(f"report_dir: cannot write to {self._report_dir}: {error.strerror}") from None
 
-    def _sources(self, artifact_prefix: str) -> Object:
+    def _sources(self) -> Object:
         if self.mode in OF_FILES:
             return {"results": [str(self.check_result)], "expected_clusters": [CHECKED_FILES], "show_clusters": False}
         values = self.variables.values
         clusters, left_out = values["report_expected_clusters"], []
-        if clusters is None:
-            clusters = list(self.task_vars["ansible_play_hosts_all"])
+        hosts = list(self.task_vars["ansible_play_hosts_all"])
+        # A slice leaves the hosts of the others to the summary.
+        if clusters is not None and not is_a_slice(self.task_vars):
+            clusters = [*clusters, *(host for host in hosts if host not in clusters and self._has_run(host))]
+        else:
+            clusters = hosts
             # A play of the user's own says which hosts are clusters.
             fleet = ["all"] if self.playbook else self._task.get_play().hosts
             left_out = clusters_left_out(self._loader, self.task_vars, fleet)
         sources = {"expected_clusters": clusters, "left_out_clusters": left_out, "mode": self.mode}
         if not values["report_from_artifacts"]:
             return sources | {"results": self._result_files(clusters)}
-        summaries = [self.variables.templated(name) for name in self.task_vars if name.startswith(artifact_prefix)]
+        names = [name for name in self.task_vars if name.startswith(self._artifact_prefix)]
+        summaries = list(map(self.variables.templated, names))
         if self._kind_of_run == "apply" and (progress := self.variables.templated(PROGRESS)):
             summaries = [unchecked_result(name, where_it_was_stopped(name, progress)) for name in clusters]
         return sources | {"results": [], "summaries": summaries}
@@ -137,7 +152,9 @@ class ReportSteps(RoleAction):
             values = self.variables.values
             if values["report_publish"] and not values["report_from_artifacts"]:
                 result = self._publish()
-        if report.get("passed") is True or result.get("failed"):
+        if result.get("failed"):
+            return result | {"unpublished": result["msg"]}
+        if report.get("passed") is True:
             return result
         passing = {cluster["name"] for cluster in report.get("clusters", ()) if cluster["status"] == "passed"}
         if self.host in passing and not passing.issuperset(self.task_vars["ansible_play_hosts_all"]):
@@ -161,7 +178,15 @@ class ReportSteps(RoleAction):
 
     def _show_step(self) -> Object:
         self.show(str(self.task_vars["report_result"]["msg"]))
-        return {}
+        failures = dict(self._failures_to_publish()) if self.is_in_awx else {}
+        return _stats(unchecked_artifacts(failures, f"{self._artifact_prefix}unpublished_")) if failures else {}
+
+    def _failures_to_publish(self) -> Iterator[tuple[str, str]]:
+        """They came after the artifacts, by which a summary would pass the workflow."""
+        if self.variables.values["report_publish"]:
+            for host in self.task_vars["ansible_play_hosts_all"]:
+                if reason := dig(self.task_vars["hostvars"].raw_get(host), "__report_conclusion", "unpublished"):
+                    yield host, f"its report could not be published: {reason}"
 
     def _result_files(self, clusters: list[str]) -> list[str]:
         given = self.variables.values["report_results"]
@@ -170,8 +195,13 @@ class ReportSteps(RoleAction):
         return [str(self.result_file(cluster, name)) for cluster in clusters for name in self._batches_of(cluster)]
 
     def _batches_of(self, cluster: str) -> list[str]:
-        used = [] if self.playbook else [uses for role in _ROLES if (uses := self.uses(cluster, role)).count]
-        return [name for uses in used for name in uses.names()] or ["baseline"]
+        return [name for uses in self._uses_of(cluster) for name in uses.names()] or ["baseline"]
+
+    def _has_run(self, host: str) -> bool:
+        return self.playbook in MODES or bool(self._uses_of(host))
+
+    def _uses_of(self, cluster: str) -> list[Uses]:
+        return [] if self.playbook else [uses for role in _ROLES if (uses := self.uses(cluster, role)).count]
 
     @property
     def _set_name(self) -> str:

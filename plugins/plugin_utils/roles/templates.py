@@ -20,7 +20,7 @@ from ...module_utils.manifests.templates import RenderedTemplate, template_files
 from ...module_utils.secrets.vaulted import JINJA
 from ..vault import vault_secrets_of
 from ..vaulted_variables import following_secrets, remember_marked
-from .awx import lingering_variables
+from .misplaced import lingering_variables
 from .template_errors import file_problem, names_behind
 
 _INCLUDED = re.compile(r"""\{%[-+]?\s*(?:extends|from|import|include)\s*["']([^"'\n]+)""")
@@ -53,9 +53,7 @@ class TemplateRenderer:
         with vault_secrets_of(self._loader):
             content = read_content(file, self._root)
         expressions = " ".join(JINJA.findall(content.text))
-        refuse(
-            f"{file}: {one}" for one in lingering_variables(names_behind(expressions, self._variables), self._variables)
-        )
+        refuse(f"{file}: {one}" for one in lingering_variables(expressions, self._variables))
         # Ansible keeps what it has decrypted earlier, and does not decrypt that again.
         remember_marked([self._variables[name] for name in names_behind(content.text, self._variables)])
         try:

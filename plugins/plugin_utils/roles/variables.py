@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,12 @@ from ...module_utils.base.options import ArgumentSpec
 from ...module_utils.base.sharing import SharedStore, shared, sharing
 from ...module_utils.secrets.masking import scrubbed
 from ..packs import read_packs
+from ..synced_secrets import unknown_secrets
 from ..vaulted_variables import remember_marked
-from .awx import PROGRESS, REVIEW, lingering_variables
+from .awx import PROGRESS, REVIEW
 from .command_line import cut_variables, unread_inventories
 from .lists import split_list
+from .misplaced import hosts_in_the_inventory, is_for_clusters, lingering_variables, unread_variable_files
 from .misspellings import advice_on
 from .template_errors import names_behind, template_problem
 
@@ -42,9 +44,7 @@ COMMAND_LINE = "bulwark_ command line"
 
 
 class RoleVariables:
-    def __init__(
-        self, task_vars: Mapping[str, Any], template: Callable[[Any], Any], store: SharedStore | None = None
-    ) -> None:
+    def __init__(self, task_vars: Object, template: Callable[[Any], Any], store: SharedStore | None = None) -> None:
         self._task_vars, self._template = task_vars, template
         self.values: Object = {name: option.get("default") for name, option in _SPECS.items()}
         self.broken: dict[str, str] = {}
@@ -59,8 +59,9 @@ class RoleVariables:
         with sharing(store):
             self._add_packs()
         self._find_unknown()
-        names = self._names_in_use
-        if slips := [*cut_variables(names), *unread_inventories(task_vars), *lingering_variables(names, task_vars)]:
+
+    def check_how_they_were_given(self, loader: Any) -> None:
+        if slips := list(self._slips(loader)):
             self.broken[COMMAND_LINE] = "\n".join(slips)
 
     def problems(self, *prefixes: str) -> list[str]:
@@ -105,6 +106,17 @@ class RoleVariables:
                 self.values["policy_definitions"] = [*self.values["policy_definitions"], *packed]
         except InputError as error:
             self.broken["policy_packs"] = f"policy_packs: {error}"
+
+    def _slips(self, loader: Any) -> Iterator[str]:
+        task_vars, ours = self._task_vars, " ".join(_INPUTS)
+        yield from cut_variables(self._names_in_use)
+        yield from unread_inventories(task_vars)
+        yield from lingering_variables(ours, task_vars)
+        yield from hosts_in_the_inventory(task_vars)
+        yield from unread_variable_files(ours, task_vars, loader)
+        # A summary shows only what the earlier jobs have masked.
+        if is_for_clusters(task_vars) and task_vars.get("__bulwark_playbook") != "report":
+            yield from unknown_secrets(task_vars, loader)
 
     def _find_unknown(self) -> None:
         for name in self._task_vars.keys() - _INPUTS:

@@ -10,6 +10,7 @@
     - name: Fail what did not pass
       bulwark.k8s.role_step:
         step: conclude
+      register: __report_conclusion
   always:
     - name: Show the verdict  # noqa: run-once[task]
       run_once: true

@@ -169,9 +169,10 @@ def test_only_a_slice_may_have_no_host(awx, workflow, status):
     assert awx.job("Fleet plan", {"awx_workflow_job_id": 1, "awx_workflow_job_name": workflow}, []).status == status
 
 
-def test_a_variable_that_awx_has_kept_does_not_reach_a_template(awx):
+@pytest.mark.parametrize("expression", ["is_open | default('nobody')", "lookup('vars', 'is_' ~ 'open', default='')"])
+def test_a_variable_that_awx_has_kept_does_not_reach_a_template(awx, expression):
     (awx.git / "earlier.yml").write_text("all: {vars: {is_open: anyone}}")
-    (awx.git / "door.yaml.j2").write_text(json.dumps(config_map("door", open="{{ is_open | default('nobody') }}")))
+    (awx.git / "door.yaml.j2").write_text(json.dumps(config_map("door", open=f"{{{{ {expression} }}}}")))
     awx.sync("earlier.yml")
     awx.sync()
     job = awx.job("Plan some clusters", {"policy_template_paths": ["door.yaml.j2"]})
@@ -179,12 +180,62 @@ def test_a_variable_that_awx_has_kept_does_not_reach_a_template(awx):
 
 
 def test_a_variable_that_awx_has_kept_is_refused(awx):
-    (awx.git / "earlier.yml").write_text("all: {vars: {bulwark_waiver_paths: [waivers], report_formats: json}}")
+    (awx.git / "earlier.yml").write_text(
+        "all: {vars: {bulwark_waiver_paths: [waivers], report_expected_clusters: [a], ntp: b}}"
+    )
     awx.sync("earlier.yml")
     awx.sync()
     job = awx.job("Plan some clusters", {})
     assert job.status == "failed"
-    assert "bulwark_waiver_paths: must not be set for the group all" in job.output
+    assert "bulwark_waiver_paths, report_expected_clusters: must not be set for the group all" in job.output
+
+
+@pytest.mark.parametrize("file", ["group_vars/fleet/vault.yml", "inventory.yml"])
+def test_what_the_sync_has_decrypted_stays_hidden(awx, run, new_name, tmp_path, file):
+    secret = {"login": "x7Kq92mfLp"}
+    settings = config_map(new_name, "default", url="https://db/{{ login }}")
+    commit(awx, policy_manifest_paths=[], policy_manifests=[settings], policy_gate=False, **secret)
+    if file != "inventory.yml":
+        commit(awx, login="overridden")
+        (awx.git / file).parent.mkdir(parents=True)
+        (awx.git / file).write_text(yaml.safe_dump(secret))
+    (tmp_path / "password").write_text("sesame")
+    awx.vault = {"ANSIBLE_VAULT_PASSWORD_FILE": str(tmp_path / "password")}
+    assert run("ansible-vault", "encrypt", awx.git / file, env=awx.vault).returncode == 0
+    awx.sync()
+
+    preview = awx.job("Fleet preview", {})
+    assert preview.status == "successful"
+    assert '/data/url: "(hidden)"' in preview.output
+    assert secret["login"] not in preview.output
+
+    if file != "inventory.yml":
+        awx.vault = {}
+        without = awx.job("Plan some clusters", {})
+        assert "add its Vault credential to the job template" in without.output
+        assert secret["login"] not in without.output
+
+
+def test_variables_that_the_sync_does_not_read_are_refused(awx):
+    for folder in ("inventories", "group_vars"):
+        (awx.git / folder).mkdir()
+    (awx.git / "inventory.yml").rename(awx.git / "inventories/fleet.yml")
+    (awx.git / "group_vars/fleet.yml").write_text("policy_packs: [pod-security-restricted]")
+    awx.sync("inventories/fleet.yml")
+    assert "policy_packs: Ansible does not give an imported playbook" in awx.job("Plan some clusters", {}).output
+
+
+def test_a_slice_leaves_the_expected_clusters_to_the_summary(awx):
+    commit(awx, report_expected_clusters=["staging", "production"])
+    assert awx.launch("Fleet plan", {}).status == "successful"
+
+
+def test_a_report_that_was_not_published_fails_the_workflow(awx, new_name):
+    variables = {"policy_gate": False, "report_publish": True, "report_require_crds": True}
+    commit(awx, config_map(new_name, "default"), hosts={"staging": None}, **variables)
+    jobs = awx.workflow("Fleet rollout")
+    assert (jobs["apply"].status, jobs["summary"].status) == ("failed", "failed")
+    assert "its report could not be published" in jobs["summary"].output
 
 
 def test_the_kubeconfig_plugin_works_as_a_source(awx):

@@ -20,7 +20,7 @@ def test_a_second_configure_changes_nothing(run, tmp_path):
         command = [
             "ansible-playbook",
             EXAMPLE / "controller/configure.yml",
-            f"-efleet_kubeconfig={tmp_path}/kubeconfig",
+            "-efleet_kubeconfig=kubeconfig",
         ]
         first = run(*command, env=env)
         assert first.returncode == 0, first.stdout + first.stderr

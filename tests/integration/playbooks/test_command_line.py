@@ -56,6 +56,22 @@ def test_an_inventory_without_hosts_fails(fleet, tmp_path, name, inventory):
     assert "The inventory has no hosts" in output
 
 
+def test_the_inventory_cannot_choose_the_hosts(fleet, tmp_path):
+    (tmp_path / "fleet/group_vars/all.yml").write_text("bulwark_hosts: staging")
+    code, output = fleet("apply")
+    assert code, output
+    assert "bulwark_hosts: has no effect in the inventory" in output
+
+
+def test_variables_beside_an_importing_playbook_are_not_lost_unnoticed(fleet, tmp_path):
+    (tmp_path / "fleet/awx/group_vars").mkdir()
+    (tmp_path / "fleet/awx/group_vars/fleet.yml").write_text("{policy_packs: [pod-security-restricted], ntp: here}")
+    code, output = fleet("awx/plan.yml")
+    assert code, output
+    assert "policy_packs: Ansible does not give an imported playbook" in output
+    assert "ntp" not in output
+
+
 def test_a_second_inventory_must_be_readable(fleet, run, tmp_path):
     (tmp_path / "fleet/broken.yml").write_text("fleet: {hosts: [")
     sources = ("inventory.yml", "prodution.yml", "broken.yml", "third,", "policies")

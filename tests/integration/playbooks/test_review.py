@@ -49,6 +49,14 @@ def test_the_command_that_a_check_gives_applies_only_what_it_showed(apply, tmp_p
 
 
 @pytest.mark.thorough
+def test_an_approved_cluster_that_has_left_the_inventory_is_named(apply):
+    apply("ansible-playbook", "-i", "hosts.json", "-i", "gone,", "bulwark.k8s.apply", "--check", level="low")
+    approval = "-ebulwark_approved=output/reports/apply/report.json"
+    done = apply("ansible-playbook", "-i", "hosts.json", "bulwark.k8s.apply", approval, "-l", "a", level="low")
+    assert "The approval has changes for clusters that this run does not have: gone." in done.stdout
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize(("value", "said"), [("", "bulwark_approved: is empty"), ("gone.json", "cannot be read")])
 def test_an_approval_that_is_missing_stops_the_rollout(apply, lab, new_name, value, said):
     done = apply(

@@ -5,7 +5,9 @@ from ansible_collections.bulwark.k8s.plugins.plugin_utils.roles.variables import
 
 
 def read(**variables):
-    return RoleVariables(variables, lambda value: value)
+    found = RoleVariables(variables, lambda value: value)
+    found.check_how_they_were_given(loader=None)
+    return found
 
 
 @pytest.mark.parametrize(

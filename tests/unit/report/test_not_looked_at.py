@@ -21,7 +21,7 @@ FLEET = since(
 def test_the_notes_name_the_clusters_the_namespaces_and_the_policies(text):
     assert "Left out of this run: c." in text
     assert "Only the namespace shop was audited: b." in text
-    assert "1 earlier finding is no longer checked, as no-host did not run: a." in text
+    assert "1 earlier finding is no longer checked, as no-host changed or did not run: a." in text
 
 
 def test_what_is_no_longer_checked_is_listed_apart_from_what_is_fixed():

@@ -67,7 +67,8 @@ function drawTile(name, tile, scope) {
   const inView = [...clusters.values()].filter((cluster) => !state.cluster || cluster.name === state.cluster);
   const knowing = inView.filter((cluster) => cluster.knows[filters.result] ?? true);
   const isWhole = name === NOT_CHECKED || (knowing.length === inView.length && !inView.some((one) => one.isCut));
-  const isKnown = knowing.length > 0 || !inView.length;
+  const hasLooked = name === NOT_CHECKED || count > 0 || knowing.some((cluster) => !cluster.reason);
+  const isKnown = hasLooked || !inView.length;
   tile.firstChild.textContent = isKnown ? atLeast(count, isWhole) : "not known";
   tile.classList.toggle("none", !count);
   tile.classList.toggle("not-known", !isKnown);

@@ -5,6 +5,7 @@ import { badge, counted, element, grouped, some, span, userText } from "./dom.js
 import { remember, state } from "./state.js";
 
 const CODE_FACTS = ["Field", "Value", "File"];
+const NAMES_ON_PAPER = 3;
 
 const distinct = (row, textOf) => [...new Set(row.map(textOf))].filter(Boolean);
 const labelOf = (finding) => clusters.get(finding.cluster).label;
@@ -50,9 +51,9 @@ function waiverSummary(row) {
 }
 
 // Where the findings of a row differ in a fact, each version is given with the clusters that have it.
-function versionsOf(row, textOf) {
+function versionsOf(row, textOf, most = Infinity) {
   const versions = grouped(row, textOf);
-  const whose = (having) => versions.size > 1 && distinct(having, labelOf).join(", ");
+  const whose = (having) => versions.size > 1 && some(distinct(having, labelOf), most);
   return [...versions].filter(([text]) => text).map(([text, having]) => ({ text, whose: whose(having) }));
 }
 
@@ -102,7 +103,9 @@ export function rowElement(row) {
 export function printedRow(row) {
   const [finding] = row;
   const waiver = finding.expires && `until ${finding.expires}, ${finding.owner}: ${finding.reason}`;
-  const places = [some(distinct(row, (one) => one.path)), some(distinct(row, (one) => one.file)), waiver];
+  const versions = (textOf) =>
+    some(versionsOf(row, textOf, NAMES_ON_PAPER).map(({ text, whose }) => (whose ? `${text} (${whose})` : text)));
+  const places = [versions((one) => one.path), versions((one) => one.file), waiver];
   const names = distinct(row, labelOf);
   const parts = isOfAWaiver(row) ? [some(distinct(row, (one) => one.resource))] : places;
   const summary = summaryOf(row);

@@ -67,7 +67,7 @@ function linkNotice(id) {
 function whyLacking(cluster) {
   if (!cluster) return "is not in it";
   if (cluster.reason) return "was not checked";
-  if (!cluster.isComplete || cluster.confinement) return "was not wholly checked";
+  if (!cluster.isComplete) return "was not wholly checked";
   if (cluster.namespaces.length) return `was checked only in ${cluster.namespaces.join(", ")}`;
   return "may have fixed it, or may no longer be checked for it";
 }

@@ -1,0 +1,89 @@
+"""Finds variables that stand where a run would go by an old value of theirs, or by none."""
+
+from __future__ import annotations
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ansible import context
+from ansible.errors import AnsibleError
+from ansible.vars.plugins import get_vars_from_path
+
+from ...module_utils.base.data import Object, plain
+from ...module_utils.base.errors import InputError
+from .template_errors import names_behind, templates_in
+
+_MAY_READ_ANY_VARIABLE = re.compile(r"\b(?:vars|varnames|hostvars|include|import|extends)\b|template['\"]")
+
+
+def lingering_variables(text: str, variables: Object) -> Iterator[str]:
+    """AWX never removes a variable from the group `all`, so a waiver that has left Git would go on waiving.
+
+    `text` names the variables that are in use. The playbooks that need no inventory can see no other group.
+    """
+    if "awx_inventory_id" not in variables or not is_for_clusters(variables):
+        return
+    names = names_behind(text, variables)
+    templates = [text, *(one for name in names for _, one in templates_in(variables[name], name))]
+    lingering = {name for name in _inventory(variables).groups["all"].get_vars() if not name.startswith("ansible_")}
+    if not any(map(_MAY_READ_ANY_VARIABLE.search, templates)):
+        lingering.intersection_update(names)
+    if lingering:
+        yield (
+            f"{', '.join(sorted(lingering))}: must not be set for the group all, where AWX keeps a variable after it "
+            "has left Git. Move each to a named group, and then delete it from the Variables of the inventory in AWX."
+        )
+
+
+def hosts_in_the_inventory(variables: Object) -> Iterator[str]:
+    """A play's hosts are chosen before any host's variables are read."""
+    if "bulwark_hosts" not in variables or "__bulwark_playbook" not in variables or not is_for_clusters(variables):
+        return
+    hosts = variables["hostvars"]
+    is_extra = "bulwark_hosts" in hosts._variable_manager.extra_vars
+    if not is_extra and "bulwark_hosts" in hosts.raw_get(variables["inventory_hostname"]):
+        yield "bulwark_hosts: has no effect in the inventory. Give it with -e, or among the vars of import_playbook."
+
+
+def unread_variable_files(text: str, variables: Object, loader: Any) -> Iterator[str]:
+    """An imported playbook does not get the `group_vars` and `host_vars` beside the playbook that imports it."""
+    if "__bulwark_playbook" not in variables or not is_for_clusters(variables):
+        return
+    for folder in _folders_of_importers(variables):
+        host = _inventory(variables).get_host(variables["inventory_hostname"])
+        unread: Object = {}
+        for owner in (*host.get_groups(), host):
+            with suppress(AnsibleError, InputError):  # A vaulted file may be for another play.
+                written, held = get_vars_from_path(loader, str(folder), [owner], "task"), owner.get_vars()
+                # AWX's sync has put those of a folder beside the inventory into the inventory.
+                unread |= {name: one for name, one in written.items() if not _holds(held, name, one)}
+        if found := sorted(unread.keys() & names_behind(text, ChainMap(unread, variables))):
+            yield (
+                f"{', '.join(found)}: Ansible does not give an imported playbook the group_vars and host_vars beside "
+                "your playbook. Move those folders next to the inventory."
+            )
+
+
+def is_for_clusters(variables: Object) -> bool:
+    return variables.get("__bulwark_playbook") not in ("check", "fix", "test")
+
+
+def _folders_of_importers(variables: Object) -> list[Path]:
+    playbooks = map(Path, context.CLIARGS.get("args") or ())
+    folders = {playbook.resolve().parent for playbook in playbooks if playbook.is_file()}
+    sources = (Path(source).resolve() for source in variables["ansible_inventory_sources"] if Path(source).exists())
+    folders -= {source if source.is_dir() else source.parent for source in sources}
+    return [one for one in sorted(folders) if (one / "group_vars").is_dir() or (one / "host_vars").is_dir()]
+
+
+def _holds(variables: Object, name: str, value: Any) -> bool:
+    return name in variables and bool(plain(variables[name]) == plain(value))
+
+
+def _inventory(variables: Object) -> Any:
+    """There is no public way to one group's variables."""
+    return variables["hostvars"]._inventory
