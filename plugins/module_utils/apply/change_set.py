@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..base.data import dig
 from ..base.findings import Verdict
 from ..base.outcome import Outcome
 from ..report.change_lines import change_lines
@@ -53,7 +54,10 @@ class ChangeSet:
         digests = self._digests if self.verdict.is_approvable else None
         return [
             *(proposal.sealed(digests) if digests else proposal.change for proposal in proposals),
-            *(ObjectChange("delete", identity, written=hook.was_deleted) for identity, hook in self._lost.items()),
+            *(
+                ObjectChange("delete", identity, written=hook.was_deleted, uid=dig(hook.live, "metadata", "uid"))
+                for identity, hook in self._lost.items()
+            ),
         ]
 
     def _listing(self, changes: list[ObjectChange]) -> list[str]:

@@ -85,7 +85,17 @@ def field_lines(field: FieldChange, length: int = _VALUE_LENGTH) -> list[str]:
         return [f"+ {field.path}: {_text(field.new, length)}"]
     if field.new is None:
         return [f"- {field.path}: {_text(field.old, length)}"]
-    return [f"~ {field.path}: {_text(field.old, length)} -> {_text(field.new, length)}"]
+    old, new = _from_the_difference(_text(field.old, sys.maxsize), _text(field.new, sys.maxsize), length)
+    return [f"~ {field.path}: {clipped(old, length)} -> {clipped(new, length)}"]
+
+
+def _from_the_difference(old: str, new: str, length: int) -> tuple[str, str]:
+    """Two long values that start alike would be cut to the same text."""
+    differences = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    start = next(differences, 0) - length // 3
+    if start <= len("...") or max(len(old), len(new)) <= length:
+        return old, new
+    return f"...{old[start:]}", f"...{new[start:]}"
 
 
 def _text(value: Any, length: int) -> str:

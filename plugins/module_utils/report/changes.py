@@ -36,7 +36,7 @@ CHANGE = record(
         "fields": FIELDS,
         **dict.fromkeys(_LISTS, list_of(string)),
         **dict.fromkeys(["written", "rolled_back", "as_written"], boolean),
-        **dict.fromkeys(["left", "doubt", "uid", "digest"], string),
+        **dict.fromkeys(["left", "doubt", "uid", "digest", "lines_digest"], string),
     },
     required=["action", "resource"],
     closed=False,
@@ -84,6 +84,8 @@ class ObjectChange:
     """Of the manifest."""
     value_digests: tuple[str, ...] = ()
     """One for each field whose values are not given exactly."""
+    lines_digest: str = ""
+    """Of the fixed lines in the generated fields."""
 
     @property
     def destroys(self) -> bool:
@@ -109,7 +111,7 @@ class ObjectChange:
         return cls(**known)
 
     def as_dict(self) -> Object:
-        optional = {name: getattr(self, name) for name in ("doubt", "as_written", "uid", "digest")}
+        optional = {name: getattr(self, name) for name in ("doubt", "as_written", "uid", "digest", "lines_digest")}
         optional |= {name: list(getattr(self, name)) for name in _LISTS}
         return {
             "action": self.action,

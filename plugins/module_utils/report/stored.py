@@ -10,7 +10,7 @@ from ..base.data import INT64, TOO_DEEP, plain
 from ..base.errors import InputError
 from ..base.findings import RESULTS, SEVERITIES
 from ..base.validation import Check, boolean, integer, list_of, map_of, one_of, record, string, then
-from ..manifests.files import read_text
+from ..manifests.file_content import read_text
 
 FORMAT = "bulwark.k8s/result"
 VERSION = 1

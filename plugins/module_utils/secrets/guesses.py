@@ -22,6 +22,7 @@ _SETTING = re.compile(r"""[-\s]*"?([\w.-]+)"?(?::(?= |$)| *=)(.*)""")
 _HEADING = re.compile(r"\[[\w .-]+\]|-----[A-Z ]+-----")
 _EVERYWHERE = ("true", "false", "default")
 _LONGEST_TRIFLE = 3
+_SHORTEST_TOKEN = 8
 _NAMING = re.compile(r"name|namespace|image|kind|apiGroups?|key|\w+Names?|mountPath|subPath|resources")
 _LABELS = frozenset(["labels", "matchLabels", "matchExpressions", "selector", "nodeSelector"])
 _FREE_TEXT = frozenset(["value", "args", "command", "data", "binaryData", "stringData", "values", "parameters"])
@@ -45,6 +46,12 @@ def is_ordinary(text: str) -> bool:
 
 def looks_random(word: str) -> bool:
     return not is_ordinary(word.lower() if word.isupper() else word)
+
+
+def is_a_token(key: str) -> bool:
+    """Of a map's key. A setting's name may have a digit too, as `s3AccessKey` has, but not several apart."""
+    parts = re.split(r"[\W_]", key)
+    return any(len(part) >= _SHORTEST_TOKEN and len(re.findall(r"[0-9]+", part)) > 1 for part in parts)
 
 
 def is_common_word(text: str) -> bool:

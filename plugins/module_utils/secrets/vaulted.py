@@ -15,7 +15,7 @@ from ..base.data import Object
 from ..base.objects import Identity
 from .field_record import RECORD_PATH, recorded_fields
 from .fields import ANY, WHOLE, FieldPath, FieldSet, Leaf, in_any_entry, leaves
-from .guesses import is_a_name, is_common_word, is_credential, is_ordinary, is_trifle
+from .guesses import is_a_name, is_a_token, is_common_word, is_credential, is_ordinary, is_trifle
 from .known import KnownSecrets
 from .spellings import SHORT, SecretFinder
 
@@ -42,6 +42,8 @@ _fields: dict[tuple[str, ...], _Marks] = {}
 
 def remember(variables: Any) -> None:
     """Vaulted variables, which may be harmless: people encrypt a whole file for the sake of one password."""
+    # In a table of tokens, the keys are the secrets.
+    values.update(filter(is_a_token, _keys_of_values(variables)))
     for leaf in leaves(variables):
         if is_credential(leaf) or not is_ordinary(leaf.text):
             remember_secret(leaf.text)
@@ -50,6 +52,17 @@ def remember(variables: Any) -> None:
         # A variable may itself be a template.
         literals = JINJA.split(leaf.text) if JINJA.search(leaf.text) else ()
         values.update(one for one in literals if len(one) > SHORT and not is_ordinary(one))
+
+
+def _keys_of_values(value: Any, above: tuple[str, ...] = ()) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, entry in value.items():
+            yield from _keys_of_values(entry, (*above, str(key)))
+    elif isinstance(value, list):
+        for entry in value:
+            yield from _keys_of_values(entry, above)
+    elif value is not None:
+        yield from above
 
 
 def remember_secret(text: str) -> None:

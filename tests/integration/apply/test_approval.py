@@ -84,12 +84,49 @@ def test_a_later_commit_is_refused(site, review, commit):
     assert_refused(site.apply(*objects, approved=approved), difference)
 
 
+def ingress(*rules):
+    spec = {"podSelector": {}, "policyTypes": ["Ingress"], "ingress": list(rules)}
+    return resource("NetworkPolicy", "db", api_version="networking.k8s.io/v1", spec=spec)
+
+
+def initialised_by(*names):
+    workload = deployment("web", None)
+    workload["spec"]["template"]["spec"]["initContainers"] = [{"name": name, "image": name} for name in names]
+    return workload
+
+
+WEB, TEAM = {"podSelector": {"matchLabels": {"app": "web"}}}, {"namespaceSelector": {"matchLabels": {"team": "a"}}}
+
+
+@pytest.mark.parametrize(
+    ("live", "reviewed", "pushed"),
+    [
+        (ingress({"from": [WEB]}), ingress(), ingress({})),
+        (
+            ingress({"from": [WEB | TEAM]}),
+            ingress({"from": [WEB]}),
+            ingress({"from": [WEB | {"namespaceSelector": {}}]}),
+        ),
+        (ingress({"from": [TEAM]}), ingress({"from": [WEB | TEAM]}), ingress({"from": [WEB, TEAM]})),
+        (initialised_by(), initialised_by("backup", "migrate"), initialised_by("migrate", "backup")),
+    ],
+)
+def test_the_same_values_in_another_shape_are_another_change(site, review, live, reviewed, pushed):
+    site.apply(live)
+    approved = review(reviewed)
+    assert review(pushed)["changes"][0]["fields"] != approved["changes"][0]["fields"]
+    assert_refused(site.apply(pushed, approved=approved), "would")
+    assert site.apply(reviewed, approved=approved).changed
+
+
 def test_another_value_in_a_new_secret_is_refused_and_cannot_be_guessed(site, review):
     first, second = review(password("1234")), review(password("1234"))
     assert first["changes"][0]["digest"].startswith("scrypt:")
     assert first["changes"][0]["digest"] != second["changes"][0]["digest"]
     assert site.lab.get("namespace/default")["metadata"]["uid"] not in json.dumps(first)
-    assert_refused(site.apply(password("1235"), approved=first), "would create .*a hidden value has changed")
+    assert_refused(
+        site.apply(password("1235"), approved=first), "would create .*a hidden value or an order has changed"
+    )
 
 
 @pytest.mark.parametrize("value", [str, lambda text: "x" * 30_000 + text, lambda text: f"token={text}"])
@@ -241,6 +278,28 @@ def test_an_object_that_a_hook_takes_along_is_a_deletion(site, review):
     approved = review(*objects)
     assert ("delete", "settings") in [(one["action"], one["resource"]["name"]) for one in approved["changes"]]
     assert "delete settings" in written(site.apply(*objects, approved=approved))
+
+
+@pytest.mark.parametrize("policy", ["hook-succeeded", "hook-failed"])
+def test_a_hook_does_not_take_an_object_that_was_made_after_the_review(site, review, policy):
+    objects = [hook(config_map("settings", key="1"), "pre-install,pre-upgrade", policy), STAYS]
+    approved = review(*objects)
+    site.apply(config_map("settings", key="precious"))
+    assert_refused(site.apply(*objects, approved=approved), "would")
+
+
+def test_what_a_chart_looks_up_beside_a_generated_line_is_held_to_the_review(chart):
+    def allow(network):
+        chart.lab.kubectl("apply", "-f", "-", objects=[config_map("net", chart.namespace, cidr=network)])
+
+    text = 'printf "id %s\\nallow %s" (randAlpha 20) (lookup "v1" "ConfigMap" .Release.Namespace "net").data.cidr'
+    chart.write(settings=text_template("ConfigMap", "settings", "data", {"file": text}))
+    allow("10.0.0.0/8")
+    approved = as_a_review(chart.apply(check_mode=True), chart.lab)
+    allow("0.0.0.0/0")
+    assert_refused(chart.apply(approved=approved), "would create it with other text around a generated value")
+    allow("10.0.0.0/8")
+    assert written(chart.apply(approved=approved)) == ["create settings"]
 
 
 def test_an_approval_accepts_an_empty_folder_only_with_its_deletions(site, review, tmp_path):

@@ -56,10 +56,24 @@ def test_an_item_without_a_key_does_not_shift_the_others(fields):
         return resource("Role", "reader", api_version=RBAC, rules=rules)
 
     assert fields(role("pods", "services"), role("secrets", "pods", "services")) == {
+        "/rules": ("(2 in the list)", "(3 in the list)"),
         "/rules/0/apiGroups": (None, [""]),
         "/rules/0/resources": (None, ["secrets"]),
         "/rules/0/verbs": (None, ["get"]),
     }
+
+
+def test_a_hidden_part_of_an_argument_is_seen_to_change(fields):
+    before, after = (with_env(command=["sh", "-c", f"echo token: {text}"]) for text in ("none", "none; rm data"))
+    [(_, new)] = fields(before, after).values()
+    assert new == ["sh", "-c", "echo token: (hidden, changed)"]
+
+
+def test_long_values_are_cut_around_their_difference(site):
+    for mode in ("safe", "wipe"):
+        outcome = site.apply(config_map("a", flags=f"{'--verbose ' * 30}--mode={mode}"))
+    assert '--mode=safe" -> ...' in outcome.listing[1]
+    assert outcome.listing[1].endswith('--mode=wipe"')
 
 
 def test_a_field_that_falls_back_to_its_default_is_a_change(fields):

@@ -70,6 +70,11 @@ def test_a_value_is_known_when_escaped_folded_or_cut(secret, text):
     assert masked(config_map("a", a=text))["data"] == {"a": "(hidden)"}
 
 
+def test_the_keys_of_a_table_of_tokens_are_secret_and_those_of_settings_are_not():
+    vaulted.remember({"tokens": {"Zq84xK2pa7x": True}, "s3AccessKey": "x7Kq92mf", "plain": {"Ab12cd34ef": None}})
+    assert vaulted.values == {"Zq84xK2pa7x", "x7Kq92mf"}
+
+
 def test_a_message_loses_only_the_part():
     vaulted.remember({"a": "Tk9x$2Lq7Zr4Wm8Pb"})
     assert scrubbed("bad & 'Tk9x$$2Lq7Zr' here") == "bad & '(hidden)' here"

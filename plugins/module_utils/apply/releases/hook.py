@@ -45,6 +45,11 @@ class Hook(Change):
         return policy in delete_policies(self.given) and not (self.twin and self.twin.live)
 
     @property
+    def meets_an_ordinary_object(self) -> bool:
+        """One that is live, and that the batch does not give."""
+        return self.live is not None and not hook_events(self.live) and not self.twin
+
+    @property
     def takes_an_object_along(self) -> bool:
         """Whether its end deletes an object that was there before, and was no hook."""
         is_deleted = self.was_deleted or ("hook-succeeded" in delete_policies(self.given) and not self.twin)

@@ -6,6 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ...base.data import dig
 from ...base.errors import BulwarkError
 from ...base.findings import NOT_APPROVED, Finding
 from ...base.objects import Identity
@@ -14,6 +15,7 @@ from ...report.change_lines import field_lines
 from ...report.changes import MOST_FIELDS, FieldChange, ObjectChange
 from ...report.review import ClusterAddress, Review
 from ..change import Change
+from ..releases.hook import Hook
 from .digests import Digests
 from .fields import ChangedField
 from .proposal import NAME, Proposal, proposal_of
@@ -60,6 +62,12 @@ class Approval:
         if change.action == "none" or change.written is not False or change.refused:
             return
         identity, differences = change.identity, []
+        if isinstance(change, Hook) and change.meets_an_ordinary_object:
+            is_hooks_name = False
+            deleted = [one.uid for one in self._approved.get(identity.key, ()) if one.action == "delete"]
+            if change.takes_an_object_along and dig(change.live, "metadata", "uid") not in deleted:
+                yield _refusal(identity, "would delete an object of the hook's name, and the review does not")
+                return
         for approved in self._approved.get(identity.key) or self._approved.get(_nameless(identity), []):
             proposal = proposal_of(change, self._own_manager, approved.generated)
             differences.append(self._difference(proposal, approved, is_hooks_name))
@@ -95,14 +103,12 @@ class Approval:
         return _another_object(proposal.change, approved) or self._in_the_change(proposal, approved)
 
     def _in_the_change(self, proposal: Proposal, approved: ObjectChange) -> str:
-        """A part of the reviewed fields is not enough, since one that is left out may be what restricts the others."""
+        """Another manifest may change no value. Even the reviewed fields could mean something else in it."""
         fields = proposal.fields
         if difference := self._in_the_manifest(proposal, approved):
             if approved.action != "update" or proposal.change.as_written or any(one.is_generated for one in fields):
                 return difference
-            if unreviewed := _in_the_fields(proposal, approved, self._digests, fields):
-                return unreviewed
-            return difference if 0 < len(fields) < len(approved.fields) or len(fields) > MOST_FIELDS else ""
+            return (_in_the_fields(proposal, approved, self._digests, fields) or difference) if fields else ""
         # The manifest binds the new values. What a controller or a chart's chance has written is no one's decision.
         paths = {field.path for field in approved.fields}
         fields = [
@@ -117,13 +123,16 @@ class Approval:
 
     def _in_the_manifest(self, proposal: Proposal, approved: ObjectChange) -> str:
         if self._digests.matches(approved.digest, proposal.manifest):
+            lines = proposal.fixed_lines
+            if lines and approved.lines_digest and not self._digests.matches(approved.lines_digest, lines):
+                return f"would {proposal.change.action} it with other text around a generated value than the review"
             return ""
         lacking = _not_among(proposal.change.fields, approved.fields)
         if lacking and proposal.change.action == approved.action:
             return f"would {approved.action} it with other values than the review{_listed(lacking, approved)}"
         if dropped := _not_among(approved.fields, proposal.change.fields):
             return f"would {proposal.change.action} it from another manifest; the review has{_listed(dropped)[1:]}"
-        cause = "a hidden value, or its chart's values, have" if approved.generated else "a hidden value has"
+        cause = "a hidden value or its chart's values have" if approved.generated else "a hidden value or an order has"
         return f"would {proposal.change.action} it from another manifest than the review: {cause} changed"
 
 

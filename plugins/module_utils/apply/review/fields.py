@@ -90,7 +90,10 @@ class FieldDiff:
             return
         values = [one for one in (old.value, new.value) if one is not None]
         is_whole_schema = words[-1] == _SCHEMA and len(values) == 1
-        if all(isinstance(one, dict) for one in values) and any(values) and not is_whole_schema:
+        if old.value and new.value in ({}, []) and (self._has_defaults or old.field.managers):
+            # An empty selector or rule matches everything, so it must not read as one that is removed.
+            yield self._whole(words, old, new)
+        elif all(isinstance(one, dict) for one in values) and any(values) and not is_whole_schema:
             changed = list(self._in_entries(words, old, new))
             # Such as `emptyDir: {}`, to which the server has added a default.
             is_bare = not changed and old.value is None and new.field.wanted == {}
@@ -127,6 +130,11 @@ class FieldDiff:
 
     def _by_position(self, words: Words, before: list[Side], after: list[Side]) -> Iterator[ChangedField]:
         """An item that is put in or taken out does not make those after it differ."""
+        count = sum(not self._is_left_to_the_cluster(_ABSENT, item) for item in after)
+        if before and count and len(before) not in (count, len(after)):
+            # It tells a new item from a new field of an item.
+            counts = FieldChange(pointer(*words), f"({len(before)} in the list)", f"({count} in the list)")
+            yield ChangedField(counts, (counts.old, counts.new), is_a_controllers=self._is_a_controllers(before[-1]))
         old_texts, new_texts = ([json.dumps(item.value, sort_keys=True) for item in items] for items in (before, after))
         for sort, start, end, new_start, new_end in SequenceMatcher(None, old_texts, new_texts).get_opcodes():
             for offset in range(0 if sort == "equal" else max(end - start, new_end - new_start)):
@@ -145,8 +153,7 @@ class FieldDiff:
             shown = FieldChange(path, before and "(a schema)", after and "(a schema)", exact=False)
             is_secret = False
         else:
-            if isinstance(after, str) and after == before:
-                after = after.replace(HIDDEN, HIDDEN_CHANGED)
+            after = _marking_changed((old.value, new.value), before, after)
             cut = _cut(before), _cut(after)
             shown = FieldChange(path, *cut, exact=cut == (old.value, new.value))
         items = new.value if isinstance(new.value, list) else [new.value]
@@ -154,8 +161,19 @@ class FieldDiff:
         # Where it takes another value's place, the fixed text around a generated part may be what has changed.
         if any(are_generated) and old.value is None:
             shown = FieldChange(path, new=_marking_generated(after, are_generated))
-        is_a_controllers = bool(old.field.managers) and old.field.managers <= self._controllers
-        return ChangedField(shown, (old.value, new.value), is_secret, any(are_generated), is_a_controllers)
+        return ChangedField(shown, (old.value, new.value), is_secret, any(are_generated), self._is_a_controllers(old))
+
+    def _is_a_controllers(self, old: Side) -> bool:
+        return bool(old.field.managers) and old.field.managers <= self._controllers
+
+
+def _marking_changed(values: tuple[Any, Any], before: Any, after: Any) -> Any:
+    """`after`, with a mark wherever only what is hidden has changed."""
+    if all(isinstance(one, list) and len(one) == len(values[0]) for one in (*values, before, after)):
+        return list(map(_marking_changed, zip(*values, strict=True), before, after))
+    if isinstance(after, str) and after == before and values[0] != values[1]:
+        return after.replace(HIDDEN, HIDDEN_CHANGED)
+    return after
 
 
 def _marking_generated(shown: Any, are_generated: list[bool]) -> Any:

@@ -42,6 +42,8 @@ class Proposal:
     """All that is to be written, but for the values that a chart generates."""
     fields: Sequence[ChangedField] = field(default=(), repr=False)
     holds_secrets: bool = False
+    fixed_lines: Sequence[str] = field(default=(), repr=False)
+    """Those of the generated fields. The chart may have looked them up, so its values do not stand for them."""
 
     @property
     def unseen(self) -> list[ChangedField]:
@@ -56,7 +58,8 @@ class Proposal:
         digest = digests.of(self.manifest, is_secret=self.holds_secrets or any(one.is_secret for one in self.fields))
         unseen = [] if self.change.action == "create" or self.change.as_written else self.unseen
         value_digests = tuple(digests.of(one.content, is_secret=one.is_secret) for one in unseen)
-        return replace(self.change, digest=digest, value_digests=value_digests)
+        lines_digest = digests.of(self.fixed_lines, is_secret=True) if self.fixed_lines else ""
+        return replace(self.change, digest=digest, value_digests=value_digests, lines_digest=lines_digest)
 
 
 class _KeptFields(NamedTuple):
@@ -88,7 +91,9 @@ def proposal_of(change: Change, own_manager: str, generated: Sequence[str] | Non
     fields, is_secret = _fields_and_secrecy(change, paths, own_manager)
     shown = tuple(one.shown for one in fields[:MOST_FIELDS])
     described = replace(described, fields=shown, as_written=as_written, generated=tuple(paths))
-    return Proposal(described, _steady(change, paths), fields, is_secret)
+    # A value that the chart now finds with `lookup` is no longer generated, and so has no lines to tell apart.
+    lines = change.manifest.fixed_lines if list(paths) == _generated_paths(change.manifest) else ()
+    return Proposal(described, _steady(change, paths), fields, is_secret, lines)
 
 
 def _fields_and_secrecy(change: Change, generated: Sequence[str], own_manager: str) -> tuple[list[ChangedField], bool]:

@@ -17,6 +17,7 @@ from .pattern import Pattern, UnclearError
 Keys = tuple[str | int, ...]
 
 _READABLE = re.compile(r"[ -~]{6,}")
+_PEM = re.compile(r"-----BEGIN .*?-----END ", re.DOTALL)
 _PEM_IN_BASE64 = base64.b64encode(b"-----BEGI").decode()
 
 
@@ -33,6 +34,13 @@ class VaryingField(NamedTuple):
     def is_pod_annotation(self) -> bool:
         """Such as a checksum, whose only purpose is to restart pods."""
         return self.keys[-4:-1] == ("template", "metadata", "annotations")
+
+    @property
+    def fixed_lines(self) -> list[str]:
+        """Two keys or certificates may have a line in common that a third lacks, so theirs never count."""
+        first, second = (_PEM.sub("", self.text(one)).split("\n") for one in (self.first, self.second))
+        common = set(second)
+        return [line for line in first if line.strip() and line in common]
 
     def text(self, value: object) -> str:
         """What the value says, with any base64 undone."""
