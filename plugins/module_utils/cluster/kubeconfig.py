@@ -15,7 +15,8 @@ from ..base.data import Object, plain, without_nulls
 from ..base.errors import InputError, refuse
 from ..base.typos import suggestion
 from ..base.validation import Check, boolean, list_of, map_of, one_of, record, set_of, string, word
-from ..manifests.files import exists, read_content
+from ..manifests.file_content import read_content
+from ..manifests.files import exists
 from ..manifests.reader import file_documents
 from ..secrets import vault
 from .missing import no_such_file

@@ -10,7 +10,8 @@ from ..base.data import Object
 from ..base.decoding import searchable
 from ..base.errors import InputError
 from ..base.http.tls_context import client_context
-from ..manifests.files import decrypted_file, exists
+from ..manifests.file_content import decrypted_file
+from ..manifests.files import exists
 from ..secrets import vault
 from .missing import no_such_file
 

@@ -1,24 +1,21 @@
-"""Finds manifest files and reads their text."""
+"""Finds the files that a name, a folder or a glob stands for."""
 
 from __future__ import annotations
 
 import glob
 import os
 import re
-import stat
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, takewhile
-from operator import itemgetter
+from fnmatch import fnmatchcase
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from ..base.decoding import decoded, searchable
+from ..base.decoding import searchable
 from ..base.errors import InputError
-from ..secrets import vault
 from .exclude import Exclude
-from .steadiness import expect_same_files, expect_unchanged, is_watched, without_output
-
-MAX_FILE_BYTES = 128 * 2**20
+from .steadiness import expect_same_files, is_watched, without_output
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
@@ -41,11 +38,6 @@ class Found(NamedTuple):
     """In a folder, and without the name of a manifest."""
     passed_over: Sequence[str] = ()
     """The files and folders that belong to other tools."""
-
-
-class Content(NamedTuple):
-    text: str
-    was_encrypted: bool
 
 
 def find_files(pattern: str, root: Path) -> list[str]:
@@ -83,28 +75,44 @@ def search(pattern: str, root: Path, exclude: Exclude) -> Found:
 
     files: set[str] = set()
     others: set[str] = set()
+    folders: list[Path] = []
     for match in matches:
         if not all(is_wanted(one) for one in (match, *match.parents) if one.parts and len(one.parts) >= named):
             continue
         if not (root / match).is_dir():
             files.add(str(match))
             continue
-        for file in files_under(match, root, is_wanted):
+        for file in files_under(match, root, is_wanted, folders.append):
             (files if has_a_manifests_name(file) else others).add(str(file))
     if is_watched():
-        _expect_same_finds(expanded, root, files, exclude)
+        _expect_same_finds(expanded, root, files, exclude, folders)
     if not files and not left_out:
         raise EmptyFolderError(f"{pattern}: holds no {', '.join(_EXTENSIONS)} file{_where(pattern, root)}")
     return Found(sorted(files), sorted(others - files), sorted(passed_over))
 
 
-def _expect_same_finds(pattern: str, root: Path, found: set[str], exclude: Exclude) -> None:
+def _expect_same_finds(pattern: str, root: Path, found: set[str], exclude: Exclude, walked: list[Path]) -> None:
     files = without_output(found, root, root / pattern)
     expect_same_files(pattern, root, dict.fromkeys(files), ("finds", str(root), pattern, exclude.patterns))
-    # Other hosts may reach a folder in it by other names. What `exclude` leaves of it would depend on the name.
-    if (root / pattern).is_dir() and not exclude.patterns:
-        for folder, inside in groupby(sorted(map(os.path.split, files)), key=itemgetter(0)):
-            expect_same_files(folder or ".", root, {name: None for _, name in inside}, "manifests")
+    if (root / pattern).is_file():
+        return
+    # Other hosts may reach its folders by other names and globs, and exclude other files.
+    taken = {path for file in files for path in (Path(file), *Path(file).parents)}
+    above, last = os.path.split(pattern)
+    searched = [] if (root / pattern).is_dir() else globbed(f"{above or '.'}/", root)
+    wanted = dict.fromkeys(map(Path, searched), last) | dict.fromkeys(walked, "*")
+
+    def matters(folder: Path, name: str) -> bool:
+        path = folder / name
+        if (root / path).exists():
+            return path in taken
+        was_searched = "**" in above and not has_a_manifests_name(path)
+        return (was_searched or fnmatchcase(name, wanted[folder])) and not exclude.matches(path)
+
+    for folder in sorted(one for one in wanted if not exclude.matches(one) and os.access(root / one, os.R_OK)):
+        entries = (one for one in os.scandir(root / folder) if one.is_dir() or has_a_manifests_name(Path(one)))
+        names = dict.fromkeys(one.name for one in entries)
+        expect_same_files(str(folder), root, names, "entries", partial(matters, folder))
 
 
 def matches_of(pattern: str, root: Path) -> list[Path]:
@@ -160,52 +168,9 @@ def seems_meant_as_manifest(file: str, root: Path) -> bool:
     return bool(_LOOKS_LIKE_A_MANIFEST.search(searchable(start)))
 
 
-def read_text(file: str, root: Path) -> str:
-    """For a file that may not be encrypted, since it is written back or shown."""
-    text = decoded(_unchanged_bytes(file, root), file)
-    if vault.is_encrypted(text):
-        raise InputError(f"{file}: is encrypted with Ansible Vault, which this kind of file cannot be")
-    return text
-
-
-def read_content(file: str, root: Path, *, may_change: bool = False) -> Content:
-    text = decoded(read_bytes(file, root) if may_change else _unchanged_bytes(file, root), file)
-    if not vault.is_encrypted(text):
-        return Content(text, was_encrypted=False)
-    return Content(decoded(decrypted_file(text, file), file), was_encrypted=True)
-
-
-def decrypted_file(ciphertext: str, file: str) -> bytes:
-    try:
-        return vault.decrypted(ciphertext)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
-
-
-def read_bytes(file: str, root: Path) -> bytes:
-    mode = (root / file).stat().st_mode
-    # Opening a FIFO waits for a writer, and reading a terminal waits for a person.
-    if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode) or (root / file).samefile(os.devnull)):
-        kind = "a FIFO" if stat.S_ISFIFO(mode) else "a socket or a device"
-        raise InputError(f"{file}: is {kind}, not a regular file; save its content in a file")
-    with (root / file).open("rb") as stream:
-        data = stream.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{file}: is larger than {MAX_FILE_BYTES // 2**20} MiB; split it")
-    return data
-
-
-def _unchanged_bytes(file: str, root: Path) -> bytes:
-    content = read_bytes(file, root)
-    expect_unchanged(file, root, content)
-    return content
-
-
-def described(error: Exception, path: str) -> str:
-    return str(error) if isinstance(error, InputError) else f"{path}: cannot be read: {error}"
-
-
-def files_under(match: Path, root: Path, is_wanted: Callable[[Path], bool]) -> Iterator[Path]:
+def files_under(
+    match: Path, root: Path, is_wanted: Callable[[Path], bool], on_folder: Callable[[Path], object] = str
+) -> Iterator[Path]:
     top = root / match
     visited = set()
     # kubectl passes over a link to a folder. Here that would leave objects unchecked, or policies unused.
@@ -216,6 +181,7 @@ def files_under(match: Path, root: Path, is_wanted: Callable[[Path], bool]) -> I
             continue
         visited.add(real_folder)
         relative = match / Path(folder).relative_to(top)
+        on_folder(relative)
         subfolders[:] = sorted(name for name in subfolders if is_wanted(relative / name))
         yield from filter(is_wanted, (relative / name for name in names))
 

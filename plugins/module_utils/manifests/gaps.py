@@ -14,7 +14,8 @@ from ..base.errors import InputError
 from ..base.objects import Identity
 from ..secrets import vault
 from .exclude import Exclude
-from .files import KUSTOMIZATION_NAMES, has_a_manifests_name, read_bytes, seems_meant_as_manifest
+from .file_content import read_bytes
+from .files import KUSTOMIZATION_NAMES, has_a_manifests_name, seems_meant_as_manifest
 
 _CONTENT = re.compile(r"^[ \t]*(?!#|---\s*$)\S", re.MULTILINE)
 _READ_BY_HELM = frozenset(["crds", "templates"])

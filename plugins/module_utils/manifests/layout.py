@@ -12,7 +12,8 @@ from ..base.errors import InputError
 from ..base.lines import abridged
 from ..base.options import named
 from .exclude import Exclude
-from .files import Found, exists, read_bytes, with_home
+from .file_content import read_bytes
+from .files import Found, exists, with_home
 from .kustomize.kustomization import Kustomization, Kustomizations
 from .reader import joined, searched, warn_of_others
 from .warnings import warn, warn_not_read

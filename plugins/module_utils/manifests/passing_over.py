@@ -10,7 +10,7 @@ from ..base.data import dig
 from ..base.errors import InputError
 from ..base.typos import near_miss
 from .document import ParseError
-from .files import read_content
+from .file_content import read_content
 from .stream import documents
 
 _TOP_FIELDS = ("apiVersion", "kind", "metadata", "spec")

@@ -16,7 +16,8 @@ from ..base.validation import Check, map_of, record, string, word
 from ..secrets import vault, vaulted
 from .document import Document, ParseError, RepeatedKey
 from .exclude import Exclude
-from .files import EmptyFolderError, Found, described, read_content, search, seems_meant_as_manifest
+from .file_content import described, read_content
+from .files import EmptyFolderError, Found, search, seems_meant_as_manifest
 from .parsed import parsed
 from .sops import SOPS, is_sops_encrypted, without_sops
 from .unknowns import with_unknowns

@@ -17,14 +17,14 @@ from ..secrets import vaulted
 from ..secrets.guesses import looks_random
 from ..secrets.logins import url_logins
 from ..secrets.masking import HIDDEN, without_values
-from .files import MAX_FILE_BYTES
+from .file_content import MAX_FILE_BYTES
 
 SECONDS = 120
 
 _COMPLAINT_CHARACTERS = 1500
 _ACCIDENTAL_OPENING = re.compile(r"\{\{[^-.\s]")
-_CUT_VALUE = re.compile(r"`[^`]{7}\.\.\.`")
-"""Go's YAML reader quotes the start of a long value."""
+_DISGUISED_VALUE = re.compile(r"`[^`]{7}\.\.\.`|\[[0-9]{1,3}(?: [0-9]{1,3}){2,}\]")
+"""Go's YAML reader quotes the start of a long value, and Go prints bytes as a list of numbers."""
 
 
 class Output(NamedTuple):
@@ -57,7 +57,7 @@ def fit_to_show(complaint: str, secrets: Sequence[str]) -> str:
     # YAML's errors quote an alias or a tag without its first character.
     values = [form for secret in (*secrets, *vaulted.values, *vaulted.words) for form in (secret, secret.lstrip("*&!"))]
     values += [word for value in values if "{{" in value for word in _template_words(value)]
-    said = without_values(_CUT_VALUE.sub(HIDDEN, complaint), [*values, *url_logins(complaint)])
+    said = without_values(_DISGUISED_VALUE.sub(HIDDEN, complaint), [*values, *url_logins(complaint)])
     error = said.partition("Error: ")[2] or said
     return " ".join(error.replace("Use --debug flag to render out invalid YAML", "").split())[:_COMPLAINT_CHARACTERS]
 

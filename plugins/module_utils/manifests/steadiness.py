@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -26,8 +26,10 @@ def expect_unchanged(name: str, root: Path, content: object, aspect: object = "c
         _report(name, _CHANGED)
 
 
-def expect_same_files(name: str, root: Path, files: Mapping[str, object], aspect: object) -> None:
-    """Of a folder, a glob or a chart. Each file may come with a digest."""
+def expect_same_files(
+    name: str, root: Path, files: Mapping[str, object], aspect: object, matters: Callable[[str], bool] = bool
+) -> None:
+    """Of a folder, a glob or a chart. Each file may come with a digest, and counts if it `matters` to this host."""
     if not is_watched():
         return
     digest = digest_of(sorted(files.items()))
@@ -35,7 +37,10 @@ def expect_same_files(name: str, root: Path, files: Mapping[str, object], aspect
     if earlier_digest := _earlier_digest(name, root, aspect, digest):
         earlier = shared(("files", earlier_digest), lambda: files)
         different = sorted(file for file, _ in files.items() ^ earlier.items())
-        _report(name, f"{_CHANGED} (see {different[0]})" if different and different != ["."] else _CHANGED)
+        if different in ([], ["."]):
+            _report(name, _CHANGED)
+        elif file := next(filter(matters, different), None):
+            _report(name, f"{_CHANGED} (see {file})")
 
 
 def without_output(files: Iterable[str], root: Path, source: Path) -> list[str]:

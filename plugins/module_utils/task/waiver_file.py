@@ -12,7 +12,7 @@ from ..base.decoding import encoded_like
 from ..base.errors import InputError, refuse
 from ..base.findings import Finding
 from ..base.replace_file import replace_file
-from ..manifests.files import read_text
+from ..manifests.file_content import read_text
 from ..manifests.reader import distinct_files
 from ..manifests.writer import to_yaml
 from ..waivers.generate import waivers_for

@@ -15,7 +15,7 @@ from ansible import template as ansible_template
 from ...module_utils.base.data import Object, plain
 from ...module_utils.base.decoding import searchable
 from ...module_utils.base.errors import InputError, refuse
-from ...module_utils.manifests.files import described, read_content
+from ...module_utils.manifests.file_content import described, read_content
 from ...module_utils.manifests.templates import RenderedTemplate, template_files
 from ...module_utils.secrets.vaulted import JINJA
 from ..vault import vault_secrets_of

@@ -263,6 +263,14 @@ def test_a_plan_counts_the_members_too(source, in_set, monkeypatch, tmp_path):
         plan(PlanOptions.of({"resources": source, **in_set}), Caller(), [], stem=tmp_path / "baseline")
 
 
+def test_room_that_the_results_did_not_need_is_given_back(small, opened, stored):
+    record = opened()
+    record.save(members(1))
+    record.make_room_for_results()
+    record.save(members(1, number=1))
+    assert list(stored()) == ["bulwark-set-shop"]
+
+
 def test_the_parts_belong_to_the_head_and_so_go_with_it(lab, small, opened, namespace):
     opened().save(members(1))
     head, part = lab.get("configmap", "bulwark-set-shop", "bulwark-part-shop.a1", "-n", namespace)["items"]

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from ansible_collections.bulwark.k8s.plugins.module_utils.manifests.kustomize import inputs
 from ansible_collections.bulwark.k8s.plugins.module_utils.manifests.writer import to_yaml
 from ansible_collections.bulwark.k8s.plugins.module_utils.secrets.masking import masked
 from tests.support.builders import config_map, resource
@@ -149,9 +150,15 @@ def test_refusals_name_the_cause(repo, files, message):
     assert "hunter2" not in said
 
 
+def test_a_line_that_is_not_utf_8_is_not_quoted_as_bytes(repo):
+    generator = "secretGenerator: [{name: db, envs: [db.env]}]"
+    repo.write({"latin/kustomization.yaml": generator, "latin/db.env": "PASSWORD=hunter\xa7".encode("latin-1")})
+    assert "line (hidden) has invalid utf8 bytes" in repo.refusal("latin")
+
+
 def test_vaulted_inputs_are_decrypted_and_then_hidden(repo, tmp_path, monkeypatch):
     (tmp_path / "tmp").mkdir()
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "tmp"))
+    monkeypatch.setattr(inputs, "_IN_MEMORY", str(tmp_path / "tmp"))
     (tmp_path / "app/link").symlink_to("base")
     head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata:\n"
     repo.write(

@@ -143,6 +143,31 @@ def test_a_change_is_noticed_under_another_name(repository, file):
     assert "has changed during this run" in repository.refusal("two")
 
 
+@pytest.mark.parametrize("later", [{"path": "plain", "exclude": ["debug.yaml"]}, {"path": "plain/**/*.yaml"}])
+@pytest.mark.parametrize("file", ["plain/b.yaml", "plain/new.yaml", "plain/sub/c.yaml", "plain/more/new.yaml"])
+def test_a_file_that_comes_or_goes_is_noticed_under_other_patterns(repository, later, file):
+    repository.write({"plain/b.yaml": config_map("b"), "plain/sub/c.yaml": config_map("c")})
+    repository.read("plain")
+    if "new" in file:
+        repository.write({file: config_map("new")})
+    else:
+        (repository.root / file).unlink()
+    assert "has changed during this run" in repository.refusal(later["path"], exclude=later.get("exclude", ()))
+
+
+def test_a_file_that_a_host_excludes_may_come_and_go(repository):
+    repository.write({"plain/old.log.json": "{}"})
+    repository.read("plain", exclude=["*.log.json"])
+    (repository.root / "plain/old.log.json").rename(repository.root / "plain/new.log.json")
+    assert len(repository.read("plain", exclude=["*.log.json"])) == 1
+
+
+def test_a_base_that_changes_while_it_is_built_is_noticed(repository, runs, tmp_path):
+    script = tmp_path / "bin/kustomize"
+    script.write_text(script.read_text().replace("exec", f"echo >> {repository.root}/base/map.yaml; exec"))
+    assert repository.refusal("overlay").startswith("base/map.yaml: has changed")
+
+
 def test_an_editors_files_and_the_runs_own_results_are_no_change(repository, store):
     def read():
         with sharing(store._replace(output=str(repository.root / "plain/output"))):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ansible_collections.bulwark.k8s.plugins.module_utils.base.errors import InputError
-from ansible_collections.bulwark.k8s.plugins.module_utils.manifests import files
+from ansible_collections.bulwark.k8s.plugins.module_utils.manifests import file_content
 from ansible_collections.bulwark.k8s.plugins.module_utils.manifests.reader import read_manifests
 from tests.support.builders import config_map
 
@@ -122,7 +122,7 @@ def test_a_syntax_error_does_not_quote_the_input(read, value, capfd):
 
 
 def test_a_file_over_the_size_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", len(HEAD))
+    monkeypatch.setattr(file_content, "MAX_FILE_BYTES", len(HEAD))
     assert read(HEAD)
     with pytest.raises(InputError, match="is larger than"):
         read(HEAD + "\n")

@@ -10,7 +10,7 @@ from ansible_collections.bulwark.k8s.plugins.module_utils.base.errors import Inp
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.kubeconfig import Kubeconfig
 from ansible_collections.bulwark.k8s.plugins.module_utils.cluster.tls import pem
 from ansible_collections.bulwark.k8s.plugins.module_utils.manifests.exclude import Exclude
-from ansible_collections.bulwark.k8s.plugins.module_utils.manifests.files import read_text
+from ansible_collections.bulwark.k8s.plugins.module_utils.manifests.file_content import read_text
 from ansible_collections.bulwark.k8s.plugins.module_utils.secrets import vault
 from ansible_collections.bulwark.k8s.plugins.module_utils.secrets.masking import masked, scrubbed
 from ansible_collections.bulwark.k8s.plugins.module_utils.task.task import Task

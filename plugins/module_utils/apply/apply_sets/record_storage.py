@@ -58,6 +58,7 @@ class RecordStorage:
         self._side = ""
         self._parts: list[Object] = []
         """The metadata of those in use."""
+        self._reserved: list[Object] = []
 
     @property
     def has_record(self) -> bool:
@@ -86,7 +87,9 @@ class RecordStorage:
             text = json.dumps({"format": FORMAT, "version": _PACKED_VERSION, **packing})
         body = _config_map(self.identity, {KEY: text})
         self.head = self._store.apply(_path(self.identity), body, seen=self.head, force=True, dry_run=False).body
-        spent, self._side, self._parts = self._parts, side, parts
+        used = {metadata["name"] for metadata in parts}
+        spent = [*self._parts, *(metadata for metadata in self._reserved if metadata["name"] not in used)]
+        self._side, self._parts, self._reserved = side, parts, []
         for metadata in spent:
             # One that stays is never read, and a later save writes over it.
             with suppress(StatusError, UnreachableError):
@@ -98,7 +101,7 @@ class RecordStorage:
         if self.head and len(text) > _MOST_BYTES:
             for identity in self._part_identities(self._spare_side, len(self._pieces(text)) - 1):
                 if self._get(identity) is None:
-                    self._put(identity, {_PART_KEY: ""}, _owned_by(self.head), None)
+                    self._reserved.append(self._put(identity, {_PART_KEY: ""}, _owned_by(self.head), None)["metadata"])
 
     def unusable(self, problems: Iterable[str]) -> RecordError:
         problem = next(iter(problems))

@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ...base.objects import Source
 from ...base.options import named
 from ...manifests.document import ParseError
-from ...manifests.files import read_text
+from ...manifests.file_content import read_text
 from ...manifests.stream import documents
 
 

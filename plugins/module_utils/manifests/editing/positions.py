@@ -15,7 +15,7 @@ from ...base.libraries import yaml
 from ...base.objects import Identity
 from ...base.pointers import words_of
 from ..document import ParseError
-from ..files import read_text
+from ..file_content import read_text
 from .syntax import File, YamlNode
 
 _FEW_FINDINGS = 200

@@ -14,7 +14,8 @@ from ...base.objects import Manifest
 from ...base.validation import anything, boolean, list_of, map_of, string, word
 from ...kube.scopes import Scopes
 from ..envsubst import stand_in
-from ..files import globbed, read_text
+from ..file_content import read_text
+from ..files import globbed
 from ..helm.charts import merged_values
 from ..layout import CHART_FILE
 from .charts import ChartInputs, RemoteChart, parsed_map

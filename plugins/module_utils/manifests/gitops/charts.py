@@ -14,7 +14,8 @@ from ...base.errors import InputError, refuse
 from ...base.memo import memoized
 from ...base.objects import Manifest, Source
 from ...secrets.logins import url_logins
-from ..files import all_files, described, read_content
+from ..file_content import described, read_content
+from ..files import all_files
 from ..helm.charts import Chart
 from ..helm.offline import OfflineCharts
 from ..helm.template import ChartTemplate, helm_program

@@ -15,7 +15,7 @@ from ...base.errors import InputError
 from ...base.objects import CRD, OWN_API_VERSION, Identity, Manifest, Source
 from ...base.options import named
 from ...secrets import vault
-from ..files import read_bytes
+from ..file_content import read_bytes
 from ..kustomize.kustomization import GROUP, Kustomization
 from ..layout import CHART_FILE, as_a_chart, chart_entry, is_under
 from ..passing_over import is_our_output, is_plainly_no_manifest

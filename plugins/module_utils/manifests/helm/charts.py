@@ -14,7 +14,8 @@ from ...base.options import named
 from ...base.validation import anything, boolean, map_of, matching, one_or_list_of, record, satisfies, then, word
 from ...secrets import vault
 from ...secrets.fields import leaves
-from ..files import described, exists, read_content, with_home
+from ..file_content import described, read_content
+from ..files import exists, with_home
 from ..layout import CHART_FILE
 from ..reader import file_documents, repetition
 from ..warnings import warn, warn_empty

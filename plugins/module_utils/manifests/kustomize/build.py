@@ -39,11 +39,11 @@ def build(
 
 
 def _printed(kustomization: Kustomization, inputs: BuildInputs, flags: list[str], seconds: float) -> str:
-    try:
-        with inputs.staged() as top:
+    with inputs.staged() as top:
+        try:
             output = run_renderer([*_command(), *flags, f"{top}{kustomization.folder}"], seconds)
-    except InputError as error:
-        raise InputError(f"{kustomization.file}: {error}") from None
+        except InputError as error:
+            raise InputError(f"{kustomization.file}: {error}") from None
     if output.failed:
         said = fit_to_show(_without_dumps(output.complaint.replace(top, ""), inputs), list(inputs.quotable()))
         hint = ""

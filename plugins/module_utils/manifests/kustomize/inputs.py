@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -13,12 +14,14 @@ from ...base.data import dig, one_or_many, strings_in
 from ...base.decoding import decoded, searchable
 from ...base.errors import InputError
 from ...base.objects import Manifest
+from ...base.sharing import do_not_share, shared_store
 from ...secrets import vault
 from ...secrets.fields import leaves
 from ...secrets.guesses import is_credential, is_free_text
 from ...secrets.spellings import SHORT
 from ..document import Document
-from ..files import KUSTOMIZATION_NAMES, decrypted_file, described, read_bytes
+from ..file_content import decrypted_file, described, read_bytes
+from ..files import KUSTOMIZATION_NAMES
 from ..reader import document_manifests, file_documents
 from ..scalars import decrypted_value
 from ..sops import SOPS
@@ -27,6 +30,8 @@ from ..warnings import collected_warnings
 from ..writer import to_yaml
 from .kustomization import Kustomization
 
+_IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+"""A killed run removes nothing, so what is decrypted stays off the disk where the system allows."""
 _MAY_BE_A_TAG = re.compile(r"(?<![^\s\[{,])!")
 _VAULT_VALUE = re.compile(r"!vault +\|[-+]?\s+(\$ANSIBLE_VAULT;[^\n]*(?:\n +[0-9a-f]+(?=\r?\n|\Z)\r?)+)")
 _SOPS_VALUE = "ENC[AES256_GCM,data:"
@@ -42,7 +47,7 @@ class BuildInputs:
         self._tree, self._root, self._sops = kustomization.tree(), kustomization.root, sops
         self._documents = {path: name for one in self._tree for path, name in one.documents.items()}
         self._names = self._documents | {path: name for one in self._tree for path, name in one.data.items()}
-        self._is_changed = kustomization.is_edited
+        self._is_edited, self._has_decrypted = kustomization.is_edited, False
         self._edited = {one.path: to_yaml([one.fields]).encode() for one in self._tree if one.is_edited}
         self.vaulted: list[str] = []
         """The values in files that were encrypted as a whole."""
@@ -55,10 +60,11 @@ class BuildInputs:
     @contextmanager
     def staged(self) -> Iterator[str]:
         """Gives a private folder that stands for `/`, or nothing if the files can be built where they are."""
-        if not self._is_changed:
+        if not (self._is_edited or self._has_decrypted):
             yield ""
+            self._expect_still_unchanged()
             return
-        with tempfile.TemporaryDirectory(prefix="bulwark-") as name:
+        with tempfile.TemporaryDirectory(prefix="bulwark-", dir=_IN_MEMORY if self._has_decrypted else None) as name:
             top = Path(name).resolve()
             for path, content in self._contents.items():
                 _with_parents(top, path).write_bytes(content)
@@ -103,6 +109,12 @@ class BuildInputs:
             else:
                 yield from _values_in_data(text)
 
+    def _expect_still_unchanged(self) -> None:
+        """kustomize has read the files for itself, and later than we did."""
+        for path, name in self._names.items() if shared_store() else ():
+            if self._read(path, name) != self._contents[path]:
+                do_not_share()
+
     def _read(self, path: Path, name: str) -> bytes:
         if not (content := self._edited.get(path, b"")):
             try:
@@ -112,7 +124,7 @@ class BuildInputs:
             expect_unchanged(name, self._root, content)
         was_encrypted = vault.is_encrypted(text := searchable(content))
         if was_encrypted:
-            content, self._is_changed = decrypted_file(text, name), True
+            content, self._has_decrypted = decrypted_file(text, name), True
         if path in self._documents:
             return self._document(content, name, was_encrypted=was_encrypted)
         if _SOPS_VALUE in (text := searchable(content)) and not self._sops:
@@ -139,7 +151,7 @@ class BuildInputs:
         def decrypted(match: re.Match[str]) -> str:
             if match[1].split()[1] in embedded:
                 return match[0]
-            self._is_changed = True
+            self._has_decrypted = True
             return json.dumps(decrypted_value(match[1]), ensure_ascii=False) + "\n" * match[0].count("\n")
 
         return _VAULT_VALUE.sub(decrypted, text).encode()

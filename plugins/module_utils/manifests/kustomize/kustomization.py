@@ -13,7 +13,8 @@ from typing import Any
 from ...base.data import Object, dig, one_or_many
 from ...base.errors import InputError
 from ...base.objects import Source, group_of
-from ..files import KUSTOMIZATION_NAMES, described, exists, read_content
+from ..file_content import described, read_content
+from ..files import KUSTOMIZATION_NAMES, exists
 from ..reader import file_documents, repetition
 from ..warnings import warn
 

@@ -18,7 +18,7 @@ from ...manifests.document import ParseError
 from ...manifests.editing.editor import edited
 from ...manifests.editing.edits import Edit, obstacle
 from ...manifests.editing.syntax import File, YamlDocument
-from ...manifests.files import read_bytes
+from ...manifests.file_content import read_bytes
 from ...manifests.reader import document_manifests
 from ...manifests.sops import is_sops_encrypted
 from ...manifests.stream import documents

@@ -12,7 +12,7 @@ from ...base.findings import Finding, Verdict
 from ...base.lines import abridged
 from ...base.objects import Manifest
 from ...manifests.editing.positions import located
-from ...manifests.files import read_bytes
+from ...manifests.file_content import read_bytes
 from ...report.text import one_line
 from ..model import Policy
 from .draft import Draft

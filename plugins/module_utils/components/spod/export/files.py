@@ -15,7 +15,7 @@ from ....base.errors import BulwarkError, InputError, refuse
 from ....base.objects import Identity
 from ....base.replace_file import replace_file
 from ....manifests.exclude import Exclude
-from ....manifests.files import described
+from ....manifests.file_content import described
 from ....manifests.reader import file_manifests, joined, searched
 from ....manifests.writer import to_yaml
 from ....policy.fixing.draft import Draft, NotEditableError

@@ -11,13 +11,12 @@ from ....base.data import Object
 from ....base.errors import InputError, refuse
 from ....base.objects import OWN_API_VERSION, Manifest, Provider, Source
 from ....manifests.exclude import Exclude
+from ....manifests.file_content import described, read_text
 from ....manifests.files import (
     KUSTOMIZATION_NAMES,
     EmptyFolderError,
     all_files,
-    described,
     has_a_manifests_name,
-    read_text,
     search,
     with_home,
 )
