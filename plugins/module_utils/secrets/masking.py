@@ -162,6 +162,8 @@ def scrubbed(text: str, *bodies: Object | None) -> str:
 
 def without_vaulted(value: Any) -> Any:
     """For data that is no Kubernetes object."""
+    if not (vaulted.values or vaulted.words):
+        return value
     if isinstance(value, dict):
         return {key: without_vaulted(entry) for key, entry in value.items()}
     if isinstance(value, list):
