@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ansible.errors import AnsibleError
+from ansible.inventory.data import InventoryData
+from ansible.plugins.loader import inventory_loader
 
 from ..module_utils.base.data import plain
 from ..module_utils.base.errors import InputError
@@ -18,6 +20,8 @@ from .shared_store import private_store
 
 _VARIABLE_FOLDERS = ("group_vars", "host_vars")
 _KEYS_OF_A_GROUP = {"hosts", "vars", "children"}
+_YAML = (".yml", ".yaml", ".json")
+_NO_INVENTORY = (".cfg", ".md", ".txt")
 
 
 class _VaultedFile(NamedTuple):
@@ -31,12 +35,15 @@ def synced_secrets(variables: Mapping[str, Any], loader: Any) -> list[Any]:
 
 
 def unknown_secrets(variables: Mapping[str, Any], loader: Any) -> Iterator[str]:
-    for file in _vaulted_files(variables, loader):
-        mine = {"all", variables["inventory_hostname"], *variables["group_names"]}
-        if not file.is_decrypted and mine & _owners(file.path):
+    for path in (file.path for file in _vaulted_files(variables, loader) if not file.is_decrypted):
+        host, entry = variables["inventory_hostname"], _entry_of(path)
+        if not entry or not {entry.name, entry.stem} & {"all", host, *variables["group_names"]}:
+            continue
+        listed = _hosts_listed_in(entry.parent.parent, loader)
+        if not listed or host in listed:
             yield (
-                f"{file.path}: AWX passes on the variables of this vaulted file as plain text. The job has to read "
-                "the file to know what to hide, so add its Vault credential to the job template."
+                f"{path}: AWX may pass on the variables of this vaulted file as plain text. The job has to read the "
+                "file to know what to hide, so add its Vault credential to the job template, or use !vault values."
             )
 
 
@@ -58,25 +65,46 @@ def _read_project(loader: Any) -> list[_VaultedFile]:
         except (AnsibleError, InputError):
             found.append(_VaultedFile(path, None, is_decrypted=False))
         else:
-            if _owners(path) or _is_an_inventory(content):
+            if _entry_of(path) or _is_an_inventory(content):
                 found.append(_VaultedFile(path, content, is_decrypted=True))
     return found
 
 
 def _encrypted_files() -> Iterator[Path]:
-    """A job runs in the project's folder."""
-    for folder, subfolders, names in os.walk("."):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+    """A job runs in the project's folder. Environments often share variables through links."""
+    for folder, subfolders, names in os.walk(".", followlinks=True):
+        subfolders[:] = sorted(name for name in subfolders if _may_hold_variables(Path(folder, name)))
         paths = (Path(folder, name) for name in sorted(names))
         yield from (path for path in paths if is_encrypted_file(str(path)))
 
 
-def _owners(path: Path) -> set[str]:
-    """The names that the group or the host of a file of variables may have."""
-    for folder, entry in zip(path.parts, path.parts[1:], strict=False):
-        if folder in _VARIABLE_FOLDERS:
-            return {entry, Path(entry).stem}
-    return set()
+def _may_hold_variables(folder: Path) -> bool:
+    if folder.is_symlink():
+        return any(part in _VARIABLE_FOLDERS for part in folder.parts)
+    return folder.name != ".git"
+
+
+def _entry_of(path: Path) -> Path | None:
+    """The file or folder that is named after the group or the host whose variables these are."""
+    return next((one for one in (*reversed(path.parents), path) if one.parent.name in _VARIABLE_FOLDERS), None)
+
+
+@cache
+def _hosts_listed_in(folder: Path, loader: Any) -> set[str]:
+    """Empty unless the folder has only inventories that are written out, since any other source may give any host."""
+    inventory = InventoryData()
+    for file in sorted(folder.iterdir()):
+        if file.is_dir() or file.name.startswith(".") or file.suffix in _NO_INVENTORY:
+            continue
+        if os.access(file, os.X_OK):
+            return set()
+        try:
+            inventory_loader.get("yaml" if file.suffix in _YAML else "ini").parse(
+                inventory, loader, str(file.absolute())
+            )
+        except AnsibleError:
+            return set()
+    return set(inventory.hosts)
 
 
 def _is_an_inventory(content: Any) -> bool:

@@ -133,7 +133,7 @@ class Awx:
             "all": {"children": list(groups), "vars": self._of_all},
             "_meta": {"hostvars": {host: self._hosts[host] for host in hosts}},
         }
-        shutil.copytree(self.git, folder / "project")
+        shutil.copytree(self.git, folder / "project", symlinks=True)
         files = {
             "inventory/hosts": f"#!/usr/bin/env python3\nprint({json.dumps(inventory)!r})\n",
             "env/extravars": as_extra_vars(template.get("extra_vars", {}) | variables),

@@ -11,11 +11,12 @@ from typing import Any
 
 from ansible import context
 from ansible.errors import AnsibleError
-from ansible.vars.plugins import get_vars_from_path
+from ansible.inventory.helpers import sort_groups
+from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
 
 from ...module_utils.base.data import Object, plain
 from ...module_utils.base.errors import InputError
-from .template_errors import names_behind, templates_in
+from .template_errors import expressions_in, names_behind, templates_in
 
 _MAY_READ_ANY_VARIABLE = re.compile(r"\b(?:vars|varnames|hostvars|include|import|extends)\b|template['\"]")
 
@@ -28,7 +29,7 @@ def lingering_variables(text: str, variables: Object) -> Iterator[str]:
     if "awx_inventory_id" not in variables or not is_for_clusters(variables):
         return
     names = names_behind(text, variables)
-    templates = [text, *(one for name in names for _, one in templates_in(variables[name], name))]
+    templates = [text, *(expressions_in(one) for name in names for _, one in templates_in(variables[name], name))]
     lingering = {name for name in _inventory(variables).groups["all"].get_vars() if not name.startswith("ansible_")}
     if not any(map(_MAY_READ_ANY_VARIABLE.search, templates)):
         lingering.intersection_update(names)
@@ -54,13 +55,7 @@ def unread_variable_files(text: str, variables: Object, loader: Any) -> Iterator
     if "__bulwark_playbook" not in variables or not is_for_clusters(variables):
         return
     for folder in _folders_of_importers(variables):
-        host = _inventory(variables).get_host(variables["inventory_hostname"])
-        unread: Object = {}
-        for owner in (*host.get_groups(), host):
-            with suppress(AnsibleError, InputError):  # A vaulted file may be for another play.
-                written, held = get_vars_from_path(loader, str(folder), [owner], "task"), owner.get_vars()
-                # AWX's sync has put those of a folder beside the inventory into the inventory.
-                unread |= {name: one for name, one in written.items() if not _holds(held, name, one)}
+        unread = _unread_in(folder, variables, loader)
         if found := sorted(unread.keys() & names_behind(text, ChainMap(unread, variables))):
             yield (
                 f"{', '.join(found)}: Ansible does not give an imported playbook the group_vars and host_vars beside "
@@ -74,14 +69,35 @@ def is_for_clusters(variables: Object) -> bool:
 
 def _folders_of_importers(variables: Object) -> list[Path]:
     playbooks = map(Path, context.CLIARGS.get("args") or ())
-    folders = {playbook.resolve().parent for playbook in playbooks if playbook.is_file()}
-    sources = (Path(source).resolve() for source in variables["ansible_inventory_sources"] if Path(source).exists())
-    folders -= {source if source.is_dir() else source.parent for source in sources}
+    folders = {playbook.parent.resolve() for playbook in playbooks if playbook.is_file()}
+    sources = (Path(source) for source in variables["ansible_inventory_sources"] if Path(source).exists())
+    folders -= {(source if source.is_dir() else source.parent).resolve() for source in sources}
     return [one for one in sorted(folders) if (one / "group_vars").is_dir() or (one / "host_vars").is_dir()]
 
 
+def _unread_in(folder: Path, variables: Object, loader: Any) -> Object:
+    """The folder's variables that nothing overrides, and that no link or sync has given the inventory too."""
+    host = _inventory(variables).get_host(variables["inventory_hostname"])
+    every, *named = sort_groups(host.get_groups())
+    unread: Object = {}
+    for owners in ([every], named, [host]):
+        held: Object = {name: value for owner in owners for name, value in owner.get_vars().items()}
+        held |= get_vars_from_inventory_sources(loader, variables["ansible_inventory_sources"], owners, "task")
+        unread = {name: value for name, value in unread.items() if name not in held}
+        written: Object = {}
+        for owner in owners:
+            with suppress(AnsibleError):  # A vaulted file may be for another play.
+                written |= get_vars_from_path(loader, str(folder), [owner], "task")
+        unread |= {name: value for name, value in written.items() if not _holds(held, name, value)}
+    extra = variables["hostvars"]._variable_manager.extra_vars
+    return {name: value for name, value in unread.items() if name not in extra}
+
+
 def _holds(variables: Object, name: str, value: Any) -> bool:
-    return name in variables and bool(plain(variables[name]) == plain(value))
+    try:
+        return name in variables and bool(plain(variables[name]) == plain(value))
+    except (AnsibleError, InputError):  # A value that cannot be decrypted fails the run where it is used.
+        return True
 
 
 def _inventory(variables: Object) -> Any:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from jinja2 import TemplateSyntaxError
+from jinja2 import Environment, TemplateSyntaxError
 
 from ...module_utils.base.data import strings_in
 from ...module_utils.secrets import vaulted
@@ -90,6 +90,15 @@ def names_behind(text: str, variables: Mapping[str, Any]) -> list[str]:
                 names[word] = None
                 texts += (template for _, template in templates_in(variables[word], word))
     return list(names)
+
+
+def expressions_in(template: str) -> str:
+    """The template without its plain text and its comments."""
+    try:
+        tokens = list(Environment(autoescape=True).lex(template))
+    except TemplateSyntaxError:
+        return template
+    return "".join(text for _, sort, text in tokens if sort not in ("data", "comment"))
 
 
 def templates_in(value: Any, path: str) -> Iterator[tuple[str, str]]:

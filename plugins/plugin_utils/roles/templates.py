@@ -17,11 +17,10 @@ from ...module_utils.base.decoding import searchable
 from ...module_utils.base.errors import InputError, refuse
 from ...module_utils.manifests.file_content import described, read_content
 from ...module_utils.manifests.templates import RenderedTemplate, template_files
-from ...module_utils.secrets.vaulted import JINJA
 from ..vault import vault_secrets_of
 from ..vaulted_variables import following_secrets, remember_marked
 from .misplaced import lingering_variables
-from .template_errors import file_problem, names_behind
+from .template_errors import expressions_in, file_problem, names_behind
 
 _INCLUDED = re.compile(r"""\{%[-+]?\s*(?:extends|from|import|include)\s*["']([^"'\n]+)""")
 
@@ -52,8 +51,7 @@ class TemplateRenderer:
     def _rendering(self, path: str, file: str) -> RenderedTemplate:
         with vault_secrets_of(self._loader):
             content = read_content(file, self._root)
-        expressions = " ".join(JINJA.findall(content.text))
-        refuse(f"{file}: {one}" for one in lingering_variables(expressions, self._variables))
+        refuse(f"{file}: {one}" for one in lingering_variables(expressions_in(content.text), self._variables))
         # Ansible keeps what it has decrypted earlier, and does not decrypt that again.
         remember_marked([self._variables[name] for name in names_behind(content.text, self._variables)])
         try:

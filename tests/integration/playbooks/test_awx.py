@@ -190,7 +190,37 @@ def test_a_variable_that_awx_has_kept_is_refused(awx):
     assert "bulwark_waiver_paths, report_expected_clusters: must not be set for the group all" in job.output
 
 
-@pytest.mark.parametrize("file", ["group_vars/fleet/vault.yml", "inventory.yml"])
+def test_plain_text_around_an_expression_reads_no_variable(awx):
+    (awx.git / "earlier.yml").write_text("all: {vars: {ntp: b}}")
+    awx.sync("earlier.yml")
+    commit(awx, policy_manifests=[config_map("web", "intranet", conf="include types; name {{ inventory_hostname }};")])
+    assert awx.job("Plan some clusters", {}).status == "successful"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "status"),
+    [
+        ("hosts.yml", "fleet: {hosts: {elsewhere: }}", "successful"),
+        ("hosts", "[fleet]\nelsewhere[1:3]", "successful"),
+        ("hosts", "[fleet]\nstagin[a:h]", "failed"),
+        ("hosts.yml", "plugin: bulwark.k8s.kubeconfig", "failed"),
+    ],
+)
+def test_a_job_needs_no_password_of_another_environment(awx, run, tmp_path, file, text, status):
+    other = awx.git / "inventories/other"
+    (other / "group_vars").mkdir(parents=True)
+    (other / file).write_text(text)
+    (other / "group_vars/fleet.yml").write_text("login: x7Kq92mfLp")
+    (tmp_path / "password").write_text("sesame")
+    run("ansible-vault", "encrypt", "--vault-password-file", "password", other / "group_vars/fleet.yml")
+    awx.sync()
+
+    job = awx.job("Plan some clusters", {})
+
+    assert (job.status, "add its Vault credential" in job.output) == (status, status == "failed")
+
+
+@pytest.mark.parametrize("file", ["group_vars/fleet/vault.yml", ".common/fleet/vault.yml", "inventory.yml"])
 def test_what_the_sync_has_decrypted_stays_hidden(awx, run, new_name, tmp_path, file):
     secret = {"login": "x7Kq92mfLp"}
     settings = config_map(new_name, "default", url="https://db/{{ login }}")
@@ -199,6 +229,8 @@ def test_what_the_sync_has_decrypted_stays_hidden(awx, run, new_name, tmp_path, 
         commit(awx, login="overridden")
         (awx.git / file).parent.mkdir(parents=True)
         (awx.git / file).write_text(yaml.safe_dump(secret))
+    if file.startswith(".common"):
+        (awx.git / "group_vars").symlink_to(".common")
     (tmp_path / "password").write_text("sesame")
     awx.vault = {"ANSIBLE_VAULT_PASSWORD_FILE": str(tmp_path / "password")}
     assert run("ansible-vault", "encrypt", awx.git / file, env=awx.vault).returncode == 0

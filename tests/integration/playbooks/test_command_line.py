@@ -72,6 +72,24 @@ def test_variables_beside_an_importing_playbook_are_not_lost_unnoticed(fleet, tm
     assert "ntp" not in output
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize("layout", ["linked", "overridden by a group", "overridden by -e"])
+def test_variables_beside_an_importing_playbook_that_change_nothing_are_accepted(fleet, tmp_path, layout):
+    beside = tmp_path / "fleet/awx/group_vars"
+    if layout == "linked":
+        beside.symlink_to("../group_vars")
+    else:
+        beside.mkdir()
+        (beside / "all.yml").write_text("report_formats: [html]")
+    if layout == "overridden by a group":
+        with (tmp_path / "fleet/group_vars/fleet.yml").open("a") as file:
+            file.write("\nreport_formats: [json]\n")
+
+    code, output = fleet("awx/plan.yml", *(["-e", "report_formats=json"] if layout.endswith("-e") else []))
+
+    assert code == 0, output
+
+
 def test_a_second_inventory_must_be_readable(fleet, run, tmp_path):
     (tmp_path / "fleet/broken.yml").write_text("fleet: {hosts: [")
     sources = ("inventory.yml", "prodution.yml", "broken.yml", "third,", "policies")
