@@ -121,8 +121,8 @@ class Manifest(NamedTuple):
     unknowns: tuple[Unknown, ...] = ()
     generated: tuple[tuple[str | int, ...], ...] = ()
     """The fields to which its chart gives another value in every rendering."""
-    fixed_lines: tuple[str, ...] = ()
-    """The lines of those fields that are the same in every rendering."""
+    lines: tuple[str | None, ...] = ()
+    """The lines of those fields, with None for each that differs between renderings."""
     written_namespace: str | None = None
     """If the one in its body has been filled in or dropped."""
 

@@ -23,7 +23,7 @@ MOST_FIELDS = 2000
 MACHINE_CHANGES = "machine_changes"
 """Where a result has the changes to a server's files, beside the `changes` to objects."""
 
-_LISTS = ("generated", "value_digests")
+_LISTS = ("generated", "value_digests", "generated_lines")
 
 CHANGE_SET_VERSION = integer(range(1, VERSION + 1))
 FIELDS = list_of(
@@ -34,7 +34,8 @@ CHANGE = record(
         "action": one_of(*ACTIONS),
         "resource": IDENTITY,
         "fields": FIELDS,
-        **dict.fromkeys(_LISTS, list_of(string)),
+        **dict.fromkeys(["generated", "value_digests"], list_of(string)),
+        "generated_lines": list_of(integer()),
         **dict.fromkeys(["written", "rolled_back", "as_written"], boolean),
         **dict.fromkeys(["left", "doubt", "uid", "digest", "lines_digest"], string),
     },
@@ -86,6 +87,8 @@ class ObjectChange:
     """One for each field whose values are not given exactly."""
     lines_digest: str = ""
     """Of the fixed lines in the generated fields."""
+    generated_lines: tuple[int, ...] = ()
+    """The positions of their other lines."""
 
     @property
     def destroys(self) -> bool:

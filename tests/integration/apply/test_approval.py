@@ -302,6 +302,16 @@ def test_what_a_chart_looks_up_beside_a_generated_line_is_held_to_the_review(cha
     assert written(chart.apply(approved=approved)) == ["create settings"]
 
 
+def test_a_line_stays_generated_once_a_stopped_rollout_has_stored_its_value(chart):
+    kept = '(dig "data" "key" (randAlpha 20) (lookup "v1" "ConfigMap" .Release.Namespace "first"))'
+    text = f'printf "[app]\\nkey %s\\nid %s" {kept} (randAlpha 20)'
+    chart.write(settings=text_template("ConfigMap", "settings", "data", {"file": text}))
+    approved = as_a_review(chart.apply(check_mode=True), chart.lab)
+    chart.lab.kubectl("apply", "-f", "-", objects=[config_map("first", chart.namespace, key="kept")])
+
+    assert written(chart.apply(approved=approved)) == ["create settings"]
+
+
 def test_an_approval_accepts_an_empty_folder_only_with_its_deletions(site, review, tmp_path):
     options = {"resource_paths": [str(tmp_path)], "prune": True}
     outcome = site.apply(STAYS, approved=review(STAYS, prune=True), **options)

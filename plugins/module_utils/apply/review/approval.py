@@ -123,10 +123,9 @@ class Approval:
 
     def _in_the_manifest(self, proposal: Proposal, approved: ObjectChange) -> str:
         if self._digests.matches(approved.digest, proposal.manifest):
-            lines = proposal.fixed_lines
-            if lines and approved.lines_digest and not self._digests.matches(approved.lines_digest, lines):
-                return f"would {proposal.change.action} it with other text around a generated value than the review"
-            return ""
+            if self._has_the_reviewed_lines(proposal, approved):
+                return ""
+            return f"would {proposal.change.action} it with other text around a generated value than the review"
         lacking = _not_among(proposal.change.fields, approved.fields)
         if lacking and proposal.change.action == approved.action:
             return f"would {approved.action} it with other values than the review{_listed(lacking, approved)}"
@@ -134,6 +133,13 @@ class Approval:
             return f"would {proposal.change.action} it from another manifest; the review has{_listed(dropped)[1:]}"
         cause = "a hidden value or its chart's values have" if approved.generated else "a hidden value or an order has"
         return f"would {proposal.change.action} it from another manifest than the review: {cause} changed"
+
+    def _has_the_reviewed_lines(self, proposal: Proposal, approved: ObjectChange) -> bool:
+        """A line that was generated looks fixed once the chart finds its value with `lookup`."""
+        if not (approved.lines_digest and proposal.fixed_lines()):
+            return True
+        readings = proposal.fixed_lines(), proposal.fixed_lines(without=set(approved.generated_lines))
+        return any(self._digests.matches(approved.lines_digest, lines) for lines in readings)
 
 
 def _in_the_fields(proposal: Proposal, approved: ObjectChange, digests: Digests, fields: Sequence[ChangedField]) -> str:

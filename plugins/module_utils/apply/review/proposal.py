@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from operator import is_
@@ -42,8 +42,11 @@ class Proposal:
     """All that is to be written, but for the values that a chart generates."""
     fields: Sequence[ChangedField] = field(default=(), repr=False)
     holds_secrets: bool = False
-    fixed_lines: Sequence[str] = field(default=(), repr=False)
+    lines: Sequence[str | None] = field(default=(), repr=False)
     """Those of the generated fields. The chart may have looked them up, so its values do not stand for them."""
+
+    def fixed_lines(self, without: Collection[int] = ()) -> list[str]:
+        return [line for at, line in enumerate(self.lines) if line and at not in without]
 
     @property
     def unseen(self) -> list[ChangedField]:
@@ -58,8 +61,11 @@ class Proposal:
         digest = digests.of(self.manifest, is_secret=self.holds_secrets or any(one.is_secret for one in self.fields))
         unseen = [] if self.change.action == "create" or self.change.as_written else self.unseen
         value_digests = tuple(digests.of(one.content, is_secret=one.is_secret) for one in unseen)
-        lines_digest = digests.of(self.fixed_lines, is_secret=True) if self.fixed_lines else ""
-        return replace(self.change, digest=digest, value_digests=value_digests, lines_digest=lines_digest)
+        sealed = replace(self.change, digest=digest, value_digests=value_digests)
+        if not (fixed := self.fixed_lines()):
+            return sealed
+        generated = tuple(at for at, line in enumerate(self.lines) if line is None)
+        return replace(sealed, lines_digest=digests.of(fixed, is_secret=True), generated_lines=generated)
 
 
 class _KeptFields(NamedTuple):
@@ -92,7 +98,7 @@ def proposal_of(change: Change, own_manager: str, generated: Sequence[str] | Non
     shown = tuple(one.shown for one in fields[:MOST_FIELDS])
     described = replace(described, fields=shown, as_written=as_written, generated=tuple(paths))
     # A value that the chart now finds with `lookup` is no longer generated, and so has no lines to tell apart.
-    lines = change.manifest.fixed_lines if list(paths) == _generated_paths(change.manifest) else ()
+    lines = change.manifest.lines if list(paths) == _generated_paths(change.manifest) else ()
     return Proposal(described, _steady(change, paths), fields, is_secret, lines)
 
 

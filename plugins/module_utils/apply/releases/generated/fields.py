@@ -36,11 +36,11 @@ class VaryingField(NamedTuple):
         return self.keys[-4:-1] == ("template", "metadata", "annotations")
 
     @property
-    def fixed_lines(self) -> list[str]:
-        """Two keys or certificates may have a line in common that a third lacks, so theirs never count."""
+    def lines(self) -> list[str | None]:
+        """None for each that varies. Those of keys and certificates are left out, since some match by chance."""
         first, second = (_PEM.sub("", self.text(one)).split("\n") for one in (self.first, self.second))
         common = set(second)
-        return [line for line in first if line.strip() and line in common]
+        return [line if line in common else None for line in first if line.strip()]
 
     def text(self, value: object) -> str:
         """What the value says, with any base64 undone."""

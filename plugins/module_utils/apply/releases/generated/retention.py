@@ -63,10 +63,8 @@ class Retention:
         keys, lines = defaultdict(list), defaultdict(list)
         for field in (*self._fields, *self._former_checksums()):
             keys[id(field.manifest)].append(field.keys)
-            lines[id(field.manifest)].extend(field.fixed_lines)
-        return [
-            one._replace(generated=tuple(keys[id(one)]), fixed_lines=tuple(lines[id(one)])) for one in self._manifests
-        ]
+            lines[id(field.manifest)].extend(field.lines)
+        return [one._replace(generated=tuple(keys[id(one)]), lines=tuple(lines[id(one)])) for one in self._manifests]
 
     def _live(self, manifest: Manifest) -> Object | None:
         """A hook's Job is made anew each time, so it has nothing to keep."""
