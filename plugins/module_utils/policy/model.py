@@ -88,6 +88,8 @@ class Policy(ABC):
     """The params that were given with it, and their CRD."""
     scope: object = None
     """For a policy that can be compiled: all but its rules that decides which objects it rejects."""
+    parts: Sequence[object] = ()
+    """What other documents add to it, such as a template, a library or an exception."""
 
     @cached_property
     def reads_pod(self) -> bool:
@@ -97,7 +99,7 @@ class Policy(ABC):
     def digest(self) -> str:
         """It tells a report that the policy has changed, and tells nothing of a vaulted value."""
         written = self.body.get("spec") or [rule.normalised_digest for rule in self.rules]
-        return digest_of(without_vaulted([written, self.scope]))
+        return digest_of(without_vaulted([written, self.scope, list(self.parts)]))
 
     @property
     def kinds(self) -> set[str]:

@@ -115,7 +115,7 @@ class GatekeeperLoader(PolicyLoader):
             else:
                 by_name.setdefault(manifest.identity.name, []).append(constraint)
         refuse(dict.fromkeys(problems))
-        yield from map(_policy, by_name.values())
+        yield from (_policy(one, self._of(EXPANSION_KIND)) for one in by_name.values())
         used = {one.identity.kind for one in constraints}
         for unused in (one.manifest for kind, one in templates.items() if kind not in used):
             yield GatekeeperPolicy(name=unused.identity.name, body=unused.body, source=unused.source, rules=())
@@ -158,14 +158,16 @@ class GatekeeperLoader(PolicyLoader):
         )
 
 
-def _policy(constraints: list[Constraint]) -> GatekeeperPolicy:
+def _policy(constraints: list[Constraint], expansions: list[Manifest]) -> GatekeeperPolicy:
     first = constraints[0].manifest
+    documents = [*(manifest for one in constraints for manifest in (one.manifest, one.template.manifest)), *expansions]
     return GatekeeperPolicy(
         name=first.identity.name,
         body=first.body,
         source=first.source,
         rules=tuple(constraints),
         constraints=tuple(constraints),
+        parts=[one.body.get("spec") for one in documents],
         runs_in_batches=any(one.code.runs_in_batches for one in constraints),
         looks_up_objects=any(
             one.code.looks_up_objects or needs_namespace(one.match.namespace_labels) for one in constraints

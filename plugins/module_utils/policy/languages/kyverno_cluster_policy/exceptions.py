@@ -11,7 +11,7 @@ from .matching import Selection, fits
 
 class PolicyException:
     def __init__(self, manifest: Manifest) -> None:
-        spec = manifest.body["spec"]
+        self.spec = spec = manifest.body["spec"]
         self._name = manifest.identity.qualified_name
         self._targets = spec["exceptions"]
         self.policy_names = {one["policyName"] for one in self._targets}

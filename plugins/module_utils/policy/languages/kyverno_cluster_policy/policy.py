@@ -109,6 +109,7 @@ class ClusterPolicyLoader(PolicyLoader):
             body=body,
             source=manifest.source,
             rules=tuple(rules),
+            parts=[one.spec for one in self._exceptions if setting.name in one.policy_names],
             namespace=setting.namespace,
             forms=forms,
             looks_up_objects=any(form.looks_up_objects for form in forms),

@@ -92,7 +92,7 @@ class ValidatingPolicyLoader(PolicyLoader):
         allowed = spec.get("images") or [], spec.get("allowedValues") or []
         targets = {(one["kind"], one["name"]) for one in spec["policyRefs"]}
         for target in targets:
-            self._exceptions[target].append(CelException(identity.qualified_name, conditions, *allowed))
+            self._exceptions[target].append(CelException(identity.qualified_name, conditions, *allowed, spec))
         if self._policies.isdisjoint(targets):
             warn("unused-exception", "names none of the policies that are given", manifest.source, identity)
         return compiler.problems
@@ -101,5 +101,6 @@ class ValidatingPolicyLoader(PolicyLoader):
         refuse(_POLICY(manifest.body, ""))
         _, kind, namespace, name = manifest.identity
         home = None if kind == "ValidatingPolicy" else namespace
-        runner = KyvernoRunner(self.name_of(manifest), manifest.body["spec"], self._exceptions[kind, name], home)
-        return ValidatingPolicy.of(manifest, runner)
+        exceptions = self._exceptions[kind, name]
+        runner = KyvernoRunner(self.name_of(manifest), manifest.body["spec"], exceptions, home)
+        return ValidatingPolicy.of(manifest, runner, parts=[one.spec for one in exceptions])

@@ -29,6 +29,7 @@ class CelException(NamedTuple):
     images: list[str]
     values: list[str]
     """With these or `images`, it exempts nothing by itself, and the policy reads them in `exceptions`."""
+    spec: Object
 
 
 class KyvernoRunner(Runner):

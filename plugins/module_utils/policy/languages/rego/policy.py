@@ -123,11 +123,14 @@ class RegoLoader(PolicyLoader):
             rules = tuple(_rules(package, runner, digest_of([module.text for module in own.values()])))
             found = tuple(mistake for file in own for mistake in mistakes[file])
             if rules or found:
+                used = reached((rule for module in own.values() for rule in module.rules), run)
+                texts = sorted(one.text for one in every if not used.isdisjoint(one.rules))
                 yield RegoPolicy(
                     name=".".join(package),
                     body={"apiVersion": OWN_API_VERSION, "kind": "RegoPackage"},
                     source=Source(next(iter(own))),
                     rules=rules,
+                    parts=[*texts, self._data],
                     runs_in_batches=True,
                     mistakes=found,
                 )
