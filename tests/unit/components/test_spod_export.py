@@ -151,6 +151,21 @@ def test_one_replicas_read_does_not_deny_what_anothers_glob_writes():
     assert joined_spec(wide, apparmor(readOnlyPaths=["/data/db"])["spec"]) == wide
 
 
+@pytest.mark.parametrize("is_new", [True, False])
+@pytest.mark.parametrize(
+    ("recorded", "withheld"),
+    [
+        (apparmor(readOnlyPaths=["/data/**"], readWritePaths=["/data/db"]), ["write /data/db"]),
+        (apparmor(readOnlyPaths=["/tmp/x"], writeOnlyPaths=["/tmp/**"]), ["read /tmp/x"]),
+    ],
+)
+def test_the_first_export_names_what_one_replicas_glob_denies_another(tmp_path, recorded, withheld, is_new):
+    if not is_new:
+        export(tmp_path, apparmor(readOnlyPaths=["/etc/hosts"]))
+
+    assert export(tmp_path, recorded)[0]["withheld_access"] == withheld
+
+
 def test_a_base_that_the_files_lack_is_named(tmp_path):
     profiles = seccomp("web", "read", baseProfileName="near"), seccomp("near", baseProfileName="far")
     (tmp_path / "all.yaml").write_text(yaml.safe_dump_all(profiles))

@@ -47,5 +47,10 @@ def sifted(recorded: Object, own: Object, bases: Iterable[Object]) -> Sifted:
     return Sifted(spec, sorted(_allowed(recorded) & decided), sorted(set(access)))
 
 
+def with_denials_of(merged: Object, recorded: Object, new: Sifted) -> Sifted:
+    """One replica's glob may bring a deny rule for a path that another replica has used."""
+    return new._replace(access=sorted({*new.access, *sifted(recorded, merged, ()).access}))
+
+
 def _allowed(spec: Object) -> set[str]:
     return syscalls_of({"syscalls": list(filter(only_allows, spec.get("syscalls") or ()))})

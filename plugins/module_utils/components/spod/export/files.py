@@ -21,7 +21,7 @@ from ....manifests.writer import to_yaml
 from ....policy.fixing.draft import Draft, NotEditableError
 from ....secrets.masking import masked
 from ..rules.profiles import checked_profiles
-from .denials import Sifted, sifted
+from .denials import Sifted, sifted, with_denials_of
 from .extension import extended
 from .merge import merged_spec, syscalls_of
 
@@ -121,13 +121,15 @@ class ProfileFiles:
             ended = draft.text if draft.text.endswith("\n") else draft.text + newline
             text = ended + f"---\n{to_yaml([recorded])}".replace("\n", newline)
         self._keep(replace(draft, text=text), bodies)
-        return Exported(file, Sifted(recorded["spec"], [], []), None, recorded)
+        spec = recorded["spec"]
+        return Exported(file, with_denials_of(spec, spec, Sifted(spec, [], [])), None, recorded)
 
     def _extend(self, file: str, identity: Identity, recorded: Object) -> Exported:
         before, draft = self._read(file, identity), self._draft(file)
         bases = list(self._bases(before))
         new = sifted(recorded["spec"], before["spec"], bases)
         after = {**before, "spec": merged_spec(before["spec"], new.spec)}
+        new = with_denials_of(after["spec"], recorded["spec"], new)
         # A newer operator's cluster may have exported first. People who leave the namespace out mean the default one.
         if not identity.namespace and to_yaml([before]) in draft.text.replace("\r\n", "\n"):
             after["metadata"] = before["metadata"] | recorded["metadata"]

@@ -21,7 +21,7 @@ def merged_spec(own: Object, recorded: Object) -> Object:
 
 
 def joined_spec(one: Object, other: Object) -> Object:
-    """Of two recordings. It does not depend on their order, and allows no less than either."""
+    """Of two recordings. It does not depend on their order."""
     spec = merged_spec(one, other)
     if filesystem := dig(spec, "abstract", "filesystem"):
         spec["abstract"] = {**spec["abstract"], "filesystem": _with_paths_settled(filesystem)}
