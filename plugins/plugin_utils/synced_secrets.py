@@ -21,7 +21,7 @@ from .shared_store import private_store
 _VARIABLE_FOLDERS = ("group_vars", "host_vars")
 _KEYS_OF_A_GROUP = {"hosts", "vars", "children"}
 _YAML = (".yml", ".yaml", ".json")
-_NO_INVENTORY = (".cfg", ".md", ".txt")
+_NO_INVENTORY = (".cfg", ".md")
 
 
 class _VaultedFile(NamedTuple):
@@ -94,14 +94,13 @@ def _hosts_listed_in(folder: Path, loader: Any) -> set[str]:
     """Empty unless the folder has only inventories that are written out, since any other source may give any host."""
     inventory = InventoryData()
     for file in sorted(folder.iterdir()):
-        if file.is_dir() or file.name.startswith(".") or file.suffix in _NO_INVENTORY:
+        if file.name in _VARIABLE_FOLDERS or file.name.startswith(".") or file.suffix in _NO_INVENTORY:
             continue
-        if os.access(file, os.X_OK):
+        if file.is_dir() or os.access(file, os.X_OK):
             return set()
+        plugin = inventory_loader.get("yaml" if file.suffix in _YAML else "ini")
         try:
-            inventory_loader.get("yaml" if file.suffix in _YAML else "ini").parse(
-                inventory, loader, str(file.absolute())
-            )
+            plugin.parse(inventory, loader, str(file.absolute()))
         except AnsibleError:
             return set()
     return set(inventory.hosts)

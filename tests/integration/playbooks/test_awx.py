@@ -203,12 +203,16 @@ def test_plain_text_around_an_expression_reads_no_variable(awx):
         ("hosts.yml", "fleet: {hosts: {elsewhere: }}", "successful"),
         ("hosts", "[fleet]\nelsewhere[1:3]", "successful"),
         ("hosts", "[fleet]\nstagin[a:h]", "failed"),
+        ("hosts.txt", "[fleet]\nstaging", "failed"),
         ("hosts.yml", "plugin: bulwark.k8s.kubeconfig", "failed"),
+        ("more/hosts.yml", "fleet: {hosts: {staging: }}", "failed"),
     ],
 )
 def test_a_job_needs_no_password_of_another_environment(awx, run, tmp_path, file, text, status):
     other = awx.git / "inventories/other"
     (other / "group_vars").mkdir(parents=True)
+    (other / "first.yml").write_text("fleet: {hosts: {another: }}")
+    (other / file).parent.mkdir(exist_ok=True)
     (other / file).write_text(text)
     (other / "group_vars/fleet.yml").write_text("login: x7Kq92mfLp")
     (tmp_path / "password").write_text("sesame")
