@@ -21,7 +21,7 @@ from .spellings import SHORT, SecretFinder
 
 NEVER_HIDDEN = frozenset([("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"), RECORD_PATH])
 
-JINJA = re.compile(r"\{[{%].*?[%}]\}", re.DOTALL)
+_JINJA = re.compile(r"\{[{%].*?[%}]\}", re.DOTALL)
 
 _known = KnownSecrets()
 values = _known.values
@@ -50,7 +50,7 @@ def remember(variables: Any) -> None:
         elif not is_trifle(leaf.text):
             words.add(leaf.text)
         # A variable may itself be a template.
-        literals = JINJA.split(leaf.text) if JINJA.search(leaf.text) else ()
+        literals = _JINJA.split(leaf.text) if _JINJA.search(leaf.text) else ()
         values.update(one for one in literals if len(one) > SHORT and not is_ordinary(one))
 
 

@@ -121,8 +121,7 @@ class ProfileFiles:
             ended = draft.text if draft.text.endswith("\n") else draft.text + newline
             text = ended + f"---\n{to_yaml([recorded])}".replace("\n", newline)
         self._keep(replace(draft, text=text), bodies)
-        spec = recorded["spec"]
-        return Exported(file, with_denials_of(spec, spec, Sifted(spec, [], [])), None, recorded)
+        return Exported(file, sifted(recorded["spec"], recorded["spec"], ()), None, recorded)
 
     def _extend(self, file: str, identity: Identity, recorded: Object) -> Exported:
         before, draft = self._read(file, identity), self._draft(file)

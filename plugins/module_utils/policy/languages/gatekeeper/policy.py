@@ -104,7 +104,8 @@ class GatekeeperLoader(PolicyLoader):
         for template in map(ConstraintTemplate, self._of(TEMPLATE_KIND)):
             if (first := templates.setdefault(template.kind, template)) is not template:
                 problems.append(f"{template.manifest.origin}: {first.manifest.origin} also defines {template.kind}")
-        expansions = Expansions([one.body for one in self._of(EXPANSION_KIND)])
+        expansion_templates = self._of(EXPANSION_KIND)
+        expansions = Expansions([one.body for one in expansion_templates])
         constraints = [one for one in self._documents.values() if one.group_kind[0] == CONSTRAINTS_GROUP]
         by_name: dict[str, list[Constraint]] = {}
         for manifest in constraints:
@@ -115,7 +116,7 @@ class GatekeeperLoader(PolicyLoader):
             else:
                 by_name.setdefault(manifest.identity.name, []).append(constraint)
         refuse(dict.fromkeys(problems))
-        yield from (_policy(one, self._of(EXPANSION_KIND)) for one in by_name.values())
+        yield from (_policy(one, expansion_templates) for one in by_name.values())
         used = {one.identity.kind for one in constraints}
         for unused in (one.manifest for kind, one in templates.items() if kind not in used):
             yield GatekeeperPolicy(name=unused.identity.name, body=unused.body, source=unused.source, rules=())
